@@ -1,0 +1,60 @@
+//! What any phase has to say about the user's input. Phases return these; `report` prints them.
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// Lower case and without a full stop, as rustc writes them.
+    pub message: String,
+    pub span: Option<Span>,
+    /// A likely fix.
+    pub help: Option<String>,
+    /// Other places that take part, each with what it contributes.
+    pub related: Vec<(Span, String)>,
+}
+
+impl Diagnostic {
+    pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Diagnostic {
+            severity: Severity::Error,
+            message: message.into(),
+            span: span.into(),
+            help: None,
+            related: Vec::new(),
+        }
+    }
+
+    pub fn warning(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Diagnostic { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    pub fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push((span, message.into()));
+        self
+    }
+
+    /// Suggests the candidate that `name` is most likely a misspelling of, if any is close.
+    pub fn suggesting<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let lower = name.to_lowercase();
+        let closest = candidates
+            .into_iter()
+            .map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other))
+            .filter(|&(distance, other)| other != name && distance <= name.len() / 3)
+            .min();
+        match closest {
+            Some((_, other)) => self.with_help(format!("did you mean `{other}`?")),
+            None => self,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Source texts, and places in them.
+
+use std::path::Path;
+
+/// A text in [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+/// A range of bytes in one text. Both ends lie on character boundaries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+/// A file, a built-in module, or an expression from the command line.
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// Users cannot open a built-in module, so errors point to their own text instead.
+    pub built_in: bool,
+    line_starts: Vec<u32>,
+}
+
+/// The start of a span as people count it: from 1, in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl std::fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// The largest file that is read. It keeps offsets well within 32 bits.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Every text that a run has read.
+#[derive(Default)]
+pub struct Sources {
+    files: Vec<Source>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
+        let text = text.into();
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        self.files.push(Source { name: name.into(), text, built_in: false, line_starts });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn add_built_in(&mut self, module: &str, text: &str) -> FileId {
+        let file = self.add(format!("<built-in {module}>"), text);
+        self.files[file.0 as usize].built_in = true;
+        file
+    }
+
+    /// Reads a file as UTF-8. Stray bytes become U+FFFD, which the lexers accept in comments only.
+    pub fn read(&mut self, path: &Path) -> std::io::Result<FileId> {
+        if std::fs::metadata(path)?.len() > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(std::io::Error::other(format!(
+                "it is larger than the limit of {limit} MiB"
+            )));
+        }
+        let bytes = std::fs::read(path)?;
+        Ok(self.add(path.display().to_string(), String::from_utf8_lossy(&bytes)))
+    }
+
+    pub fn get(&self, file: FileId) -> &Source {
+        &self.files[file.0 as usize]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.get(span.file).text[span.start as usize..span.end as usize]
+    }
+
+    pub fn locate(&self, span: Span) -> Location<'_> {
+        let source = self.get(span.file);
+        let line = source.line_starts.partition_point(|&start| start <= span.start);
+        let before = &source.text[source.line_starts[line - 1] as usize..span.start as usize];
+        let column = before.trim_start_matches('\u{feff}').chars().count() + 1;
+        Location { file: &source.name, line, column }
+    }
+}

@@ -1,0 +1,61 @@
+//! The tree of a TLC configuration file.
+
+use crate::source::Span;
+use crate::syntax::tla::ast::Name;
+use num_bigint::BigInt;
+use std::sync::Arc;
+
+/// Repeated list sections accumulate, in the order written. A name may hold `!`, as in `A!B`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Config {
+    pub constants: Vec<Setting>,
+    pub init: Option<Name>,
+    pub next: Option<Name>,
+    pub specification: Option<Name>,
+    pub invariants: Vec<Name>,
+    pub properties: Vec<Name>,
+    pub constraints: Vec<Name>,
+    pub action_constraints: Vec<Name>,
+    pub postconditions: Vec<Name>,
+    pub symmetry: Option<Name>,
+    pub view: Option<Name>,
+    pub alias: Option<Name>,
+    pub check_deadlock: Option<bool>,
+    /// TLC's experimental sections, such as `_PERIODIC`: each keyword with a name that follows it.
+    pub experimental: Vec<(Name, Name)>,
+}
+
+/// One entry of a `CONSTANTS` section.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    pub name: Name,
+    /// The `[M]` of `X <- [M] Y` and `X = [M] v`.
+    pub module: Option<Name>,
+    pub meaning: Meaning,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    /// `X = v`
+    Value(Literal),
+    /// `Op(a, b) = v`: one row of an operator's table.
+    Row(Vec<Literal>, Literal),
+    /// `X <- Y`
+    Replacement(Name),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Literal {
+    pub kind: LiteralKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LiteralKind {
+    Boolean(bool),
+    Integer(BigInt),
+    String(Arc<str>),
+    ModelValue(Arc<str>),
+    Set(Vec<Literal>),
+    Tuple(Vec<Literal>),
+}

@@ -1,0 +1,3 @@
+//! TLC configuration files.
+
+pub mod ast;

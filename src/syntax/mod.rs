@@ -1,0 +1,14 @@
+//! Text to trees. Knows no values.
+
+pub mod config;
+pub mod tla;
+
+use std::sync::Arc;
+
+/// A tree, with the words of its text.
+#[derive(Debug)]
+pub struct Parsed<T> {
+    pub tree: T,
+    /// Each identifier and string literal once, by first appearance. TLC orders strings this way.
+    pub words: Vec<Arc<str>>,
+}

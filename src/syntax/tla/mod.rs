@@ -1,0 +1,3 @@
+//! TLA+ modules and expressions.
+
+pub mod ast;
