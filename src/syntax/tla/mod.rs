@@ -1,3 +1,38 @@
 //! TLA+ modules and expressions.
+//!
+//! The `lexer` makes tokens, `heads` marks where definitions start, and a predictive chumsky grammar
+//! (see `rule`) builds the tree or stops at the first error. Time is linear in the text.
 
 pub mod ast;
+mod bounds;
+mod brackets;
+mod definition;
+mod expression;
+mod heads;
+pub(super) mod lexer;
+mod module;
+mod operator;
+mod precedence;
+mod proof;
+mod reference;
+pub(super) mod rule;
+pub(super) mod token;
+mod unexpected;
+
+use super::Parsed;
+use crate::diagnostic::Diagnostic;
+use crate::source::FileId;
+
+/// Parses the first module in `text`. What stands before and after it is prose.
+pub fn parse_module(file: FileId, text: &str) -> Result<Parsed<ast::Module>, Diagnostic> {
+    let mut lexed = lexer::module(file, text)?;
+    lexed.tokens = heads::mark(&lexed.tokens);
+    rule::run(module::module(), text, &mut lexed)
+}
+
+/// Parses all of `text` as one expression.
+pub fn parse_expression(file: FileId, text: &str) -> Result<Parsed<ast::Expr>, Diagnostic> {
+    let mut lexed = lexer::fragment(file, text)?;
+    lexed.tokens = heads::mark(&lexed.tokens);
+    rule::run(expression::expression(), text, &mut lexed)
+}

@@ -1,0 +1,375 @@
+//! Text to tokens, by longest match. Configuration files have the same tokens as modules.
+//!
+//! The result ends with [`Kind::End`]. Each byte is looked at a bounded number of times.
+
+use super::token::{Kind, Meaning, Token, look_up};
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+use indexmap::IndexMap;
+use std::sync::Arc;
+
+const TAB_STOP: u32 = 8;
+
+/// Converting digits takes quadratic time.
+const MAX_DIGITS: usize = 10_000;
+
+pub struct Lexed {
+    pub tokens: Vec<Token>,
+    pub words: Words,
+}
+
+/// The first module of a text, without the prose before and after it.
+pub fn module(file: FileId, text: &str) -> Result<Lexed, Diagnostic> {
+    let mut lexer = Lexer::new(file, text)?;
+    lexer.skip_prose()?;
+    lexer.run(true)
+}
+
+/// All of a text.
+pub fn fragment(file: FileId, text: &str) -> Result<Lexed, Diagnostic> {
+    Lexer::new(file, text)?.run(false)
+}
+
+/// The identifiers, keywords and strings of a text, by first appearance.
+#[derive(Default)]
+pub struct Words(IndexMap<Arc<str>, Word, foldhash::fast::RandomState>);
+
+struct Word {
+    /// What the word is outside quotes.
+    meaning: Meaning,
+    /// Whether the tree holds it. A keyword is used only where it names something, such as a field.
+    used: bool,
+}
+
+impl Words {
+    fn intern(&mut self, text: &str) -> (u32, Meaning) {
+        if let Some((index, _, word)) = self.0.get_full(text) {
+            return (index as u32, word.meaning);
+        }
+        let meaning = look_up(text).unwrap_or((Kind::Identifier, None));
+        (self.0.insert_full(text.into(), Word { meaning, used: false }).0 as u32, meaning)
+    }
+
+    /// The text of a word, for the tree.
+    pub fn take(&mut self, index: u32) -> Arc<str> {
+        let (text, word) = self.0.get_index_mut(index as usize).expect("the lexer gave the index");
+        word.used = true;
+        text.clone()
+    }
+
+    pub fn into_used(self) -> Vec<Arc<str>> {
+        self.0.into_iter().filter(|(_, word)| word.used).map(|(text, _)| text).collect()
+    }
+}
+
+struct Lexer<'t> {
+    file: FileId,
+    text: &'t str,
+    at: usize,
+    /// The column of the byte `at`.
+    column: u32,
+    tokens: Vec<Token>,
+    words: Words,
+}
+
+impl<'t> Lexer<'t> {
+    fn new(file: FileId, text: &'t str) -> Result<Self, Diagnostic> {
+        let at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+        let lexer = Lexer { file, text, at, column: 1, tokens: vec![], words: Words::default() };
+        // In UTF-16 every other byte of ASCII text is zero.
+        if text.chars().take(8).filter(|&c| c == '\0').count() >= 2 {
+            return Err(lexer.error(0, "this file is in UTF-16").with_help("save it as UTF-8"));
+        }
+        Ok(lexer)
+    }
+
+    fn run(mut self, one_module: bool) -> Result<Lexed, Diagnostic> {
+        let mut open_modules = 0;
+        loop {
+            self.skip_blanks()?;
+            if self.rest().is_empty() {
+                break;
+            }
+            match self.token()? {
+                Kind::ModuleStart => open_modules += 1,
+                Kind::ModuleEnd if one_module && open_modules == 1 => break,
+                Kind::ModuleEnd => open_modules -= 1,
+                _ => {}
+            }
+        }
+        // What is missing at the end is missing after the last token, not after the last comment.
+        let end = self.tokens.last().map_or(self.at as u32, |last| last.span.end);
+        let span = Span { file: self.file, start: end, end };
+        self.tokens.push(Token { kind: Kind::End, span, column: 0, word: None, operator: None });
+        Ok(Lexed { tokens: self.tokens, words: self.words })
+    }
+
+    fn rest(&self) -> &'t str {
+        &self.text[self.at..]
+    }
+
+    fn span(&self, length: usize) -> Span {
+        Span { file: self.file, start: self.at as u32, end: (self.at + length) as u32 }
+    }
+
+    fn error(&self, length: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.span(length), message)
+    }
+
+    fn advance(&mut self, length: usize) {
+        for &byte in &self.text.as_bytes()[self.at..self.at + length] {
+            self.column = match byte {
+                b'\n' | b'\r' => 1,
+                b'\t' => self.column.next_multiple_of(TAB_STOP) + 1,
+                0x80..0xc0 => self.column,
+                _ => self.column + 1,
+            };
+        }
+        self.at += length;
+    }
+
+    fn skip_prose(&mut self) -> Result<(), Diagnostic> {
+        let start = self.span(0);
+        while let Some(dashes) = self.rest().find("----") {
+            self.advance(dashes);
+            match dashes_token(self.rest()) {
+                (Kind::ModuleStart, _) => return Ok(()),
+                (_, length) => self.advance(length),
+            }
+        }
+        Err(Diagnostic::error(start, "this file has no module header")
+            .with_help("a module starts with `---- MODULE Name ----` and ends with `====`"))
+    }
+
+    fn skip_blanks(&mut self) -> Result<(), Diagnostic> {
+        loop {
+            let rest = self.rest().as_bytes();
+            let length = match rest {
+                [first, ..] if first.is_ascii_whitespace() => run(rest, u8::is_ascii_whitespace),
+                [b'\\', b'*', ..] => run(rest, |byte| !matches!(byte, b'\n' | b'\r')),
+                [b'(', b'*', ..] => block_comment(rest).ok_or_else(|| {
+                    self.error(2, "this comment is never closed")
+                        .with_help("comments nest, so each `(*` inside it needs a `*)` too")
+                })?,
+                _ => return Ok(()),
+            };
+            self.advance(length);
+        }
+    }
+
+    fn push(&mut self, (kind, operator): Meaning, length: usize, word: Option<u32>) -> Kind {
+        let span = self.span(length);
+        self.tokens.push(Token { kind, span, column: self.column, word, operator });
+        self.advance(length);
+        kind
+    }
+
+    fn push_word(&mut self, text: &str, length: usize) -> Kind {
+        let (word, meaning) = self.words.intern(text);
+        self.push(meaning, length, Some(word))
+    }
+
+    fn token(&mut self) -> Result<Kind, Diagnostic> {
+        let rest = self.rest();
+        let bytes = rest.as_bytes();
+        let special = match bytes {
+            [b'W' | b'S', b'F', b'_', ..] => return Ok(self.push_word(&rest[..3], 3)),
+            [first, ..] if in_word(first) => return self.word_or_number(),
+            [b'"', ..] => return self.string(),
+            [b'-', b'-', b'-', b'-', ..] => Some(dashes_token(rest)),
+            [b'=', b'=', b'=', b'=', ..] => Some((Kind::ModuleEnd, run(bytes, |&b| b == b'='))),
+            [b'=', b'=', b'=', ..] => {
+                return Err(self
+                    .error(3, "`===` is not a symbol of TLA+")
+                    .with_help("`=` compares, `==` defines, and four or more end the module"));
+            }
+            [b'[', b']', ..] if rest.starts_with("[]ASSUME") => Some((Kind::BoxAssume, 8)),
+            [b'[', b']', ..] if rest.starts_with("[]PROVE") => Some((Kind::BoxProve, 7)),
+            [b'<', ..] => step_token(bytes),
+            [b'\\', letter, digits @ ..] => radix(*letter).and_then(|radix| {
+                let count = run(digits, |&digit| char::from(digit).is_digit(radix));
+                (count > 0).then_some((Kind::Integer, 2 + count))
+            }),
+            _ => None,
+        };
+        match special {
+            Some((Kind::Integer, length)) => self.number(Kind::Integer, length),
+            Some((kind, length)) => Ok(self.push((kind, None), length, None)),
+            None => self.symbol(),
+        }
+    }
+
+    fn word_or_number(&mut self) -> Result<Kind, Diagnostic> {
+        let rest = self.rest();
+        let word = &rest[..run(rest.as_bytes(), in_word)];
+        if word.bytes().any(|byte| byte.is_ascii_alphabetic()) {
+            return Ok(self.push_word(word, word.len()));
+        }
+        if word == "_" {
+            return Ok(self.push((Kind::Underscore, None), 1, None));
+        }
+        if word.contains('_') {
+            return Err(self
+                .error(word.len(), "this is neither a number nor a name")
+                .with_help("a number has only digits, and a name has at least one letter"));
+        }
+        match &rest.as_bytes()[word.len()..] {
+            [b'.', fraction @ ..] if fraction.first().is_some_and(u8::is_ascii_digit) => {
+                self.number(Kind::Decimal, word.len() + 1 + run(fraction, u8::is_ascii_digit))
+            }
+            _ => self.number(Kind::Integer, word.len()),
+        }
+    }
+
+    fn number(&mut self, kind: Kind, length: usize) -> Result<Kind, Diagnostic> {
+        if length > MAX_DIGITS {
+            let message = format!("this number is longer than the limit of {MAX_DIGITS} digits");
+            return Err(self.error(length, message));
+        }
+        Ok(self.push((kind, None), length, None))
+    }
+
+    fn string(&mut self) -> Result<Kind, Diagnostic> {
+        let mut value = String::new();
+        let mut chars = self.rest().char_indices().skip(1);
+        while let Some((at, c)) = chars.next() {
+            let here = |length| Span { start: (self.at + at) as u32, ..self.span(at + length) };
+            value.push(match c {
+                '"' => {
+                    let (word, _) = self.words.intern(&value);
+                    return Ok(self.push((Kind::String, None), at + 1, Some(word)));
+                }
+                '\n' | '\r' => break,
+                '\u{fffd}' => return Err(stray(here(c.len_utf8()), c)),
+                '\\' => match chars.next().map(|(_, escaped)| escaped) {
+                    Some('n') => '\n',
+                    Some('r') => '\r',
+                    Some('t') => '\t',
+                    Some('f') => '\x0c',
+                    Some(escaped @ ('"' | '\\')) => escaped,
+                    Some('\n' | '\r') | None => break,
+                    Some(other) => {
+                        let message = format!("unknown escape `\\{other}` in a string");
+                        return Err(Diagnostic::error(here(1 + other.len_utf8()), message)
+                            .with_help(
+                                r#"the escapes are `\\`, `\"`, `\n`, `\r`, `\t` and `\f`"#,
+                            ));
+                    }
+                },
+                _ => c,
+            });
+        }
+        Err(self.error(1, "this string is not closed on its line"))
+    }
+
+    fn symbol(&mut self) -> Result<Kind, Diagnostic> {
+        let rest = self.rest();
+        let longest = match rest.as_bytes() {
+            [b'\\', ..] => r"\sqsubseteq".len(),
+            [b'(', _, b')', ..] | [b'(', b'\\', ..] => 4,
+            [b',' | b'(' | b')' | b'{' | b'}' | b'\'', ..] => 1,
+            [_, next, ..] if next.is_ascii_alphanumeric() || *next == b' ' => 1,
+            _ => 4,
+        };
+        for length in (1..=longest).rev() {
+            if let Some(meaning) = rest.get(..length).and_then(look_up) {
+                return Ok(self.push(meaning, length, None));
+            }
+        }
+        let first = rest.chars().next().expect("the text has not ended");
+        let word = match first {
+            '@' => "@",
+            'ℕ' => "Nat",
+            'ℤ' => "Int",
+            'ℝ' => "Real",
+            _ => return Err(stray(self.span(first.len_utf8()), first)),
+        };
+        Ok(self.push_word(word, first.len_utf8()))
+    }
+}
+
+/// The radix of a number that starts with a backslash and this letter.
+pub fn radix(letter: u8) -> Option<u32> {
+    match letter.to_ascii_lowercase() {
+        b'b' => Some(2),
+        b'o' => Some(8),
+        b'h' => Some(16),
+        _ => None,
+    }
+}
+
+fn in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// How many bytes at the start pass the test.
+fn run(bytes: &[u8], test: impl Fn(&u8) -> bool) -> usize {
+    bytes.iter().position(|byte| !test(byte)).unwrap_or(bytes.len())
+}
+
+fn block_comment(bytes: &[u8]) -> Option<usize> {
+    let (mut at, mut depth) = (2, 1);
+    while depth > 0 {
+        match bytes.get(at..at + 2)? {
+            b"(*" => (at, depth) = (at + 2, depth + 1),
+            b"*)" => (at, depth) = (at + 2, depth - 1),
+            _ => at += 1,
+        }
+    }
+    Some(at)
+}
+
+fn dashes_token(text: &str) -> (Kind, usize) {
+    let after_dashes = text.trim_start_matches('-');
+    match after_dashes.trim_start_matches([' ', '\t']).strip_prefix("MODULE") {
+        Some(after) => (Kind::ModuleStart, text.len() - after.len()),
+        None => (Kind::Separator, text.len() - after_dashes.len()),
+    }
+}
+
+fn step_token(bytes: &[u8]) -> Option<(Kind, usize)> {
+    let level = match bytes.get(1)? {
+        b'*' | b'+' => 1,
+        _ => run(&bytes[1..], u8::is_ascii_digit),
+    };
+    if level == 0 || bytes.get(1 + level) != Some(&b'>') {
+        return None;
+    }
+    let after = &bytes[level + 2..];
+    let name = run(after, in_word);
+    let label = if matches!(after, [b'*' | b'-', ..]) { 1 } else { name };
+    let dots = run(&after[label..], |&byte| byte == b'.');
+    let kind = if name > 0 && dots == 0 { Kind::StepName } else { Kind::StepStart };
+    Some((kind, level + 2 + label + dots))
+}
+
+/// Most stray characters come from a word processor, a web page or another language.
+fn stray(span: Span, c: char) -> Diagnostic {
+    let code = format!("U+{:04X}", c as u32);
+    let (message, help) = match c {
+        '“' | '”' | '„' => {
+            (format!("curly quote `{c}`"), "write strings between straight quotes, `\"`")
+        }
+        '‘' | '’' | '′' => {
+            (format!("curly quote `{c}`"), "write a prime as `'`, and strings between `\"`")
+        }
+        '\u{a0}' | '\u{202f}' => {
+            (format!("non-breaking space ({code})"), "replace it with a plain space")
+        }
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => {
+            (format!("invisible character ({code})"), "delete it")
+        }
+        '–' | '—' | '−' => (format!("typographic dash `{c}` ({code})"), "write `-`"),
+        '\u{fffd}' => ("bytes that are not UTF-8".into(), "save the file as UTF-8"),
+        ';' => ("unexpected character `;`".into(), "remove it; a comment starts with `\\*`"),
+        _ if c.is_whitespace() => {
+            (format!("unusual space ({code})"), "replace it with a plain space")
+        }
+        _ if c.is_control() => (format!("control character ({code})"), "delete it"),
+        _ if c.is_alphabetic() => {
+            (format!("unexpected character `{c}`"), "a name has only ASCII letters, digits and `_`")
+        }
+        _ => return Diagnostic::error(span, format!("unexpected character `{c}`")),
+    };
+    Diagnostic::error(span, message).with_help(help)
+}
