@@ -1,6 +1,8 @@
 //! Text to trees. Knows no values.
 
 pub mod config;
+#[cfg(test)]
+mod tests;
 pub mod tla;
 
 use std::sync::Arc;

@@ -165,9 +165,15 @@ fn setting<'t>() -> Rule<'t, Setting> {
         let replaces = arguments.is_empty() && input.eat(Kind::LeftArrow);
         if !replaces && !input.eat(Kind::Equals) {
             let symbols = if arguments.is_empty() { "`=` or `<-`" } else { "`=`" };
-            let mut error = input.expected(&format!("{symbols} after `{}`", target.text));
-            error.help = None;
-            return Err(error.suggesting(&target.text, keywords()).into());
+            // The name is at fault more often than what follows it, which may be lines away.
+            let message = format!("expected {symbols} after `{}`", target.text);
+            return Err(Diagnostic::error(target.span, message)
+                .with_help(format!(
+                    "a setting is written `{0} = value` or `{0} <- Definition`",
+                    target.text
+                ))
+                .suggesting(&target.text, keywords())
+                .into());
         }
         let in_module = input.kind() == Kind::LeftBracket;
         if in_module && input.look(2).kind != Kind::RightBracket {

@@ -114,9 +114,9 @@ fn let_in<'t>(expr: Rule<'t, Expr>) -> Rule<'t, ExprKind> {
         loop {
             if input.eat(Kind::Recursive) {
                 units.push(Unit::Recursive(input.parse(&declarations)?));
-            } else if input.kind() == Kind::Head {
-                units
-                    .push(Unit::Definition { local: false, definition: input.parse(&definition)? });
+            } else if matches!(input.kind(), Kind::Head | Kind::Local) {
+                let local = input.eat(Kind::Local);
+                units.push(Unit::Definition { local, definition: input.parse(&definition)? });
             } else if let Some(error) = definition::mistyped(input) {
                 return Err(error.into());
             } else if units.is_empty() {

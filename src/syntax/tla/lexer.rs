@@ -21,8 +21,20 @@ pub struct Lexed {
 /// The first module of a text, without the prose before and after it.
 pub fn module(file: FileId, text: &str) -> Result<Lexed, Diagnostic> {
     let mut lexer = Lexer::new(file, text)?;
-    lexer.skip_prose()?;
+    let start = lexer.span(0);
+    if !lexer.skip_to_header(None) {
+        return Err(Diagnostic::error(start, "this file has no module header")
+            .with_help("a module starts with `---- MODULE Name ----` and ends with `====`"));
+    }
     lexer.run(true)
+}
+
+/// The module called `name` in the prose after the first module, if there is one.
+pub fn appended_module(file: FileId, text: &str, name: &str) -> Result<Option<Lexed>, Diagnostic> {
+    let first = module(file, text)?;
+    let mut lexer = Lexer::new(file, text)?;
+    lexer.advance(first.tokens.last().map_or(0, |end| end.span.end as usize - lexer.at));
+    lexer.skip_to_header(Some(name)).then(|| lexer.run(true)).transpose()
 }
 
 /// All of a text.
@@ -76,8 +88,9 @@ impl<'t> Lexer<'t> {
     fn new(file: FileId, text: &'t str) -> Result<Self, Diagnostic> {
         let at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         let lexer = Lexer { file, text, at, column: 1, tokens: vec![], words: Words::default() };
-        // In UTF-16 every other byte of ASCII text is zero.
-        if text.chars().take(8).filter(|&c| c == '\0').count() >= 2 {
+        // In UTF-16 every other byte of ASCII text is zero, and neither byte of the BOM is UTF-8.
+        let has_bom = text.starts_with("\u{fffd}\u{fffd}") && text.contains('\0');
+        if has_bom || text.chars().take(8).filter(|&c| c == '\0').count() >= 2 {
             return Err(lexer.error(0, "this file is in UTF-16").with_help("save it as UTF-8"));
         }
         Ok(lexer)
@@ -128,17 +141,19 @@ impl<'t> Lexer<'t> {
         self.at += length;
     }
 
-    fn skip_prose(&mut self) -> Result<(), Diagnostic> {
-        let start = self.span(0);
+    /// Moves to the next module header, with the given name if there is one. False at the end.
+    fn skip_to_header(&mut self, name: Option<&str>) -> bool {
         while let Some(dashes) = self.rest().find("----") {
             self.advance(dashes);
-            match dashes_token(self.rest()) {
-                (Kind::ModuleStart, _) => return Ok(()),
-                (_, length) => self.advance(length),
+            let (kind, length) = dashes_token(self.rest());
+            let after = self.rest()[length..].trim_ascii_start();
+            let found = &after[..run(after.as_bytes(), in_word)];
+            if kind == Kind::ModuleStart && name.is_none_or(|name| name == found) {
+                return true;
             }
+            self.advance(length);
         }
-        Err(Diagnostic::error(start, "this file has no module header")
-            .with_help("a module starts with `---- MODULE Name ----` and ends with `====`"))
+        false
     }
 
     fn skip_blanks(&mut self) -> Result<(), Diagnostic> {

@@ -25,7 +25,20 @@ use crate::source::FileId;
 
 /// Parses the first module in `text`. What stands before and after it is prose.
 pub fn parse_module(file: FileId, text: &str) -> Result<Parsed<ast::Module>, Diagnostic> {
-    let mut lexed = lexer::module(file, text)?;
+    module_from(text, lexer::module(file, text)?)
+}
+
+/// Parses the module called `name` that stands after the first one in `text`, if there is one. TLC
+/// looks for imports there, so that a spec and the modules it needs can travel as one file.
+pub fn parse_appended_module(
+    file: FileId,
+    text: &str,
+    name: &str,
+) -> Result<Option<Parsed<ast::Module>>, Diagnostic> {
+    lexer::appended_module(file, text, name)?.map(|lexed| module_from(text, lexed)).transpose()
+}
+
+fn module_from(text: &str, mut lexed: lexer::Lexed) -> Result<Parsed<ast::Module>, Diagnostic> {
     lexed.tokens = heads::mark(&lexed.tokens);
     rule::run(module::module(), text, &mut lexed)
 }

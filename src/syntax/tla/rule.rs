@@ -19,7 +19,7 @@ use chumsky::prelude::*;
 use chumsky::util::MaybeRef;
 use num_bigint::BigInt;
 
-/// How deep brackets, lists, binders, proofs and modules may lie in one another.
+/// How deep brackets, lists, binders, proofs and modules may lie in one another, all counted together.
 const MAX_NESTING: u32 = 1_000;
 
 pub type Extra<'t> = extra::Full<Failure, SimpleState<State<'t>>, Context>;

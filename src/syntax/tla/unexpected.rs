@@ -54,7 +54,7 @@ fn hint(previous: Option<Kind>, found: Kind, quoted: &str) -> Option<&'static st
             Some(Kind::Comma),
             Kind::RightParen | Kind::RightBracket | Kind::RightBrace | Kind::RightAngle,
         ) => "remove the comma before it",
-        (_, Kind::StepName | Kind::StepStart) if previous.is_some() => {
+        (Some(Kind::Identifier | Kind::Integer), Kind::StepName | Kind::StepStart) => {
             "this reads as the number of a proof step; in a comparison, put spaces around `<`"
         }
         _ if quoted == "`//`" => "a comment starts with `\\*`",
