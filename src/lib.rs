@@ -1,5 +1,21 @@
 //! A symbolic and explicit model checker for TLA+.
+//!
+//! The product is the `symcheck` command, and its JSON is the way to use it from a program. This
+//! library exports only that command's entry point. `docs/architecture.md` maps the modules.
 
-pub mod diagnostic;
-pub mod source;
-pub mod syntax;
+mod check;
+mod cli;
+mod control;
+mod diagnostic;
+mod eval;
+mod explicit;
+mod ir;
+mod model;
+mod report;
+mod resolve;
+mod source;
+mod symbolic;
+mod syntax;
+mod value;
+
+pub use cli::run;

@@ -88,6 +88,14 @@ impl Sources {
         &self.get(span.file).text[span.start as usize..span.end as usize]
     }
 
+    /// The number of bytes in the line where a span starts.
+    pub fn line_length(&self, span: Span) -> usize {
+        let source = self.get(span.file);
+        let line = source.line_starts.partition_point(|&start| start <= span.start);
+        let end = source.line_starts.get(line).map_or(source.text.len(), |&end| end as usize);
+        end - source.line_starts[line - 1] as usize
+    }
+
     pub fn locate(&self, span: Span) -> Location<'_> {
         let source = self.get(span.file);
         let line = source.line_starts.partition_point(|&start| start <= span.start);

@@ -1,0 +1,4 @@
+---- MODULE FiniteSets ----
+IsFiniteSet(set) == BuiltIn
+Cardinality(set) == BuiltIn
+====

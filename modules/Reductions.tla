@@ -1,0 +1,6 @@
+---- MODULE Reductions ----
+\* Iteration for the other built-in modules. Op takes the accumulator, then an element.
+\* A set is gone through in ascending order, and a sequence from the left.
+ReduceSet(Op(_, _), base, set) == BuiltIn
+ReduceSeq(Op(_, _), base, sequence) == BuiltIn
+====

@@ -1,0 +1,221 @@
+//! The commands and options.
+
+use bytesize::ByteSize;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Checks TLA+ specs, symbolically or state by state.
+///
+/// `symcheck SPEC [options]` is short for `symcheck check SPEC [options]`.
+#[derive(Parser)]
+#[command(name = "symcheck", arg_required_else_help = true, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Every command")]
+pub struct Common {
+    /// Print the answer as one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Log each phase with its time; twice for each solver query too
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
+    /// Another folder to look for modules in, before those in TLA_PATH
+    #[arg(long, global = true, value_name = "DIR")]
+    pub lib: Vec<PathBuf>,
+    /// Stop after this many seconds, with the outcome `unknown`
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Stop at this much memory, such as 512MB or 2GB, with the outcome `unknown`
+    #[arg(long, global = true, value_name = "SIZE")]
+    pub max_memory: Option<ByteSize>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Look for a behaviour that violates an invariant or ends in deadlock
+    Check(Box<Check>),
+    /// Check a spec's syntax and names
+    Parse(Parse),
+    /// Evaluate a constant expression
+    Eval(Eval),
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+
+    /// Check behaviours of at most N steps
+    #[arg(long, value_name = "N", help_heading = "The search")]
+    pub length: Option<usize>,
+    #[arg(long, value_enum, default_value_t = EngineChoice::Auto, help_heading = "The search")]
+    pub engine: EngineChoice,
+    /// The most cores to use, or `auto` for all
+    #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The search")]
+    pub workers: usize,
+
+    /// Write a counterexample to F.itf.json, in the Informal Trace Format
+    #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
+    pub trace: Option<PathBuf>,
+    /// Write the solver's formulas and queries as SMT-LIB
+    #[arg(long, value_name = "FILE", value_parser = smt_file, help_heading = "Files to write")]
+    pub dump_smt: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The model")]
+pub struct Constants {
+    /// A TLC configuration [default: SPEC.cfg, if it exists]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Do not load SPEC.cfg
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
+    /// Give a constant the value of a TLA+ expression
+    #[arg(long = "const", value_name = "NAME=EXPR", value_parser = assignment)]
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "The model")]
+pub struct Formulas {
+    /// The initial predicate
+    #[arg(long, value_name = "NAME")]
+    pub init: Option<String>,
+    /// The next-state action
+    #[arg(long, value_name = "NAME")]
+    pub next: Option<String>,
+    /// The specification [default: Spec if it is defined, else Init and Next]
+    #[arg(long = "spec", value_name = "NAME")]
+    pub specification: Option<String>,
+    /// Invariants, which may be actions, in place of the configuration's
+    #[arg(long = "inv", value_name = "NAME", value_delimiter = ',')]
+    pub invariants: Vec<String>,
+    /// Temporal properties, in place of the configuration's
+    #[arg(long = "property", alias = "temporal", value_name = "NAME", value_delimiter = ',')]
+    pub properties: Vec<String>,
+    /// A predicate that gives the constants their values, perhaps in many ways
+    #[arg(long, value_name = "NAME")]
+    pub cinit: Option<String>,
+    /// Do not report a state without a successor
+    #[arg(long)]
+    pub no_deadlock: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum EngineChoice {
+    /// Symbolic with --length and explicit without; the other where that one cannot go on
+    Auto,
+    /// Never enumerates states; the length defaults to 10
+    Symbolic,
+    /// Enumerates states; exhaustive without --length
+    Explicit,
+}
+
+#[derive(Args)]
+pub struct Parse {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    /// Check the grammar only, and read no imported module
+    #[arg(long)]
+    pub syntax_only: bool,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// A TLA+ expression, which can use Integers, Sequences, FiniteSets, Bags and TLC
+    #[arg(allow_hyphen_values = true)]
+    pub expression: String,
+    /// A spec whose definitions the expression can use
+    pub spec: Option<PathBuf>,
+    #[command(flatten)]
+    pub constants: Constants,
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse::<f64>().map_err(|error| error.to_string())?;
+    Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
+}
+
+fn workers(text: &str) -> Result<usize, String> {
+    match text {
+        "auto" => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
+        _ => text
+            .parse::<std::num::NonZeroUsize>()
+            .map(usize::from)
+            .map_err(|error| error.to_string()),
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=EXPR, as in 'N=3'")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+fn trace_file(text: &str) -> Result<PathBuf, String> {
+    text.ends_with(".json")
+        .then(|| text.into())
+        .ok_or_else(|| "the name must end in .itf.json".into())
+}
+
+/// Leaving out this option's value must not overwrite the spec that follows it.
+fn smt_file(text: &str) -> Result<PathBuf, String> {
+    let is_input = text.ends_with(".tla") || text.ends_with(".cfg");
+    (!is_input)
+        .then(|| text.into())
+        .ok_or_else(|| "this would overwrite a spec or a configuration".into())
+}
+
+pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
+    let version =
+        || format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_version());
+    let mut command = Cli::command().version(version());
+    let mut arguments: Vec<OsString> = arguments.into_iter().map(respelt).collect();
+    if !names_a_command(&command, &arguments) {
+        arguments.insert(1, "check".into());
+    }
+    Cli::from_arg_matches(&command.try_get_matches_from_mut(arguments)?)
+}
+
+/// TLC's spellings of options.
+fn respelt(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some("-config") => "--config".into(),
+        Some("-workers") => "--workers".into(),
+        Some("-deadlock") => "--no-deadlock".into(),
+        _ => argument,
+    }
+}
+
+/// Whether a command, or a request for help, comes first after any options that all commands share.
+fn names_a_command(command: &clap::Command, arguments: &[OsString]) -> bool {
+    let mut words = arguments.iter().skip(1).map(|word| word.to_string_lossy());
+    while let Some(word) = words.next() {
+        let long =
+            word.strip_prefix("--").map(|option| option.split('=').next().unwrap_or_default());
+        match command.get_arguments().find(|shared| long.is_some() && shared.get_long() == long) {
+            Some(shared) if shared.get_action().takes_values() && !word.contains('=') => {
+                drop(words.next())
+            }
+            Some(_) => {}
+            None if word.starts_with("-v") => {}
+            None => {
+                return ["help", "-h", "--help", "-V", "--version"].contains(&&*word)
+                    || command.find_subcommand(&*word).is_some();
+            }
+        }
+    }
+    true
+}

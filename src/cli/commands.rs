@@ -1,0 +1,119 @@
+//! What each command does. Nothing here prints, but for the spec's own output.
+
+use super::args::{Check, Command, Common, EngineChoice, Eval, Formulas, Parse};
+use super::load::{Loader, Result, refusal};
+use crate::check::{self, Search};
+use crate::control::{Control, Engine};
+use crate::diagnostic::Diagnostic;
+use crate::eval::{Context, Evaluator, Printer};
+use crate::model::{Model, Outcome, Verdict};
+use crate::report::itf;
+use crate::source::Sources;
+use crate::symbolic;
+use crate::syntax::tla;
+use crate::value::Value;
+use std::path::Path;
+
+/// All that a command has to say.
+pub struct Answer {
+    pub verdict: Verdict,
+    /// The result of `eval`.
+    pub value: Option<Value>,
+    pub sources: Sources,
+}
+
+impl From<Verdict> for Answer {
+    fn from(verdict: Verdict) -> Self {
+        Answer { verdict, value: None, sources: Sources::default() }
+    }
+}
+
+pub fn run(command: &Command, common: &Common, control: &Control, printer: Printer) -> Answer {
+    let mut sources = Sources::default();
+    let mut loader = Loader::new(&mut sources, common);
+    let mut value = None;
+    let result = match command {
+        Command::Check(args) => check(&mut loader, args, control, printer),
+        Command::Parse(args) => parse(&mut loader, args),
+        Command::Eval(args) => eval(&mut loader, args, control, printer).map(|result| {
+            value = Some(result);
+            Verdict::safe("")
+        }),
+    };
+    let mut verdict = result.unwrap_or_else(|verdict| *verdict);
+    if let (Outcome::Unknown, Some(reason)) = (verdict.outcome, control.reason()) {
+        verdict = Verdict {
+            length: verdict.length,
+            diagnostics: verdict.diagnostics,
+            ..Verdict::stopped(reason, *control.progress())
+        };
+    }
+    verdict.diagnostics.splice(0..0, loader.warnings);
+    Answer { verdict, value, sources }
+}
+
+fn unwritable(path: &Path, error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))
+}
+
+fn check(
+    loader: &mut Loader,
+    args: &Check,
+    control: &Control,
+    printer: Printer,
+) -> Result<Verdict> {
+    let (spec, setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
+    let model = tracing::info_span!("model").in_scope(|| Model::new(spec, &setup, control));
+    let model = model.map_err(refusal(Outcome::ConfigError))?;
+    let engine = match args.engine {
+        EngineChoice::Auto => {
+            args.dump_smt.as_ref().filter(|_| args.length.is_none()).map(|_| Engine::Symbolic)
+        }
+        EngineChoice::Symbolic => Some(Engine::Symbolic),
+        EngineChoice::Explicit => Some(Engine::Explicit),
+    };
+    let create = |path: &Path| std::fs::File::create(path).map_err(|error| unwritable(path, error));
+    let dump =
+        args.dump_smt.as_deref().map(create).transpose().map_err(refusal(Outcome::UsageError))?;
+    let search = Search {
+        engine,
+        length: args.length,
+        symbolic: symbolic::Options { dump, workers: args.workers },
+    };
+    let mut verdict =
+        check::check(&model, &Context::new(&model.program, control, printer), &search);
+    if let (Some(path), Some(trace)) = (&args.trace, &verdict.trace) {
+        let written = std::fs::write(path, format!("{:#}\n", itf::trace(trace, loader.sources)));
+        verdict.diagnostics.extend(written.err().map(|error| unwritable(path, error)));
+    }
+    Ok(verdict)
+}
+
+fn parse(loader: &mut Loader, args: &Parse) -> Result<Verdict> {
+    let root = loader.read_spec(&args.spec)?;
+    if args.syntax_only {
+        let parsed = tla::parse_module(root, &loader.sources.get(root).text)
+            .map_err(refusal(Outcome::ParseError))?;
+        return Ok(Verdict::safe(&format!(
+            "the syntax of module {} is correct",
+            parsed.tree.name.text
+        )));
+    }
+    let spec = loader.resolve(root, Some(&args.spec))?;
+    Ok(Verdict::safe(&format!("the syntax and names of module {} are correct", spec.name.text)))
+}
+
+fn eval(loader: &mut Loader, args: &Eval, control: &Control, printer: Printer) -> Result<Value> {
+    let (spec, setup) = loader.load(
+        args.spec.as_deref(),
+        &args.constants,
+        &Formulas::default(),
+        Some(&args.expression),
+    )?;
+    let expr = *spec.expressions.last().expect("an expression was given");
+    let program = Model::constants_only(spec, &setup).map_err(refusal(Outcome::ConfigError))?;
+    let value = Evaluator::new(&Context::new(&program, control, printer))
+        .constant(expr)
+        .map_err(Verdict::of_evaluation)?;
+    Ok(value.canonical())
+}

@@ -1,0 +1,193 @@
+//! From paths and options to a resolved spec with its set-up.
+
+use super::args::{Common, Constants, Formulas};
+use crate::diagnostic::Diagnostic;
+use crate::model::{Outcome, Setup, Verdict};
+use crate::resolve::{Modules, Spec, resolve};
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::config::{self, ast::Config};
+use crate::syntax::tla::{self, ast};
+use crate::value::Strings;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub type Result<T> = std::result::Result<T, Box<Verdict>>;
+
+pub fn refusal(outcome: Outcome) -> impl Fn(Diagnostic) -> Box<Verdict> {
+    move |error| Box::new(Verdict::of_errors(outcome, vec![error]))
+}
+
+/// Reads the inputs of one command, in the order that ranks their strings: the configuration first.
+pub struct Loader<'a> {
+    pub sources: &'a mut Sources,
+    pub warnings: Vec<Diagnostic>,
+    common: &'a Common,
+    strings: Arc<Strings>,
+    /// Expressions from the command line, to resolve with the spec.
+    expressions: Vec<ast::Expr>,
+}
+
+/// The path as given if it has the extension, or else with it added.
+fn with_extension(path: &Path, extension: &str) -> PathBuf {
+    let mut extended = path.as_os_str().to_owned();
+    extended.push(format!(".{extension}"));
+    let is_whole = path.extension().is_some_and(|given| given == extension)
+        || path.is_file() && !Path::new(&extended).exists();
+    if is_whole { path.into() } else { extended.into() }
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(sources: &'a mut Sources, common: &'a Common) -> Self {
+        Loader {
+            sources,
+            warnings: Vec::new(),
+            common,
+            strings: Arc::default(),
+            expressions: Vec::new(),
+        }
+    }
+
+    fn read(&mut self, path: &Path, outcome: Outcome) -> Result<FileId> {
+        let unreadable =
+            |error| Diagnostic::error(None, format!("cannot read {}: {error}", path.display()));
+        self.sources.read(path).map_err(unreadable).map_err(refusal(outcome))
+    }
+
+    pub fn read_spec(&mut self, path: &Path) -> Result<FileId> {
+        self.read(&with_extension(path, "tla"), Outcome::UsageError)
+    }
+
+    /// The spec and its set-up. Any `expression` is the last of [`Spec::expressions`].
+    pub fn load(
+        &mut self,
+        path: Option<&Path>,
+        constants: &Constants,
+        formulas: &Formulas,
+        expression: Option<&str>,
+    ) -> Result<(Spec, Setup)> {
+        let _phase = tracing::info_span!("load").entered();
+        let root = match path {
+            Some(path) => self.read_spec(path)?,
+            None => self.sources.add("<no spec>", "---- MODULE Expression ----\n===="),
+        };
+        let mut config = self.config(path, constants)?;
+        self.override_formulas(&mut config, formulas);
+        let mut names = Vec::new();
+        for (name, value) in &constants.values {
+            names.push(self.name("const", name));
+            self.add_expression(&format!("<--const {name}>"), value, Outcome::ConfigError)?;
+        }
+        if let Some(text) = expression {
+            self.add_expression("<expression>", text, Outcome::ParseError)?;
+        }
+        let spec = self.resolve(root, path)?;
+        let constants = names.into_iter().zip(spec.expressions.iter().copied()).collect();
+        let constant_initialiser = formulas.cinit.as_ref().map(|name| self.name("cinit", name));
+        Ok((spec, Setup { config, constants, constant_initialiser }))
+    }
+
+    fn add_expression(&mut self, name: &str, text: &str, outcome: Outcome) -> Result<()> {
+        let file = self.sources.add(name, text);
+        let parsed = tla::parse_expression(file, text).map_err(refusal(outcome))?;
+        self.strings.appear(&parsed.words);
+        self.expressions.push(parsed.tree);
+        Ok(())
+    }
+
+    pub fn resolve(&mut self, root: FileId, path: Option<&Path>) -> Result<Spec> {
+        let mut folders: Vec<PathBuf> =
+            path.and_then(Path::parent).map(Into::into).into_iter().collect();
+        folders.extend(self.common.lib.iter().cloned());
+        folders.extend(std::env::var_os("TLA_PATH").iter().flat_map(std::env::split_paths));
+        let modules = tracing::info_span!("parse").in_scope(|| {
+            let mut modules = Modules::load(self.sources, root, folders, self.strings.clone())?;
+            if !self.expressions.is_empty() {
+                modules.load_for_expressions(self.sources)?;
+            }
+            Ok(modules)
+        });
+        let modules = modules.map_err(refusal(Outcome::ParseError))?;
+        let name = &modules.root().name;
+        if let Some(path) = path.map(|path| with_extension(path, "tla"))
+            && path.file_stem().is_some_and(|stem| *stem != *name.text)
+        {
+            let message = format!(
+                "the module `{}` is in a file of another name, which TLC would refuse",
+                name.text
+            );
+            self.warnings.push(Diagnostic::warning(name.span, message));
+        }
+        let spec = tracing::info_span!("resolve").in_scope(|| resolve(&modules, &self.expressions));
+        spec.map_err(|errors| Box::new(Verdict::of_errors(Outcome::ParseError, errors)))
+    }
+
+    fn config(&mut self, spec: Option<&Path>, constants: &Constants) -> Result<Config> {
+        let beside = spec
+            .filter(|_| !constants.no_config)
+            .map(|spec| with_extension(spec, "tla").with_extension("cfg"));
+        let path = match &constants.config {
+            Some(given) => {
+                // As in TLC, a relative path may also start at the spec's folder.
+                let given = with_extension(given, "cfg");
+                let near_spec = spec.and_then(Path::parent).map(|folder| folder.join(&given));
+                near_spec.filter(|near| !given.exists() && near.exists()).unwrap_or(given)
+            }
+            None => match beside.filter(|path| path.exists()) {
+                Some(path) => path,
+                None => return Ok(Config::default()),
+            },
+        };
+        let file = self.read(&path, Outcome::ConfigError)?;
+        let parsed = config::parse(file, &self.sources.get(file).text)
+            .map_err(refusal(Outcome::ConfigError))?;
+        self.strings.appear(&parsed.words);
+        if let (Some(specification), Some(other)) =
+            (&parsed.tree.specification, parsed.tree.init.as_ref().or(parsed.tree.next.as_ref()))
+        {
+            let error = Diagnostic::error(
+                other.span,
+                "a configuration has `SPECIFICATION`, or `INIT` and `NEXT`, but not both",
+            );
+            return Err(refusal(Outcome::ConfigError)(
+                error.with_related(specification.span, "the specification is named here"),
+            ));
+        }
+        Ok(parsed.tree)
+    }
+
+    /// A name from the command line, with a text of its own for errors to point into.
+    fn name(&mut self, option: &str, name: &str) -> ast::Name {
+        let (name, lead) = (name.trim(), format!("--{option} "));
+        let file = self.sources.add("<command line>", format!("{lead}{name}"));
+        ast::Name {
+            text: name.into(),
+            span: Span { file, start: lead.len() as u32, end: (lead.len() + name.len()) as u32 },
+        }
+    }
+
+    fn override_formulas(&mut self, config: &mut Config, formulas: &Formulas) {
+        if let Some(name) = &formulas.specification {
+            (config.specification, config.init, config.next) =
+                (Some(self.name("spec", name)), None, None);
+        }
+        for (option, given, setting) in
+            [("init", &formulas.init, &mut config.init), ("next", &formulas.next, &mut config.next)]
+        {
+            if let Some(name) = given {
+                *setting = Some(self.name(option, name));
+            }
+        }
+        let lists = [
+            ("inv", &formulas.invariants, &mut config.invariants),
+            ("property", &formulas.properties, &mut config.properties),
+        ];
+        for (option, given, setting) in lists {
+            if !given.is_empty() {
+                *setting = given.iter().map(|name| self.name(option, name)).collect();
+            }
+        }
+        if formulas.no_deadlock {
+            config.check_deadlock = Some(false);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The command line: arguments in, an answer and an exit code out.
+
+mod args;
+mod commands;
+mod load;
+mod watch;
+
+use crate::diagnostic::Diagnostic;
+use crate::model::{Outcome, Verdict};
+use crate::report::{json, text};
+use crate::value::Pretty;
+use commands::Answer;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Instant;
+use tracing_subscriber::fmt::{format::FmtSpan, time::uptime};
+
+/// Runs `symcheck` with these arguments, of which the first is the program's name.
+///
+/// Call it once in a process, and exit when it returns: it handles Ctrl-C, and a check that was
+/// stopped may still be winding down.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let started = Instant::now();
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    let as_json = arguments.iter().any(|argument| argument == "--json");
+    let answer = match args::parse(arguments) {
+        Ok(cli) => {
+            start_logging(cli.common.verbose);
+            watch::run(cli, started)
+        }
+        Err(error) if as_json && error.use_stderr() => {
+            let message = error.render().to_string();
+            let message = message.trim_start_matches("error: ").trim_end();
+            Verdict::of_errors(Outcome::UsageError, vec![Diagnostic::error(None, message)]).into()
+        }
+        Err(error) => error.exit(),
+    };
+    // If the reader has gone, the exit code is all that is left to give.
+    let _ = show(&answer, as_json, started.elapsed().as_secs_f64());
+    ExitCode::from(exit_code(answer.verdict.outcome))
+}
+
+fn start_logging(verbosity: u8) {
+    let level = match verbosity {
+        0 => return,
+        1 => tracing::Level::INFO,
+        _ => tracing::Level::DEBUG,
+    };
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level);
+    log.with_timer(uptime()).with_target(false).with_span_events(FmtSpan::CLOSE).init();
+}
+
+fn show(
+    Answer { verdict, value, sources }: &Answer,
+    as_json: bool,
+    seconds: f64,
+) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    if as_json {
+        writeln!(out, "{}", json::answer(verdict, value.as_ref(), seconds, sources))?;
+        return out.flush();
+    }
+    if let Some(trace) = &verdict.trace {
+        text::trace(&mut out, trace, sources)?;
+        out.flush()?;
+    }
+    let mut errors = io::BufWriter::new(io::stderr().lock());
+    for diagnostic in &verdict.diagnostics {
+        text::diagnostic(&mut errors, diagnostic, sources, console::colors_enabled_stderr())?;
+    }
+    errors.flush()?;
+    if let Some(value) = value {
+        writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;
+    }
+    text::conclusion(&mut out, verdict, seconds)?;
+    out.flush()
+}
+
+/// From 10 up, these are TLC's.
+fn exit_code(outcome: Outcome) -> u8 {
+    match outcome {
+        Outcome::Ok => 0,
+        Outcome::UsageError => 2,
+        Outcome::Unknown => 3,
+        Outcome::Unsupported => 4,
+        Outcome::AssumptionViolated => 10,
+        Outcome::Deadlock => 11,
+        Outcome::SafetyViolated => 12,
+        Outcome::AssertionFailed => 14,
+        Outcome::EvalError => 75,
+        Outcome::ParseError => 150,
+        Outcome::ConfigError => 151,
+    }
+}

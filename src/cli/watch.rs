@@ -1,0 +1,97 @@
+//! Runs a command on a thread of its own, and meanwhile shows progress and enforces the limits.
+
+use super::args::{Cli, Common};
+use super::commands::{self, Answer};
+use crate::control::{Control, Progress, STACK_BYTES, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::model::{Outcome, Verdict};
+use crate::report::{engine_name, text};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+const TICK: Duration = Duration::from_millis(25);
+/// A quick check shows no progress at all.
+const QUIET_START: Duration = Duration::from_millis(300);
+/// How long a stopped command may take to answer, before the answer is given without it.
+const GRACE: Duration = Duration::from_millis(250);
+
+pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
+    let control = Arc::new(Control::default());
+    let interrupted = control.clone();
+    if let Err(error) = ctrlc::set_handler(move || interrupted.stop(Stop::Interrupt)) {
+        tracing::warn!("Ctrl-C will end the check without a verdict: {error}");
+    }
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
+        .expect("the template is valid");
+    let bar = ProgressBar::new_spinner().with_style(style);
+    let (sender, answers) = mpsc::channel();
+    let work = {
+        let (control, common, bar) = (control.clone(), common.clone(), bar.clone());
+        move || {
+            let print = |line: &str| {
+                // A closed pipe is no reason to end the check.
+                let _ = bar.suspend(|| match common.json {
+                    true => writeln!(std::io::stderr(), "{line}"),
+                    false => writeln!(std::io::stdout(), "{line}"),
+                });
+            };
+            let _ = sender.send(commands::run(&command, &common, &control, &print));
+        }
+    };
+    if let Err(error) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
+        return failure(format!("cannot start a thread: {error}"));
+    }
+    let mut stopped_at = None;
+    let answer = loop {
+        match answers.recv_timeout(TICK) {
+            Ok(answer) => break answer,
+            Err(RecvTimeoutError::Disconnected) => {
+                break failure("symcheck has a bug: the check panicked".into());
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        enforce_limits(&common, &control, started);
+        let progress = *control.progress();
+        if let Some(reason) = control.reason()
+            && stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE
+        {
+            break Verdict::stopped(reason, progress).into();
+        }
+        if started.elapsed() > QUIET_START && common.verbose == 0 {
+            bar.set_message(describe(progress));
+        }
+    };
+    bar.finish_and_clear();
+    answer
+}
+
+fn failure(message: String) -> Answer {
+    Verdict::of_errors(Outcome::Unknown, vec![Diagnostic::error(None, message)]).into()
+}
+
+fn enforce_limits(common: &Common, control: &Control, started: Instant) {
+    if common.timeout.is_some_and(|limit| started.elapsed() >= limit) {
+        control.stop(Stop::Timeout);
+    }
+    if let Some(limit) = common.max_memory
+        && memory_stats::memory_stats()
+            .is_some_and(|used| used.physical_mem as u64 > limit.as_u64())
+    {
+        control.stop(Stop::Memory);
+    }
+}
+
+fn describe(progress: Progress) -> String {
+    let Some(engine) = progress.engine else { return "preparing the model".into() };
+    let state = match (progress.counts, progress.cleared) {
+        (Some(counts), _) => {
+            format!("{}, {} in the queue", text::counts(counts), HumanCount(progress.queue))
+        }
+        (None, Some(length)) => format!("no violation up to length {length}"),
+        (None, None) => "initial states".into(),
+    };
+    format!("{} engine: {state}", engine_name(engine))
+}

@@ -1,0 +1,402 @@
+//! Finds the states that satisfy an initial predicate or an action, in TLC's way.
+//!
+//! The formula is walked from left to right. `x' = e`, `x' \in S` and `x' \subseteq S` assign `x'`
+//! if it has no value yet, `\/` and `\E` branch, and anything else is a test. A guard, which is a
+//! part that cannot assign, is evaluated with short circuits, where TLC branches on it and so finds
+//! one state several times; those times are counted here, not repeated.
+
+use super::{Env, Error, ErrorKind, Evaluator, GIVEN, Result, State, Step, TARGET};
+use crate::ir::env::Bound;
+use crate::ir::{Binder, Binding, ExprId, Kind, Level, Op, VarId};
+use crate::value::Value;
+
+/// Takes a solution and the number of ways to it. Returns true to end the search.
+type Sink<'s, 'p> = &'s mut dyn FnMut(&mut Evaluator<'p>, u64) -> Result<bool>;
+
+/// What is still to be satisfied after the current formula.
+#[derive(Clone, Copy)]
+enum Rest<'a> {
+    Nothing,
+    Conjuncts(&'a [ExprId], Env<'a>, &'a Rest<'a>),
+    Instances(Binding, &'a [Value], Env<'a>, &'a Rest<'a>),
+    Unchanged(&'a [ExprId], Env<'a>, &'a Rest<'a>),
+    /// The second action of a composition, which takes the given step.
+    Second(ExprId, Env<'a>, Step, &'a Rest<'a>),
+    /// The end of a composition, after which the given step is back in force.
+    Composed(Step, &'a Rest<'a>),
+}
+
+impl<'p> Evaluator<'p> {
+    /// Gives each initial state to `found`, with the number of times that TLC would generate it,
+    /// until `found` returns true.
+    pub fn initial_states(
+        &mut self,
+        init: ExprId,
+        found: &mut dyn FnMut(State, u64) -> bool,
+    ) -> Result<bool> {
+        self.aim_at_initial();
+        self.solve(init, Env::EMPTY, &mut |this, ways| Ok(found(this.solution(init)?, ways)))
+    }
+
+    /// Likewise for the successors of `state`.
+    pub fn successors(
+        &mut self,
+        next: ExprId,
+        state: &[Value],
+        found: &mut dyn FnMut(State, u64) -> bool,
+    ) -> Result<bool> {
+        self.aim_at_successor(state);
+        self.solve(next, Env::EMPTY, &mut |this, ways| Ok(found(this.solution(next)?, ways)))
+    }
+
+    /// Likewise for a predicate that gives values to only some variables.
+    pub fn assignments(
+        &mut self,
+        predicate: ExprId,
+        found: &mut dyn FnMut(&[Option<Value>]) -> bool,
+    ) -> Result<bool> {
+        self.aim_at_initial();
+        self.solve(predicate, Env::EMPTY, &mut |this, _| Ok(found(&this.states[TARGET])))
+    }
+
+    /// Primed and unprimed variables are the same here, for constant initialisers that use primes.
+    pub(super) fn aim_at_initial(&mut self) {
+        self.states[TARGET].fill(None);
+        self.step = Step { now: Some(TARGET), next: Some(TARGET) };
+    }
+
+    pub(super) fn aim_at_successor(&mut self, state: &[Value]) {
+        self.enter_state(state);
+        for ((slot, value), variable) in
+            self.states[TARGET].iter_mut().zip(state).zip(&self.program.variables)
+        {
+            *slot = variable.frozen.then(|| value.clone());
+        }
+        self.step = Step { now: Some(GIVEN), next: Some(TARGET) };
+    }
+
+    pub(super) fn solution(&self, formula: ExprId) -> Result<State> {
+        let values = self.states[TARGET].iter().zip(&self.program.variables);
+        let value = |(value, variable): (&Option<Value>, &crate::ir::Variable)| {
+            value.clone().ok_or_else(|| {
+                let name = &variable.name;
+                let error = match self.step.now {
+                    Some(GIVEN) => {
+                        Error::undefined(format!("a step of this action gives `{name}'` no value"))
+                            .with_help(format!(
+                                "if `{name}` should stay as it is, add `UNCHANGED {name}`"
+                            ))
+                    }
+                    _ => Error::undefined(format!("an initial state gives `{name}` no value")),
+                };
+                error.at(self.program.span(formula))
+            })
+        };
+        values.map(value).collect()
+    }
+
+    pub(super) fn solve(&mut self, formula: ExprId, env: Env, sink: Sink<'_, 'p>) -> Result<bool> {
+        self.satisfy(formula, env, &Rest::Nothing, 1, sink)
+    }
+
+    pub(super) fn enabled(&mut self, action: ExprId, env: Env) -> Result<bool> {
+        self.with_new_state(|this, next| {
+            let step = Step { next: Some(next), ..this.step };
+            this.within(step, |this| this.solve(action, env, &mut |_, _| Ok(true)))
+        })
+    }
+
+    /// Whether the current step is one of `first \cdot second`.
+    pub(super) fn composes(&mut self, first: ExprId, second: ExprId, env: Env) -> Result<bool> {
+        self.compose(first, second, env, &Rest::Nothing, 1, &mut |_, _| Ok(true))
+    }
+
+    fn compose(
+        &mut self,
+        first: ExprId,
+        second: ExprId,
+        env: Env,
+        rest: &Rest,
+        ways: u64,
+        sink: Sink<'_, 'p>,
+    ) -> Result<bool> {
+        let outer = self.step;
+        self.with_new_state(|this, middle| {
+            let done = Rest::Composed(outer, rest);
+            let rest = Rest::Second(second, env, Step { now: Some(middle), ..outer }, &done);
+            this.within(Step { next: Some(middle), ..outer }, |this| {
+                this.satisfy(first, env, &rest, ways, sink)
+            })
+        })
+    }
+
+    fn with_new_state<R>(&mut self, run: impl FnOnce(&mut Self, usize) -> R) -> R {
+        let frozen = |(index, variable): (usize, &crate::ir::Variable)| {
+            self.step
+                .now
+                .filter(|_| variable.frozen)
+                .and_then(|now| self.states[now][index].clone())
+        };
+        self.states.push(self.program.variables.iter().enumerate().map(frozen).collect());
+        let result = run(self, self.states.len() - 1);
+        self.states.pop();
+        self.clock.retract();
+        result
+    }
+
+    fn is_guard(&self, formula: ExprId, env: Env) -> bool {
+        let assigning = if self.step.now == self.step.next { Level::State } else { Level::Action };
+        env.level(self.program, formula) < assigning
+    }
+
+    fn satisfy(
+        &mut self,
+        formula: ExprId,
+        env: Env,
+        rest: &Rest,
+        ways: u64,
+        sink: Sink<'_, 'p>,
+    ) -> Result<bool> {
+        if self.is_guard(formula, env) {
+            return match self.ways(formula, env)? {
+                0 => Ok(false),
+                more => self.resume(rest, ways.saturating_mul(more), sink),
+            };
+        }
+        let program = self.program;
+        match program.kind(formula) {
+            Kind::And(items) => {
+                let Some((first, later)) = items.split_first() else {
+                    return self.resume(rest, ways, sink);
+                };
+                return self.satisfy(*first, env, &Rest::Conjuncts(later, env, rest), ways, sink);
+            }
+            Kind::Or(items) => {
+                return items.iter().try_fold(false, |ended, &item| {
+                    Ok(ended || self.satisfy(item, env, rest, ways, sink)?)
+                });
+            }
+            Kind::Bind(Binder::Exists, binding) => {
+                return self.any_element(formula, *binding, env, |this, env| {
+                    this.satisfy(binding.body, env, rest, ways, sink)
+                });
+            }
+            Kind::Bind(Binder::Forall, binding) if !self.witnesses.contains_key(&formula) => {
+                let domain = self.eval(binding.domain, env)?.listed();
+                let domain =
+                    domain.map_err(|fault| Error::from(fault).at(program.span(binding.domain)))?;
+                return self.resume(&Rest::Instances(*binding, &domain, env, rest), ways, sink);
+            }
+            Kind::Op(Op::Unchanged, operands) => {
+                return self.unchanged(operands[0], env, rest, ways, sink);
+            }
+            Kind::Op(Op::Compose, operands) => {
+                return self.compose(operands[0], operands[1], env, rest, ways, sink);
+            }
+            Kind::Op(op @ (Op::Equal | Op::In | Op::Subseteq), operands) => {
+                if let Some(target) = self.unassigned(operands[0], env) {
+                    let assigned = self.assign_from(target, *op, operands[1], env, &mut |this| {
+                        this.resume(rest, ways, sink)
+                    });
+                    return assigned.map_err(|error| error.at(program.span(formula)));
+                }
+            }
+            Kind::Op(..) => {}
+            _ => {
+                if let Some(ended) = self.unfold(formula, env, &mut |this, inner, env| {
+                    this.satisfy(inner, env, rest, ways, sink)
+                })? {
+                    return Ok(ended);
+                }
+            }
+        }
+        Ok(self.truth(formula, env)? && self.resume(rest, ways, sink)?)
+    }
+
+    fn resume(&mut self, rest: &Rest, ways: u64, sink: Sink<'_, 'p>) -> Result<bool> {
+        self.check_limits()?;
+        match *rest {
+            Rest::Nothing => sink(self, ways),
+            Rest::Conjuncts([], _, rest)
+            | Rest::Instances(_, [], _, rest)
+            | Rest::Unchanged([], _, rest) => self.resume(rest, ways, sink),
+            Rest::Conjuncts([first, later @ ..], env, rest) => {
+                self.continue_with(*first, env, &Rest::Conjuncts(later, env, rest), ways, sink)
+            }
+            Rest::Instances(binding, [first, later @ ..], env, rest) => {
+                let rest = Rest::Instances(binding, later, env, rest);
+                env.bind(binding.local, first.clone(), |env| {
+                    self.continue_with(binding.body, env, &rest, ways, sink)
+                })
+            }
+            Rest::Unchanged([first, later @ ..], env, rest) => {
+                self.unchanged(*first, env, &Rest::Unchanged(later, env, rest), ways, sink)
+            }
+            Rest::Second(action, env, step, rest) => {
+                self.within(step, |this| this.satisfy(action, env, rest, ways, sink))
+            }
+            Rest::Composed(step, rest) => self.within(step, |this| this.resume(rest, ways, sink)),
+        }
+    }
+
+    /// Once every variable has a value, what remains is only tested.
+    fn continue_with(
+        &mut self,
+        formula: ExprId,
+        env: Env,
+        rest: &Rest,
+        ways: u64,
+        sink: Sink<'_, 'p>,
+    ) -> Result<bool> {
+        if self.step.next.is_none_or(|next| self.states[next].iter().all(Option::is_some)) {
+            return Ok(self.truth(formula, env)? && self.resume(rest, ways, sink)?);
+        }
+        self.satisfy(formula, env, rest, ways, sink)
+    }
+
+    /// The state and variable that `expr` names, if that has no value yet.
+    fn unassigned(&self, expr: ExprId, env: Env) -> Option<(usize, VarId)> {
+        let (variable, primed) = env.variable(self.program, expr)?;
+        let state = if primed { self.step.next? } else { self.step.now? };
+        self.states[state][variable.index()].is_none().then_some((state, variable))
+    }
+
+    fn assign_from(
+        &mut self,
+        target: (usize, VarId),
+        op: Op,
+        source: ExprId,
+        env: Env,
+        then: &mut dyn FnMut(&mut Self) -> Result<bool>,
+    ) -> Result<bool> {
+        if op == Op::Equal {
+            let value = self.eval(source, env)?;
+            return self.assign(target, value, then);
+        }
+        if let Some(goal) = self.goal_for(target).cloned() {
+            let fits = if op == Op::In {
+                self.member(&goal, source, env)
+            } else {
+                self.subset(&goal, source, env)
+            };
+            return Ok(matches!(fits, Ok(true)) && self.assign(target, goal, then)?);
+        }
+        let set = self.eval(source, env)?;
+        let set = if op == Op::In { set } else { set.subsets()? };
+        set.elements()?
+            .try_fold(false, |ended, element| Ok(ended || self.assign(target, element, then)?))
+    }
+
+    fn goal_for(&self, (state, variable): (usize, VarId)) -> Option<&Value> {
+        self.goal.as_ref().filter(|_| state == TARGET).map(|goal| &goal[variable.index()])
+    }
+
+    fn assign(
+        &mut self,
+        target: (usize, VarId),
+        value: Value,
+        then: &mut dyn FnMut(&mut Self) -> Result<bool>,
+    ) -> Result<bool> {
+        let value = value.canonical();
+        if self.goal_for(target).is_some_and(|goal| *goal != value) {
+            return Ok(false);
+        }
+        let (state, variable) = target;
+        self.states[state][variable.index()] = Some(value);
+        let result = then(self);
+        self.states[state][variable.index()] = None;
+        self.clock.retract();
+        result
+    }
+
+    /// Looks through definitions and tuples, down to variables.
+    fn unchanged(
+        &mut self,
+        expr: ExprId,
+        env: Env,
+        rest: &Rest,
+        ways: u64,
+        sink: Sink<'_, 'p>,
+    ) -> Result<bool> {
+        let place = |this: &Self, error: Error| error.at(this.program.span(expr));
+        match self.program.kind(expr) {
+            Kind::Variable(variable) => {
+                if let Some(next) =
+                    self.step.next.filter(|&next| self.states[next][variable.index()].is_none())
+                {
+                    let value = self.eval(expr, env)?;
+                    return self.assign((next, *variable), value, &mut |this| {
+                        this.resume(rest, ways, sink)
+                    });
+                }
+            }
+            Kind::Op(Op::Tuple, items) => {
+                return self.resume(&Rest::Unchanged(items, env, rest), ways, sink);
+            }
+            Kind::Local(_) | Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => {
+                if let Some(ended) = self.unfold(expr, env, &mut |this, inner, env| {
+                    this.unchanged(inner, env, rest, ways, sink)
+                })? {
+                    return Ok(ended);
+                }
+            }
+            _ => {}
+        }
+        let (after, before) = (self.primed(expr, env)?, self.eval(expr, env)?);
+        Ok(after.equals(&before).map_err(|fault| place(self, fault.into()))?
+            && self.resume(rest, ways, sink)?)
+    }
+
+    /// The number of branches that TLC finds through a guard: zero exactly if it is false.
+    fn ways(&mut self, guard: ExprId, env: Env) -> Result<u64> {
+        // What a short circuit would not reach cannot fail.
+        let add = |total: &mut u64, more: Result<u64>| {
+            match more {
+                Ok(more) => *total = total.saturating_add(more),
+                Err(error) if *total == 0 || error.kind() == ErrorKind::Stopped => {
+                    return Err(error);
+                }
+                Err(_) => {}
+            }
+            Ok(false)
+        };
+        let multiply = |total: &mut u64, factor: Result<u64>| {
+            *total = total.saturating_mul(factor?);
+            Ok::<_, Error>(*total == 0)
+        };
+        let (mut sum, mut product) = (0, 1);
+        match self.program.kind(guard) {
+            Kind::Or(items) => {
+                items.iter().try_for_each(|&item| add(&mut sum, self.ways(item, env)).map(drop))?;
+                Ok(sum)
+            }
+            Kind::Bind(Binder::Exists, binding) => {
+                self.any_element(guard, *binding, env, |this, env| {
+                    add(&mut sum, this.ways(binding.body, env))
+                })?;
+                Ok(sum)
+            }
+            Kind::And(items) => {
+                for &item in items {
+                    if multiply(&mut product, self.ways(item, env))? {
+                        break;
+                    }
+                }
+                Ok(product)
+            }
+            Kind::Bind(Binder::Forall, binding) => {
+                self.any_element(guard, *binding, env, |this, env| {
+                    multiply(&mut product, this.ways(binding.body, env))
+                })?;
+                Ok(product)
+            }
+            Kind::Local(local) if matches!(env.get(*local), Bound::Value(_)) => {
+                Ok(self.truth(guard, env)?.into())
+            }
+            Kind::Local(_) | Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(_) => {
+                Ok(self.unfold(guard, env, &mut Self::ways)?.expect("these all unfold"))
+            }
+            _ => Ok(self.truth(guard, env)?.into()),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Why an evaluation has no result.
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::value::Fault;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Undefined,
+    /// An `Assert` failed.
+    Assertion,
+    /// The value exists, but finding it would go through an infinite or huge set.
+    NotEnumerable,
+    TooDeep,
+    Unsupported,
+    Stopped,
+}
+
+/// Boxed, so that a `Result` is no larger than a value.
+#[derive(Clone, Debug)]
+pub struct Error(Box<(ErrorKind, Diagnostic)>);
+
+impl Error {
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Error(Box::new((kind, Diagnostic::error(None, message))))
+    }
+
+    pub fn undefined(message: impl Into<String>) -> Self {
+        Error::new(ErrorKind::Undefined, message)
+    }
+
+    pub fn unsupported(what: &str) -> Self {
+        Error::new(ErrorKind::Unsupported, format!("{what} is not supported"))
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+
+    /// Places the error, unless a smaller expression already has.
+    pub fn at(mut self, span: Span) -> Self {
+        self.0.1.span.get_or_insert(span);
+        self
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.1.help = Some(help.into());
+        self
+    }
+
+    /// Moves an error out of the text of a built-in definition, to where the user called it.
+    pub fn out_of(mut self, built_in: Span, call: Span) -> Self {
+        if self.0.1.span.is_some_and(|span| span.file == built_in.file) {
+            self.0.1.span = Some(call);
+        }
+        self
+    }
+
+    pub fn into_diagnostic(self) -> Diagnostic {
+        self.0.1
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Undefined(message) => Error::new(ErrorKind::Undefined, message),
+            Fault::NotEnumerable(message) => Error::new(ErrorKind::NotEnumerable, message),
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! The value of an expression.
+
+use super::{Env, Error, ErrorKind, Evaluator, Result, Step, primitive};
+use crate::ir::env::Bound;
+use crate::ir::{Binder, Binding, ExprId, Kind, LocalId, Op};
+use crate::value::{Items, Value};
+use smallvec::SmallVec;
+
+/// A constant set up to this size is kept listed, because it will be gone through many times.
+const LIST_CONSTANTS: usize = 1 << 12;
+
+/// Beside witnesses, a quantifier's domain is gone through only if it is no larger than this.
+pub(super) const WITNESSED_DOMAIN: usize = 1 << 16;
+
+impl Evaluator<'_> {
+    #[inline]
+    pub(super) fn eval(&mut self, expr: ExprId, env: Env) -> Result<Value> {
+        match self.program.kind(expr) {
+            Kind::Literal(value) => Ok(value.clone()),
+            Kind::Local(local) => self.local(*local, env),
+            _ if self.program.facts(expr).constant => self.eval_constant(expr),
+            kind => {
+                self.compute(expr, kind, env).map_err(|error| error.at(self.program.span(expr)))
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn local(&mut self, local: LocalId, env: Env) -> Result<Value> {
+        match env.get(local) {
+            Bound::Value(value) => Ok(value.clone()),
+            Bound::Thunk(thunk) => self.force(thunk),
+        }
+    }
+
+    fn eval_constant(&mut self, expr: ExprId) -> Result<Value> {
+        let slot = &self.context.constants[expr.index()];
+        if let Some(value) = slot.get() {
+            return Ok(value.clone());
+        }
+        let value = self.compute(expr, self.program.kind(expr), Env::EMPTY);
+        let value = value.map_err(|error| error.at(self.program.span(expr)))?;
+        let value = if value.has_at_most(LIST_CONSTANTS) { value.canonical() } else { value };
+        Ok(slot.get_or_init(|| value).clone())
+    }
+
+    #[inline]
+    pub(super) fn truth(&mut self, expr: ExprId, env: Env) -> Result<bool> {
+        self.eval(expr, env)?
+            .as_bool()
+            .map_err(|fault| Error::from(fault).at(self.program.span(expr)))
+    }
+
+    fn compute(&mut self, expr: ExprId, kind: &Kind, env: Env) -> Result<Value> {
+        match kind {
+            Kind::Literal(_) | Kind::Local(_) => self.eval(expr, env),
+            Kind::Variable(variable) => self.read(*variable).cloned(),
+            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => {
+                self.enter(expr, env, |this, body, env| this.eval(body, env))
+            }
+            Kind::And(items) | Kind::Or(items) => {
+                let deciding = matches!(kind, Kind::Or(_));
+                for &item in items {
+                    if self.truth(item, env)? == deciding {
+                        return Ok(deciding.into());
+                    }
+                }
+                Ok((!deciding).into())
+            }
+            Kind::If([test, then, otherwise]) => {
+                let arm = if self.truth(*test, env)? { then } else { otherwise };
+                self.eval(*arm, env)
+            }
+            Kind::Bind(binder, binding) => self.bind(expr, *binder, *binding, env),
+            Kind::Recursive(this, binding) => self.recursive_function(expr, *this, *binding, env),
+            Kind::Update { function, key, old, value } => {
+                let function = self.eval(*function, env)?;
+                let Some(position) = function.position(&self.eval(*key, env)?)? else {
+                    return Ok(function);
+                };
+                let previous = function.range()?[position].clone();
+                Ok(function
+                    .replaced(position, env.bind(*old, previous, |env| self.eval(*value, env))?)?)
+            }
+            Kind::Op(op, operands) => self.operate(*op, operands, env),
+            Kind::Lambda(..) => unreachable!("an operator is never evaluated as a value"),
+            Kind::Unsupported(what, _) => Err(Error::unsupported(what)),
+        }
+    }
+
+    /// Continues with the body of a call or a `LET`.
+    #[inline]
+    pub(super) fn enter<R>(
+        &mut self,
+        expr: ExprId,
+        env: Env,
+        run: impl FnOnce(&mut Self, ExprId, Env) -> Result<R>,
+    ) -> Result<R> {
+        self.check_limits()?;
+        let program = self.program;
+        let result = env.enter(program, expr, |body, env| run(self, body, env));
+        match (result, program.kind(expr)) {
+            (Some(Err(error)), Kind::Call(def, _)) if program.def(*def).built_in => {
+                Err(error.out_of(program.def(*def).span, program.span(expr)))
+            }
+            (Some(result), _) => result,
+            (None, Kind::Call(def, _)) => Err(Error::undefined(format!(
+                "the constant `{}` has no value",
+                program.def(*def).name
+            ))),
+            (None, _) => unreachable!("callers pass a call or a LET"),
+        }
+    }
+
+    /// Visits the elements of a quantifier's domain until `visit` returns true.
+    #[inline]
+    pub(super) fn any_element(
+        &mut self,
+        quantifier: ExprId,
+        binding: Binding,
+        env: Env,
+        mut visit: impl FnMut(&mut Self, Env) -> Result<bool>,
+    ) -> Result<bool> {
+        let domain = match self.witnesses.is_empty() {
+            true => self.eval(binding.domain, env)?,
+            false => self.witnessed_domain(quantifier, binding.domain, env)?,
+        };
+        let place = |fault| Error::from(fault).at(self.program.span(binding.domain));
+        for element in domain.elements().map_err(place)? {
+            self.check_limits()?;
+            if env.bind(binding.local, element, |env| visit(self, env))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The domain if it is small, or else those of the witnesses that are in it.
+    fn witnessed_domain(&mut self, quantifier: ExprId, domain: ExprId, env: Env) -> Result<Value> {
+        let whole = self.eval(domain, env);
+        let Some(witnesses) = self.witnesses.get(&quantifier).cloned() else { return whole };
+        match whole {
+            Ok(set) if set.is_set() && !set.has_at_most(WITNESSED_DOMAIN) => {}
+            Err(error) if error.kind() == ErrorKind::NotEnumerable => {}
+            whole => return whole,
+        }
+        let members =
+            witnesses.into_iter().filter(|one| matches!(self.member(one, domain, env), Ok(true)));
+        Ok(Value::set(members.collect())?)
+    }
+
+    fn bind(&mut self, expr: ExprId, binder: Binder, binding: Binding, env: Env) -> Result<Value> {
+        let Binding { local, domain, body } = binding;
+        if let Binder::Forall | Binder::Exists = binder {
+            let deciding = binder == Binder::Exists;
+            let decided = self.any_element(expr, binding, env, |this, env| {
+                Ok(this.truth(body, env)? == deciding)
+            })?;
+            return Ok((decided == deciding).into());
+        }
+        let set = self.eval(domain, env)?;
+        let mut at = |element: Value| {
+            self.check_limits()?;
+            env.bind(local, element, |env| match binder {
+                Binder::Choose | Binder::Filter => self.truth(body, env).map(Value::Bool),
+                _ => self.eval(body, env),
+            })
+        };
+        let mut satisfies =
+            |element: &Value| Ok::<_, Error>(at(element.clone())? == Value::Bool(true));
+        match binder {
+            Binder::Choose => {
+                for element in set.elements()? {
+                    if satisfies(&element)? {
+                        return Ok(element);
+                    }
+                }
+                Err(Error::undefined(format!(
+                    "`CHOOSE` finds no element of {} that fits",
+                    set.brief()
+                )))
+            }
+            // Beyond this size, the result could not be held if the test let much through.
+            Binder::Filter if !set.has_at_most(1 << 28) => Ok(Value::Set(set.listed()?)),
+            Binder::Filter => set.filtered(satisfies),
+            Binder::Map => {
+                Ok(Value::set(set.listed()?.iter().cloned().map(at).collect::<Result<_>>()?)?)
+            }
+            _ => {
+                let keys: Items = set.listed()?;
+                let values = keys.iter().cloned().map(at).collect::<Result<_>>()?;
+                Ok(Value::function(keys, values))
+            }
+        }
+    }
+
+    fn operate(&mut self, op: Op, operands: &[ExprId], env: Env) -> Result<Value> {
+        Ok(match (op, operands) {
+            (Op::Not, &[operand]) => (!self.truth(operand, env)?).into(),
+            (Op::Equal, &[left, right]) => {
+                self.eval(left, env)?.equals(&self.eval(right, env)?)?.into()
+            }
+            (Op::Apply, &[function, key]) => {
+                let key = self.eval(key, env)?;
+                return self.apply(function, &key, env);
+            }
+            (Op::In, &[element, set]) => {
+                let element = self.eval(element, env)?;
+                self.member(&element, set, env)?.into()
+            }
+            (Op::Subseteq, &[left, right]) => {
+                let left = self.eval(left, env)?;
+                self.subset(&left, right, env)?.into()
+            }
+            (Op::Intersection | Op::Difference, &[left, right]) => {
+                return self.narrow(op, left, right, env);
+            }
+            (Op::Prime, &[operand]) => return self.primed(operand, env),
+            (Op::Unchanged, &[operand]) => {
+                self.primed(operand, env)?.equals(&self.eval(operand, env)?)?.into()
+            }
+            (Op::Enabled, &[action]) => self.enabled(action, env)?.into(),
+            (Op::Compose, &[first, second]) => self.composes(first, second, env)?.into(),
+            (Op::FoldSet | Op::FoldSeq, &[operator, base, collection]) => {
+                return self.fold(op, operator, base, collection, env);
+            }
+            (Op::Assert, &[condition, message]) => {
+                if self.truth(condition, env)? {
+                    return Ok(true.into());
+                }
+                let message = self.eval(message, env)?;
+                return Err(Error::new(
+                    ErrorKind::Assertion,
+                    format!("the assertion failed: {message}"),
+                ));
+            }
+            (
+                Op::Always | Op::Eventually | Op::LeadsTo | Op::WeakFairness | Op::StrongFairness,
+                _,
+            ) => {
+                return Err(Error::undefined(
+                    "a temporal formula has no value in a single state or step",
+                ));
+            }
+            _ => {
+                let mut values = SmallVec::<[Value; 4]>::new();
+                for &operand in operands {
+                    values.push(self.eval(operand, env)?);
+                }
+                match op.is_volatile() {
+                    true => self.effect(op, &values)?,
+                    false => primitive::apply(op, &values, &self.program.strings)?,
+                }
+            }
+        })
+    }
+
+    pub(super) fn primed(&mut self, expr: ExprId, env: Env) -> Result<Value> {
+        self.within(Step { now: self.step.next, next: None }, |this| this.eval(expr, env))
+    }
+
+    fn fold(
+        &mut self,
+        op: Op,
+        operator: ExprId,
+        base: ExprId,
+        collection: ExprId,
+        env: Env,
+    ) -> Result<Value> {
+        let base = self.eval(base, env)?;
+        let items = match (op, self.eval(collection, env)?) {
+            (Op::FoldSet, set) => set.listed()?,
+            (_, Value::Tuple(items)) => items,
+            (_, other) => return Err(other.expected("a sequence").into()),
+        };
+        items.iter().try_fold(base, |so_far, item| {
+            self.check_limits()?;
+            env.apply(self.program, operator, [so_far, item.clone()], |body, env| {
+                self.eval(body, env)
+            })
+        })
+    }
+
+    /// The operators of the TLC module that read or change something outside the spec.
+    fn effect(&mut self, op: Op, values: &[Value]) -> Result<Value> {
+        Ok(match (op, values) {
+            (Op::Print, [message, result]) => {
+                if !self.quiet {
+                    (self.context.printer)(&message.clone().canonical().to_string());
+                }
+                result.clone()
+            }
+            (Op::JavaTime, []) => {
+                let since_epoch = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+                Value::Int(since_epoch.as_secs() as i64)
+            }
+            (Op::RandomElement, [set]) => {
+                let chosen = self.random.choice(set.listed()?.iter()).cloned();
+                chosen.ok_or_else(|| Error::undefined("the empty set has no random element"))?
+            }
+            (Op::TlcGet, [Value::Str(name)]) if name.text() == "level" => self.level.into(),
+            (Op::TlcGet | Op::TlcSet, [name @ Value::Str(_), ..]) => {
+                return Err(Error::unsupported(&format!("TLC's named register {name}")));
+            }
+            (Op::TlcGet, [register]) => match self.registers.get(register) {
+                Some(value) => value.clone(),
+                None => {
+                    return Err(Error::undefined(format!(
+                        "no `TLCSet` has set register {register}"
+                    )));
+                }
+            },
+            (Op::TlcSet, [register, value]) => {
+                self.registers.insert(register.clone(), value.clone());
+                true.into()
+            }
+            (Op::Generate, _) => {
+                return Err(Error::new(
+                    ErrorKind::NotEnumerable,
+                    "cannot enumerate the values of `Gen`",
+                ));
+            }
+            _ => unreachable!("{op:?} is not volatile"),
+        })
+    }
+}

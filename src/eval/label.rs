@@ -1,0 +1,145 @@
+//! Replays a step, and names the action that takes it.
+
+use super::{Env, Evaluator, Result};
+use crate::ir::{Binder, DefId, ExprId, Kind, Level, Op};
+use crate::source::Span;
+use crate::value::Value;
+
+/// The innermost definition that a step's choice of disjuncts leads to.
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// `None` for a formula that is in no definition.
+    pub def: Option<DefId>,
+    /// `None` for an argument that has no value, such as an operator.
+    pub arguments: Vec<Option<Value>>,
+    /// The disjunct itself.
+    pub span: Span,
+}
+
+impl Evaluator<'_> {
+    /// Whether `state` is among those that `init` generates.
+    pub fn is_initial(&mut self, init: ExprId, state: &[Value]) -> Result<bool> {
+        self.aim_at_initial();
+        self.towards(state, |this| this.reaches_goal(init, Env::EMPTY))
+    }
+
+    /// How `next` generates `successor` from `state`, if it does.
+    pub fn explain(
+        &mut self,
+        next: ExprId,
+        state: &[Value],
+        successor: &[Value],
+    ) -> Result<Option<Label>> {
+        self.aim_at_successor(state);
+        let frozen_agree = self.states[super::TARGET]
+            .iter()
+            .zip(successor)
+            .all(|(frozen, value)| frozen.as_ref().is_none_or(|frozen| frozen == value));
+        self.towards(successor, |this| {
+            match frozen_agree && this.reaches_goal(next, Env::EMPTY)? {
+                true => this.label(next, Env::EMPTY),
+                false => Ok(None),
+            }
+        })
+    }
+
+    /// The disjunct of `next` in which generating the successors of `state` fails.
+    pub fn blame(&mut self, next: ExprId, state: &[Value]) -> Option<Label> {
+        self.aim_at_successor(state);
+        let fails = |this: &mut Self, part, env: Env| {
+            Ok(this.solve(part, env, &mut |this, _| this.solution(part).map(|_| false)).is_err())
+        };
+        self.find(next, Env::EMPTY, false, &fails).ok().flatten()
+    }
+
+    fn towards<R>(&mut self, goal: &[Value], run: impl FnOnce(&mut Self) -> R) -> R {
+        self.goal = Some(goal.into());
+        let result = run(self);
+        self.goal = None;
+        result
+    }
+
+    fn reaches_goal(&mut self, formula: ExprId, env: Env) -> Result<bool> {
+        self.solve(formula, env, &mut |this, _| Ok(this.solution(formula).is_ok()))
+    }
+
+    fn label(&mut self, action: ExprId, env: Env) -> Result<Option<Label>> {
+        self.find(action, env, true, &|this, part, env| this.solve(part, env, &mut |_, _| Ok(true)))
+    }
+
+    /// The first disjunct that passes a test. To `refine` is to look for disjuncts inside
+    /// conjunctions too, as in `guard /\ (A \/ B)`.
+    fn find(
+        &mut self,
+        action: ExprId,
+        env: Env,
+        refine: bool,
+        test: &impl Fn(&mut Self, ExprId, Env) -> Result<bool>,
+    ) -> Result<Option<Label>> {
+        let program = self.program;
+        let mut found = None;
+        match program.kind(action) {
+            _ if env.level(program, action) < Level::Action => {}
+            Kind::Or(items) => {
+                return items
+                    .iter()
+                    .find_map(|&item| self.find(item, env, refine, test).transpose())
+                    .transpose();
+            }
+            Kind::Bind(Binder::Exists, binding) => {
+                self.any_element(action, *binding, env, |this, env| {
+                    found = this.find(binding.body, env, refine, test)?;
+                    Ok(found.is_some())
+                })?;
+                return Ok(found);
+            }
+            Kind::Call(def, _) if !program.def(*def).built_in => {
+                return self.enter(action, env, |this, body, env| {
+                    Ok(this
+                        .find(body, env, refine, test)?
+                        .map(|label| this.named(label, *def, env)))
+                });
+            }
+            Kind::Let(..) | Kind::Local(_) | Kind::CallLocal(..) => {
+                let inner = self.unfold(action, env, &mut |this, inner, env| {
+                    this.find(inner, env, refine, test)
+                })?;
+                return Ok(inner.flatten());
+            }
+            Kind::And(items) if refine && test(self, action, env)? => {
+                let acts = |&&item: &&ExprId| {
+                    env.level(program, item) == Level::Action
+                        && !matches!(program.kind(item), Kind::Op(Op::Unchanged, _))
+                };
+                if let [&only] = items.iter().filter(acts).collect::<Vec<_>>()[..]
+                    && matches!(program.kind(only), Kind::Or(_) | Kind::Bind(Binder::Exists, _))
+                    && let Ok(Some(label)) = self.find(only, env, refine, test)
+                {
+                    return Ok(Some(label));
+                }
+            }
+            _ => {}
+        }
+        Ok(test(self, action, env)?.then(|| Label {
+            def: None,
+            arguments: Vec::new(),
+            span: program.span(action),
+        }))
+    }
+
+    fn named(&mut self, label: Label, def: DefId, env: Env) -> Label {
+        if label.def.is_some() {
+            return label;
+        }
+        let program = self.program;
+        let argument = |&param: &crate::ir::LocalId| {
+            let is_value = program.locals[param.index()].arity == 0;
+            is_value.then(|| self.local(param, env).ok().map(Value::canonical)).flatten()
+        };
+        Label {
+            def: Some(def),
+            arguments: program.def(def).own_params().iter().map(argument).collect(),
+            ..label
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The reference evaluator: TLC's meaning of the core language, and the judge of both engines.
+//!
+//! Operands are evaluated from left to right, and no further than the result needs. Sets and
+//! functions that are only tested or applied are never built, so they may be infinite.
+
+mod action;
+mod cache;
+mod error;
+mod expr;
+mod function;
+mod label;
+mod member;
+pub mod primitive;
+
+pub use error::{Error, ErrorKind, Result};
+pub use label::Label;
+
+use crate::control::{Control, StackGuard};
+use crate::ir::{ExprId, Program, VarId};
+use crate::value::Value;
+use foldhash::HashMap;
+use std::sync::OnceLock;
+
+type Env<'a> = crate::ir::env::Env<'a, Value, cache::Cache>;
+
+/// A value for each variable, by [`VarId`].
+pub type State = Box<[Value]>;
+
+/// For a quantifier over a set that cannot be enumerated, the elements that are worth trying.
+pub type Witnesses = HashMap<ExprId, Vec<Value>>;
+
+/// Where the spec's own output goes.
+pub type Printer<'p> = &'p (dyn Fn(&str) + Sync);
+
+/// What all the evaluators of one run share.
+pub struct Context<'p> {
+    pub program: &'p Program,
+    pub control: &'p Control,
+    printer: Printer<'p>,
+    /// The values of constant expressions, by [`ExprId`].
+    constants: Vec<OnceLock<Value>>,
+}
+
+impl<'p> Context<'p> {
+    pub fn new(program: &'p Program, control: &'p Control, printer: Printer<'p>) -> Self {
+        let constants = program.exprs.iter().map(|_| OnceLock::new()).collect();
+        Context { program, control, printer, constants }
+    }
+}
+
+/// Indices into [`Evaluator::states`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Step {
+    now: Option<usize>,
+    next: Option<usize>,
+}
+
+/// The state that is given, and does not change during an evaluation.
+const GIVEN: usize = 0;
+/// The state that is being built: an initial state or a successor.
+const TARGET: usize = 1;
+
+/// Use an evaluator on the thread that made it.
+pub struct Evaluator<'p> {
+    context: &'p Context<'p>,
+    program: &'p Program,
+    stack: StackGuard,
+    /// [`GIVEN`], [`TARGET`], and one for each `ENABLED` or `\cdot` in progress.
+    states: Vec<Vec<Option<Value>>>,
+    step: Step,
+    clock: cache::Clock,
+    /// The points so far evaluated of constant functions.
+    tables: HashMap<(ExprId, Value), Value>,
+    /// When replaying, the state that [`TARGET`] must become.
+    goal: Option<State>,
+    registers: HashMap<Value, Value>,
+    random: fastrand::Rng,
+    pub witnesses: Witnesses,
+    /// The number of states in the behaviour so far, for `TLCGet("level")`.
+    pub level: usize,
+    /// Silences `Print`, for evaluations that repeat earlier ones.
+    pub quiet: bool,
+}
+
+impl<'p> Evaluator<'p> {
+    pub fn new(context: &'p Context<'p>) -> Self {
+        let blank = vec![None; context.program.variables.len()];
+        Evaluator {
+            context,
+            program: context.program,
+            stack: StackGuard::for_this_thread(),
+            states: vec![blank.clone(), blank],
+            step: Step { now: None, next: None },
+            clock: cache::Clock::default(),
+            tables: HashMap::default(),
+            goal: None,
+            registers: HashMap::default(),
+            random: fastrand::Rng::with_seed(0),
+            witnesses: Witnesses::default(),
+            level: 0,
+            quiet: false,
+        }
+    }
+
+    /// The value of an expression that needs no state.
+    pub fn constant(&mut self, expr: ExprId) -> Result<Value> {
+        self.step = Step { now: None, next: None };
+        self.eval(expr, Env::EMPTY)
+    }
+
+    /// Makes `state` the one that unprimed variables are read from.
+    pub fn enter_state(&mut self, state: &[Value]) {
+        self.fill(GIVEN, state);
+        self.step = Step { now: Some(GIVEN), next: None };
+    }
+
+    /// Makes `next` the state that primed variables are read from.
+    pub fn enter_step(&mut self, state: &[Value], next: &[Value]) {
+        self.enter_state(state);
+        self.fill(TARGET, next);
+        self.step.next = Some(TARGET);
+    }
+
+    /// The value in the state or step last entered.
+    pub fn value(&mut self, expr: ExprId) -> Result<Value> {
+        self.eval(expr, Env::EMPTY).map(Value::canonical)
+    }
+
+    pub fn holds(&mut self, expr: ExprId) -> Result<bool> {
+        self.truth(expr, Env::EMPTY)
+    }
+
+    fn fill(&mut self, index: usize, state: &[Value]) {
+        for (slot, value) in self.states[index].iter_mut().zip(state) {
+            if slot.as_ref() != Some(value) {
+                *slot = Some(value.clone());
+            }
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, variable: VarId) -> Result<&Value> {
+        if self.step.now != Some(GIVEN) {
+            self.clock.depend();
+        }
+        match self.step.now.and_then(|now| self.states[now][variable.index()].as_ref()) {
+            Some(value) => Ok(value),
+            None => Err(self.unreadable(variable)),
+        }
+    }
+
+    #[cold]
+    fn unreadable(&self, variable: VarId) -> Error {
+        let name = &self.program.variables[variable.index()].name;
+        Error::undefined(match self.step.now {
+            None => format!("the variable `{name}` has no value here"),
+            Some(_) => format!("the variable `{name}` is read before it is given a value"),
+        })
+    }
+
+    /// Runs with variables read from other states.
+    #[inline]
+    fn within<R>(&mut self, step: Step, run: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.step, step);
+        let result = run(self);
+        self.step = outer;
+        result
+    }
+
+    /// Called wherever an evaluation may go on without end.
+    #[inline]
+    fn check_limits(&self) -> Result<()> {
+        if self.context.control.is_stopped() {
+            return Err(Error::new(ErrorKind::Stopped, "the check was stopped"));
+        }
+        if self.stack.is_exhausted() {
+            return Err(Error::new(
+                ErrorKind::TooDeep,
+                "the recursion is too deep, and may never end",
+            ));
+        }
+        Ok(())
+    }
+}

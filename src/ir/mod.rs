@@ -1,0 +1,241 @@
+//! The core language: ids instead of names, one binder to a node, and a span on every node.
+//!
+//! A [`Program`] is a table of expressions in which an operand precedes the node that uses it.
+//! Definitions are closed: one that stood in a parameterised instance takes the instance's
+//! parameters before its own.
+
+pub mod env;
+mod facts;
+mod op;
+
+pub use facts::{Facts, Level};
+pub use op::Op;
+
+use crate::source::Span;
+use crate::value::{Strings, Value};
+use std::sync::Arc;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids!(
+    ExprId,
+    DefId,
+    /// A state variable.
+    VarId,
+    /// A bound variable, a parameter, or a name that `LET` defines.
+    LocalId
+);
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Literal(Value),
+    Variable(VarId),
+    Local(LocalId),
+    /// Arguments are passed unevaluated.
+    Call(DefId, Box<[ExprId]>),
+    CallLocal(LocalId, Box<[ExprId]>),
+    /// Stands only as an argument or as what `LET` binds.
+    Lambda(Box<[LocalId]>, ExprId),
+    /// Each binding sees all of them.
+    Let(Box<[(LocalId, ExprId)]>, ExprId),
+    And(Box<[ExprId]>),
+    Or(Box<[ExprId]>),
+    If([ExprId; 3]),
+    Bind(Binder, Binding),
+    /// A function constructor in whose body the local stands for the function itself.
+    Recursive(LocalId, Binding),
+    /// `[function EXCEPT ![key] = value]`, with `old` for `@`.
+    Update {
+        function: ExprId,
+        key: ExprId,
+        old: LocalId,
+        value: ExprId,
+    },
+    Op(Op, Box<[ExprId]>),
+    /// Valid TLA+ that has no value here, such as a real number.
+    Unsupported(&'static str, Level),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Binding {
+    pub local: LocalId,
+    pub domain: ExprId,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binder {
+    Forall,
+    Exists,
+    Choose,
+    Filter,
+    Map,
+    Function,
+}
+
+#[derive(Clone, Debug)]
+pub struct Def {
+    pub name: Arc<str>,
+    /// The name where it is defined. The copies of a definition in several instances share it.
+    pub span: Span,
+    pub params: Box<[LocalId]>,
+    /// How many of the parameters come from enclosing instances.
+    pub captured: usize,
+    /// `None` for a constant that has no value yet.
+    pub body: Option<ExprId>,
+    pub built_in: bool,
+}
+
+impl Def {
+    pub fn own_params(&self) -> &[LocalId] {
+        &self.params[self.captured..]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: Arc<str>,
+    /// Above zero for an operator.
+    pub arity: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Arc<str>,
+    pub span: Span,
+    /// A constant with several possible values: chosen with the initial state, and never changed.
+    pub frozen: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Program {
+    pub exprs: Vec<Expr>,
+    pub defs: Vec<Def>,
+    pub locals: Vec<Local>,
+    pub variables: Vec<Variable>,
+    pub strings: Arc<Strings>,
+    facts: Vec<Facts>,
+}
+
+impl Program {
+    pub fn add(&mut self, kind: Kind, span: Span) -> ExprId {
+        self.exprs.push(Expr { kind, span });
+        ExprId(self.exprs.len() as u32 - 1)
+    }
+
+    pub fn add_op(&mut self, op: Op, operands: impl Into<Box<[ExprId]>>, span: Span) -> ExprId {
+        self.add(Kind::Op(op, operands.into()), span)
+    }
+
+    pub fn add_local(&mut self, name: impl Into<Arc<str>>, arity: usize) -> LocalId {
+        self.locals.push(Local { name: name.into(), arity });
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    pub fn add_def(&mut self, def: Def) -> DefId {
+        self.defs.push(def);
+        DefId(self.defs.len() as u32 - 1)
+    }
+
+    pub fn add_variable(&mut self, variable: Variable) -> VarId {
+        self.variables.push(variable);
+        VarId(self.variables.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn kind(&self, expr: ExprId) -> &Kind {
+        &self.exprs[expr.index()].kind
+    }
+
+    pub fn span(&self, expr: ExprId) -> Span {
+        self.exprs[expr.index()].span
+    }
+
+    #[inline]
+    pub fn def(&self, def: DefId) -> &Def {
+        &self.defs[def.index()]
+    }
+
+    /// As of the last [`Program::analyse`].
+    #[inline]
+    pub fn facts(&self, expr: ExprId) -> &Facts {
+        &self.facts[expr.index()]
+    }
+
+    /// Replaces each call of a definition that only stands for a primitive, such as `+`, by the
+    /// primitive. This waits until the configuration has had its chance to replace the definition.
+    pub fn inline_primitives(&mut self) {
+        for index in 0..self.exprs.len() {
+            let Kind::Call(def, args) = &self.exprs[index].kind else { continue };
+            let def = self.def(*def);
+            let Some(body) = def.body else { continue };
+            let passes_params = |operands: &[ExprId]| {
+                let operands = operands.iter().map(|&operand| self.kind(operand).clone());
+                operands.eq(def.params.iter().map(|&param| Kind::Local(param)))
+            };
+            self.exprs[index].kind = match self.kind(body) {
+                Kind::Op(op, operands) if def.built_in && passes_params(operands) => {
+                    Kind::Op(*op, args.clone())
+                }
+                kind @ (Kind::Literal(_) | Kind::Variable(_)) if def.own_params().is_empty() => {
+                    kind.clone()
+                }
+                _ => continue,
+            };
+        }
+    }
+}
+
+impl Kind {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        match self {
+            Kind::Literal(_) | Kind::Variable(_) | Kind::Local(_) | Kind::Unsupported(..) => {}
+            Kind::Call(_, operands)
+            | Kind::CallLocal(_, operands)
+            | Kind::And(operands)
+            | Kind::Or(operands)
+            | Kind::Op(_, operands) => operands.iter().copied().for_each(visit),
+            Kind::If(operands) => operands.iter().copied().for_each(visit),
+            Kind::Lambda(_, body) => visit(*body),
+            Kind::Let(bindings, body) => {
+                bindings.iter().map(|binding| binding.1).chain([*body]).for_each(visit)
+            }
+            Kind::Bind(_, binding) | Kind::Recursive(_, binding) => {
+                [binding.domain, binding.body].into_iter().for_each(visit)
+            }
+            Kind::Update { function, key, value, .. } => {
+                [*function, *key, *value].into_iter().for_each(visit)
+            }
+        }
+    }
+
+    /// Whether this node itself binds `local`.
+    pub fn binds(&self, local: LocalId) -> bool {
+        match self {
+            Kind::Lambda(params, _) => params.contains(&local),
+            Kind::Let(bindings, _) => bindings.iter().any(|binding| binding.0 == local),
+            Kind::Bind(_, binding) => binding.local == local,
+            Kind::Recursive(this, binding) => *this == local || binding.local == local,
+            Kind::Update { old, .. } => *old == local,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The primitive operators. Built-in modules define everything else from these, in TLA+.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Op {
+    Not,
+    Equivalent,
+    Equal,
+    /// The last arm of a `CASE` without `OTHER`: always undefined.
+    NoArm,
+
+    Set,
+    In,
+    Subseteq,
+    Union,
+    Intersection,
+    Difference,
+    Subsets,
+    BigUnion,
+    Cardinality,
+    IsFiniteSet,
+    Product,
+    FunctionSet,
+    /// The literal set of the field names, then a set for each of them in order.
+    RecordSet,
+    Range,
+    Seq,
+
+    Tuple,
+    /// The literal set of the field names, then a value for each of them in order.
+    Record,
+    Apply,
+    /// What a pattern such as `<<x, y>>` binds: the tuple, the literal index and the literal length.
+    Component,
+    Domain,
+    /// `:>`
+    Maplet,
+    /// `@@`
+    Merge,
+
+    Add,
+    Subtract,
+    Negate,
+    Multiply,
+    Divide,
+    Modulo,
+    Power,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+
+    Len,
+    Concat,
+    Append,
+    Head,
+    Tail,
+    SubSeq,
+
+    /// An operator of the accumulator and an element, the first accumulator, and a set.
+    FoldSet,
+    /// Likewise over a sequence, from the left.
+    FoldSeq,
+
+    Assert,
+    Print,
+    ToString,
+    JavaTime,
+    RandomElement,
+    TlcGet,
+    TlcSet,
+    /// Evaluates its operand at once.
+    Force,
+    /// Apalache's `Gen`: any value of its type, with collections up to the given size.
+    Generate,
+
+    Prime,
+    Unchanged,
+    Enabled,
+    /// `\cdot`
+    Compose,
+
+    Always,
+    Eventually,
+    LeadsTo,
+    /// The action, then the subscript.
+    WeakFairness,
+    StrongFairness,
+}
+
+impl Op {
+    /// The primitive behind an operator that a built-in module defines as `BuiltIn`.
+    pub fn built_in(name: &str) -> Option<Op> {
+        Some(match name {
+            "+" => Op::Add,
+            "-" => Op::Subtract,
+            "-." => Op::Negate,
+            "*" => Op::Multiply,
+            "\\div" => Op::Divide,
+            "%" => Op::Modulo,
+            "^" => Op::Power,
+            "<" => Op::Less,
+            "<=" => Op::AtMost,
+            ">" => Op::Greater,
+            ">=" => Op::AtLeast,
+            ".." => Op::Range,
+            "Cardinality" => Op::Cardinality,
+            "IsFiniteSet" => Op::IsFiniteSet,
+            "Seq" => Op::Seq,
+            "Len" => Op::Len,
+            "\\o" => Op::Concat,
+            "Append" => Op::Append,
+            "Head" => Op::Head,
+            "Tail" => Op::Tail,
+            "SubSeq" => Op::SubSeq,
+            ":>" => Op::Maplet,
+            "@@" => Op::Merge,
+            "Assert" => Op::Assert,
+            "Print" => Op::Print,
+            "ToString" => Op::ToString,
+            "JavaTime" => Op::JavaTime,
+            "RandomElement" => Op::RandomElement,
+            "TLCGet" => Op::TlcGet,
+            "TLCSet" => Op::TlcSet,
+            "TLCEval" => Op::Force,
+            "Gen" => Op::Generate,
+            "ReduceSet" => Op::FoldSet,
+            "ReduceSeq" => Op::FoldSeq,
+            _ => return None,
+        })
+    }
+
+    /// Whether two evaluations can differ or be told apart, so that a result may not be reused.
+    pub fn is_volatile(self) -> bool {
+        matches!(
+            self,
+            Op::Print | Op::JavaTime | Op::RandomElement | Op::TlcGet | Op::TlcSet | Op::Generate
+        )
+    }
+
+    /// Whether membership in the result can be decided from the operands, without building it.
+    pub fn is_set_former(self) -> bool {
+        use Op::*;
+        matches!(self, Union | Intersection | Difference | BigUnion | Range)
+            || matches!(self, Subsets | Product | FunctionSet | RecordSet | Seq)
+    }
+}

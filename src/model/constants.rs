@@ -1,0 +1,276 @@
+//! Gives constants their values, and replaces definitions, as a configuration says.
+
+use super::{Setup, definition, reference};
+use crate::control::Control;
+use crate::diagnostic::Diagnostic;
+use crate::eval::{Context, Evaluator};
+use crate::ir::{DefId, ExprId, Kind, Op, Program, Variable};
+use crate::resolve::Spec;
+use crate::source::Span;
+use crate::syntax::config::ast::{Literal, LiteralKind, Meaning, Setting};
+use crate::syntax::tla::ast::Name;
+use crate::value::{Fault, Value};
+use itertools::Itertools;
+
+/// Applies the settings of the file, then those of the command line. Returns warnings.
+pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let mut warnings = Vec::new();
+    let mut tabled = Vec::new();
+    for setting in &setup.config.constants {
+        let Setting { name, meaning, .. } = setting;
+        let targets = match (targets(spec, setting), meaning) {
+            (Ok(targets), _) => targets,
+            // TLC's idiom for naming a model value, which needs no declaration.
+            (Err(_), Meaning::Value(Literal { kind: LiteralKind::ModelValue(value), .. }))
+                if *value == name.text =>
+            {
+                continue;
+            }
+            (Err(error), Meaning::Value(_)) if setting.module.is_none() => {
+                let message = format!("{}, so this value is not used", error.message);
+                warnings.push(Diagnostic {
+                    help: error.help,
+                    ..Diagnostic::warning(name.span, message)
+                });
+                continue;
+            }
+            (Err(error), _) => return Err(error),
+        };
+        for target in targets {
+            let body = match meaning {
+                Meaning::Value(literal) => {
+                    check_arity(&spec.program, target, name, 0)?;
+                    constant(&mut spec.program, literal)?
+                }
+                Meaning::Row(args, result) => {
+                    check_arity(&spec.program, target, name, args.len())?;
+                    let is_first = !tabled.contains(&target);
+                    tabled.push(target);
+                    row(&mut spec.program, target, args, result, is_first, name.span)?
+                }
+                Meaning::Replacement(by) => match replacement(spec, target, name, by)? {
+                    Some(body) => body,
+                    None => continue,
+                },
+            };
+            set_body(&mut spec.program, target, body);
+        }
+    }
+    for (name, value) in &setup.constants {
+        let target = definition(spec, name)?;
+        check_arity(&spec.program, target, name, 0)?;
+        set_body(&mut spec.program, target, *value);
+    }
+    Ok(warnings)
+}
+
+fn set_body(program: &mut Program, def: DefId, body: ExprId) {
+    let def = &mut program.defs[def.index()];
+    (def.body, def.built_in) = (Some(body), false);
+}
+
+/// A definition is replaced in every instance of its module, unless the name picks one instance.
+fn targets(spec: &Spec, Setting { name, module, .. }: &Setting) -> Result<Vec<DefId>, Diagnostic> {
+    let named = match module {
+        None => definition(spec, name)?,
+        Some(module) => {
+            let definitions = spec.module_definitions.get(&module.text).ok_or_else(|| {
+                Diagnostic::error(
+                    module.span,
+                    format!("the spec imports no module `{}`", module.text),
+                )
+                .suggesting(&module.text, spec.module_definitions.keys().map(|name| &**name))
+            })?;
+            *definitions.get(&name.text).ok_or_else(|| {
+                Diagnostic::error(
+                    name.span,
+                    format!("module `{}` does not define `{}`", module.text, name.text),
+                )
+                .suggesting(&name.text, definitions.keys().map(|name| &**name))
+            })?
+        }
+    };
+    if name.text.contains('!') {
+        return Ok(vec![named]);
+    }
+    let origin = spec.program.def(named).span;
+    Ok(spec
+        .program
+        .defs
+        .iter()
+        .positions(|def| def.span == origin)
+        .map(|index| DefId(index as u32))
+        .collect())
+}
+
+fn check_arity(
+    program: &Program,
+    target: DefId,
+    name: &Name,
+    given: usize,
+) -> Result<(), Diagnostic> {
+    let def = program.def(target);
+    let arity = def.own_params().len();
+    if arity == given {
+        return Ok(());
+    }
+    let message =
+        format!("`{}` has {arity} parameters, but what it is given has {given}", name.text);
+    Err(Diagnostic::error(name.span, message).with_related(def.span, "it is declared here"))
+}
+
+fn own_arguments(program: &mut Program, target: DefId, span: Span) -> Box<[ExprId]> {
+    let params = program.def(target).own_params().to_vec();
+    params.into_iter().map(|param| program.add(Kind::Local(param), span)).collect()
+}
+
+fn replacement(
+    spec: &mut Spec,
+    target: DefId,
+    name: &Name,
+    by: &Name,
+) -> Result<Option<ExprId>, Diagnostic> {
+    let other = definition(spec, by)?;
+    let program = &mut spec.program;
+    if other == target {
+        return Ok(None);
+    }
+    check_arity(program, target, name, program.def(other).params.len())?;
+    let arities =
+        |def| program.def(def).own_params().iter().map(|param| program.locals[param.index()].arity);
+    if !arities(target).eq(arities(other)) {
+        let message =
+            format!("`{}` and `{}` take operators as different parameters", name.text, by.text);
+        return Err(Diagnostic::error(by.span, message));
+    }
+    let span = program.def(other).span;
+    let args = own_arguments(program, target, span);
+    Ok(Some(program.add(Kind::Call(other, args), span)))
+}
+
+/// Adds a row to an operator's table. Arguments without a row are undefined.
+fn row(
+    program: &mut Program,
+    target: DefId,
+    args: &[Literal],
+    result: &Literal,
+    is_first: bool,
+    span: Span,
+) -> Result<ExprId, Diagnostic> {
+    let key =
+        Value::tuple(args.iter().map(|arg| value(program, arg)).collect::<Result<Vec<_>, _>>()?);
+    let key = program.add(Kind::Literal(key), span);
+    let actual = own_arguments(program, target, span);
+    let actual = program.add_op(Op::Tuple, actual, span);
+    let matches = program.add_op(Op::Equal, [actual, key], span);
+    let result = constant(program, result)?;
+    let otherwise = match program.def(target).body {
+        Some(earlier) if !is_first => earlier,
+        _ => program.add_op(Op::NoArm, [], span),
+    };
+    Ok(program.add(Kind::If([matches, result, otherwise]), span))
+}
+
+fn constant(program: &mut Program, literal: &Literal) -> Result<ExprId, Diagnostic> {
+    Ok(program.add(Kind::Literal(value(program, literal)?), literal.span))
+}
+
+fn value(program: &Program, literal: &Literal) -> Result<Value, Diagnostic> {
+    let all = |items: &[Literal]| {
+        items.iter().map(|item| value(program, item)).collect::<Result<Vec<_>, _>>()
+    };
+    Ok(match &literal.kind {
+        LiteralKind::Boolean(truth) => Value::Bool(*truth),
+        LiteralKind::Integer(number) => number.clone().into(),
+        LiteralKind::String(text) => Value::Str(program.strings.get(text)),
+        LiteralKind::ModelValue(name) => Value::Model(program.strings.get(name)),
+        LiteralKind::Tuple(items) => Value::tuple(all(items)?),
+        LiteralKind::Set(items) => Value::set(all(items)?).map_err(
+            |(Fault::Undefined(why) | Fault::NotEnumerable(why))| {
+                Diagnostic::error(literal.span, why)
+            },
+        )?,
+    })
+}
+
+/// More solutions of a constant initialiser than this are not looked through for fixed constants.
+const MAX_SOLUTIONS: usize = 10_000;
+
+/// Settles the constants that still have no value. With a constant initialiser, those that it fixes
+/// get their value, and the others become frozen variables, for which it is returned.
+pub fn initialise(
+    spec: &mut Spec,
+    setup: &Setup,
+    control: &Control,
+) -> Result<Option<ExprId>, Diagnostic> {
+    let open: Vec<DefId> = spec
+        .program
+        .defs
+        .iter()
+        .positions(|def| def.body.is_none())
+        .map(|i| DefId(i as u32))
+        .collect();
+    let Some(name) = &setup.constant_initialiser else {
+        return open.first().map_or(Ok(None), |&def| Err(without_value(&spec.program, def)));
+    };
+    if let Some(&def) = open.iter().find(|&&def| !spec.program.def(def).params.is_empty()) {
+        return Err(without_value(&spec.program, def));
+    }
+    let initialiser = reference(spec, name, "a constant initialiser")?;
+
+    let mut trial = spec.program.clone();
+    open.iter().for_each(|&def| freeze(&mut trial, def));
+    trial.analyse();
+    let first = spec.program.variables.len();
+    let mut solutions: Vec<Vec<Option<Value>>> = Vec::new();
+    let context = Context::new(&trial, control, &|_| ());
+    let ended_early = Evaluator::new(&context).assignments(initialiser, &mut |solution| {
+        solutions.push(solution[first..].to_vec());
+        solutions.len() > MAX_SOLUTIONS
+    });
+    // On an error the engines take over: the symbolic one may cope, and either reports it in full.
+    let has_all = matches!(ended_early, Ok(false));
+    if has_all && solutions.is_empty() {
+        return Err(Diagnostic::error(
+            name.span,
+            format!("no values of the constants satisfy `{}`", name.text),
+        ));
+    }
+    let mut any_frozen = false;
+    for (index, &def) in open.iter().enumerate() {
+        match solutions.iter().map(|solution| &solution[index]).all_equal_value() {
+            Ok(None) => return Err(without_value(&spec.program, def)),
+            Ok(Some(value)) if has_all => {
+                let body =
+                    spec.program.add(Kind::Literal(value.clone()), spec.program.def(def).span);
+                set_body(&mut spec.program, def, body);
+            }
+            _ => {
+                freeze(&mut spec.program, def);
+                any_frozen = true;
+            }
+        }
+    }
+    Ok((any_frozen || !has_all).then_some(initialiser))
+}
+
+fn freeze(program: &mut Program, def: DefId) {
+    let (name, span) = (program.def(def).name.clone(), program.def(def).span);
+    let variable = program.add_variable(Variable { name, span, frozen: true });
+    let body = program.add(Kind::Variable(variable), span);
+    set_body(program, def, body);
+}
+
+fn without_value(program: &Program, def: DefId) -> Diagnostic {
+    let def = program.def(def);
+    let name = &def.name;
+    let help = match def.params.len() {
+        0 => format!(
+            "add `CONSTANT {name} = ...` to the configuration, or pass --const '{name}=...'"
+        ),
+        _ => format!(
+            "add `CONSTANT {name} <- ...` to the configuration, with the name of a definition"
+        ),
+    };
+    Diagnostic::error(def.span, format!("the constant `{name}` has no value")).with_help(help)
+}

@@ -1,0 +1,246 @@
+//! Judges concrete states and steps with the reference evaluator, and turns failures into verdicts.
+
+use super::verdict::steps;
+use super::{Action, Behaviour, Model, Outcome, Property, Scope, Trace, TraceState, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::eval::{self, Context, ErrorKind, Evaluator, Label, State, Witnesses};
+use crate::ir::{ExprId, Kind};
+use crate::source::Span;
+use crate::value::Value;
+
+/// What is wrong at the end of a behaviour.
+#[derive(Debug)]
+pub enum Failure {
+    Violated(Property),
+    Deadlock,
+    /// An error in a property or a constraint, or in generating the initial states.
+    Error(eval::Error),
+    /// An error in generating the successors of the last state.
+    InNext(eval::Error),
+}
+
+impl From<eval::Error> for Failure {
+    fn from(error: eval::Error) -> Self {
+        Failure::Error(error)
+    }
+}
+
+pub struct Judge<'m> {
+    model: &'m Model,
+    pub evaluator: Evaluator<'m>,
+}
+
+impl<'m> Judge<'m> {
+    pub fn new(model: &'m Model, context: &'m Context<'m>) -> Self {
+        Judge { model, evaluator: Evaluator::new(context) }
+    }
+
+    fn behaviour(&self) -> Behaviour {
+        self.model.behaviour.expect("only a model with behaviours has states")
+    }
+
+    pub fn check_assumptions(&mut self) -> Result<(), Box<Verdict>> {
+        for assumption in &self.model.assumptions {
+            let span = self.model.program.span(assumption.expr);
+            let value = self.evaluator.constant(assumption.expr);
+            let holds = value.and_then(|value| {
+                value.as_bool().map_err(|fault| eval::Error::from(fault).at(span))
+            });
+            if !holds.map_err(Verdict::of_evaluation)? {
+                let error = Diagnostic::error(span, "this assumption is false");
+                let verdict = Verdict::of_errors(Outcome::AssumptionViolated, vec![error]);
+                return Err(Box::new(Verdict { violated: assumption.name.clone(), ..verdict }));
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, scope: Scope) -> Result<(), Failure> {
+        for property in self.model.properties_of(scope) {
+            if !self.evaluator.holds(property.expr)? {
+                return Err(Failure::Violated(property.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_state(&mut self, state: &[Value], is_initial: bool) -> Result<(), Failure> {
+        self.evaluator.enter_state(state);
+        self.check(Scope::States)?;
+        if is_initial { self.check(Scope::InitialStates) } else { Ok(()) }
+    }
+
+    pub fn check_step(&mut self, state: &[Value], next: &[Value]) -> Result<(), Failure> {
+        if self.model.properties_of(Scope::Steps).next().is_some() {
+            self.evaluator.enter_step(state, next);
+            self.check(Scope::Steps)?;
+        }
+        Ok(())
+    }
+
+    fn all_hold(&mut self, formulas: &[ExprId]) -> eval::Result<bool> {
+        formulas
+            .iter()
+            .try_fold(true, |so_far, &formula| Ok(so_far && self.evaluator.holds(formula)?))
+    }
+
+    /// Whether the constraints let behaviours go on from `state`, when it is reached from `previous`.
+    pub fn is_within_constraints(
+        &mut self,
+        previous: Option<&[Value]>,
+        state: &[Value],
+    ) -> eval::Result<bool> {
+        let Model { constraints, action_constraints, .. } = self.model;
+        if !constraints.is_empty() {
+            self.evaluator.enter_state(state);
+            if !self.all_hold(constraints)? {
+                return Ok(false);
+            }
+        }
+        let Some(previous) = previous.filter(|_| !action_constraints.is_empty()) else {
+            return Ok(true);
+        };
+        self.evaluator.enter_step(previous, state);
+        self.all_hold(action_constraints)
+    }
+
+    /// Checks that states are a behaviour of the model, and finds what is wrong at its end. With
+    /// `look_ahead`, that includes having no successor. `Err` says why they are no behaviour.
+    pub fn replay(
+        &mut self,
+        states: &[State],
+        witnesses: &Witnesses,
+        look_ahead: bool,
+    ) -> Result<Option<Failure>, String> {
+        let Behaviour { init, next } = self.behaviour();
+        (self.evaluator.quiet, self.evaluator.witnesses) = (true, witnesses.clone());
+        let Some(last) = states.last() else {
+            self.evaluator.level = 0;
+            return Ok(self
+                .evaluator
+                .initial_states(init, &mut |_, _| false)
+                .err()
+                .map(Failure::Error));
+        };
+        let mut is_within = Ok(true);
+        for (index, state) in states.iter().enumerate() {
+            let previous = index.checked_sub(1).map(|previous| &*states[previous]);
+            self.evaluator.level = index;
+            let follows = match previous {
+                None => self.evaluator.is_initial(init, state),
+                Some(previous) => {
+                    self.evaluator.explain(next, previous, state).map(|label| label.is_some())
+                }
+            };
+            match follows.and_then(|follows| Ok(follows && is_within?)) {
+                Ok(true) => {}
+                Ok(false) => return Err(format!("state {} cannot follow", index + 1)),
+                Err(error) if error.kind() == ErrorKind::Stopped => {
+                    return Ok(Some(Failure::Error(error)));
+                }
+                Err(error) => {
+                    return Err(format!(
+                        "state {}: {}",
+                        index + 1,
+                        error.into_diagnostic().message
+                    ));
+                }
+            }
+            self.evaluator.level = index + 1;
+            is_within = self.is_within_constraints(previous, state);
+        }
+        let judged = is_within.map_err(Failure::Error).and_then(|is_within| {
+            self.check_state(last, states.len() == 1)?;
+            if let [.., previous, _] = states {
+                self.check_step(previous, last)?;
+            }
+            if look_ahead && is_within { self.check_successors(last) } else { Ok(()) }
+        });
+        Ok(judged.err())
+    }
+
+    /// Fails if generating the successors of `state` does, or if there should be some and are none.
+    pub fn check_successors(&mut self, state: &[Value]) -> Result<(), Failure> {
+        let mut is_stuck = true;
+        let found = &mut |_, _| {
+            is_stuck = false;
+            false
+        };
+        self.evaluator.successors(self.behaviour().next, state, found).map_err(Failure::InNext)?;
+        if is_stuck && self.model.check_deadlock { Err(Failure::Deadlock) } else { Ok(()) }
+    }
+
+    pub fn verdict(&mut self, failure: Failure, states: Vec<State>) -> Verdict {
+        self.evaluator.quiet = true;
+        let when = match states.len() {
+            0 => "in the initial predicate".into(),
+            1 => "in an initial state".into(),
+            count => format!("after {}", steps(count - 1)),
+        };
+        let verdict = match failure {
+            Failure::Violated(Property { name, is_invariant, .. }) => {
+                let kind = if is_invariant { "invariant" } else { "property" };
+                let summary = format!("the {kind} {name} is violated {when}");
+                Verdict { violated: Some(name), ..Verdict::new(Outcome::SafetyViolated, summary) }
+            }
+            Failure::Deadlock => {
+                Verdict::new(Outcome::Deadlock, format!("no action is enabled {when}"))
+            }
+            Failure::Error(error) => failed_evaluation(error, when),
+            Failure::InNext(error) => {
+                let next = self.behaviour().next;
+                let label = states.last().and_then(|last| self.evaluator.blame(next, last));
+                failed_evaluation(
+                    error,
+                    format!("in the action {} {when}", self.action(label, next)),
+                )
+            }
+        };
+        let has_trace = !states.is_empty()
+            && !matches!(verdict.outcome, Outcome::Unknown | Outcome::Unsupported);
+        Verdict { trace: has_trace.then(|| self.trace(states)), ..verdict }
+    }
+
+    fn trace(&mut self, states: Vec<State>) -> Trace {
+        let Behaviour { init, next } = self.behaviour();
+        let mut actions = vec![self.action(None, init)];
+        for (index, pair) in states.windows(2).enumerate() {
+            self.evaluator.level = index + 1;
+            let label = self.evaluator.explain(next, &pair[0], &pair[1]).ok().flatten();
+            actions.push(self.action(label, next));
+        }
+        let states =
+            actions.into_iter().zip(states).map(|(action, values)| TraceState { action, values });
+        Trace { variables: self.model.program.variables.clone(), states: states.collect() }
+    }
+
+    fn action(&self, label: Option<Label>, whole: ExprId) -> Action {
+        let (name, span) = self.name_of(whole);
+        let Some(Label { def, arguments, span }) = label else {
+            return Action { name, arguments: Vec::new(), span };
+        };
+        let arguments =
+            arguments.iter().map(|argument| argument.as_ref().map_or("_".into(), Value::brief));
+        let name = def.map_or(name, |def| self.model.program.def(def).name.clone());
+        Action { name, arguments: arguments.collect(), span }
+    }
+
+    fn name_of(&self, formula: ExprId) -> (std::sync::Arc<str>, Span) {
+        let program = &self.model.program;
+        match program.kind(formula) {
+            Kind::Call(def, _) => (program.def(*def).name.clone(), program.def(*def).span),
+            _ if formula == self.behaviour().init => ("Init".into(), program.span(formula)),
+            _ => ("Next".into(), program.span(formula)),
+        }
+    }
+}
+
+fn failed_evaluation(error: eval::Error, when: String) -> Verdict {
+    let verdict = Verdict::of_evaluation(error);
+    let summary = match verdict.outcome {
+        Outcome::AssertionFailed => format!("an assertion fails {when}"),
+        Outcome::EvalError => format!("an expression has no value {when}"),
+        _ => return verdict,
+    };
+    Verdict { summary, ..verdict }
+}

@@ -1,0 +1,340 @@
+//! A spec with its configuration: what the behaviours are, and what must hold of them.
+
+mod constants;
+mod formula;
+mod judge;
+mod verdict;
+
+pub use judge::{Failure, Judge};
+pub use verdict::{Action, Outcome, Trace, TraceState, Verdict};
+
+use crate::control::Control;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{DefId, ExprId, Kind, Level, Program};
+use crate::resolve::{Assumption, Spec};
+use crate::source::Span;
+use crate::syntax::config::{self, ast::Config};
+use crate::syntax::tla::ast::Name;
+use formula::Part;
+use std::sync::Arc;
+
+pub struct Model {
+    pub program: Program,
+    pub assumptions: Vec<Assumption>,
+    /// `None` where there are only assumptions to check.
+    pub behaviour: Option<Behaviour>,
+    pub properties: Vec<Property>,
+    pub constraints: Vec<ExprId>,
+    pub action_constraints: Vec<ExprId>,
+    pub check_deadlock: bool,
+    pub symmetry: Option<ExprId>,
+    pub view: Option<ExprId>,
+    /// What the configuration asks for and no engine checks. With any, the verdict is never `ok`.
+    pub unchecked: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Behaviour {
+    pub init: ExprId,
+    pub next: ExprId,
+}
+
+/// An invariant, or one safety conjunct of a `PROPERTY`.
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: Arc<str>,
+    pub is_invariant: bool,
+    pub scope: Scope,
+    pub expr: ExprId,
+}
+
+/// Where a property must hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    InitialStates,
+    States,
+    Steps,
+}
+
+/// A configuration, with the parts that only the command line can give.
+#[derive(Default)]
+pub struct Setup {
+    pub config: Config,
+    pub constants: Vec<(Name, ExprId)>,
+    pub constant_initialiser: Option<Name>,
+}
+
+impl Model {
+    pub fn new(mut spec: Spec, setup: &Setup, control: &Control) -> Result<Model, Diagnostic> {
+        let mut warnings = constants::bind(&mut spec, setup)?;
+        let initialiser = constants::initialise(&mut spec, setup, control)?;
+        spec.program.inline_primitives();
+        spec.program.analyse();
+
+        let config = &setup.config;
+        let mut builder = Builder { spec, unchecked: Vec::new() };
+        let mut behaviour = builder.behaviour(config)?;
+        let mut properties = Vec::new();
+        for name in &config.invariants {
+            properties.push(builder.invariant(name)?);
+        }
+        for name in &config.properties {
+            properties.extend(builder.property(name)?);
+        }
+        let constraints = builder.all(&config.constraints, Level::State, "a state constraint")?;
+        let action_constraints =
+            builder.all(&config.action_constraints, Level::Action, "an action constraint")?;
+        let symmetry =
+            builder.all(config.symmetry.as_slice(), Level::Constant, "a symmetry set")?.pop();
+        let view = builder.all(config.view.as_slice(), Level::State, "a view")?.pop();
+        for name in &config.postconditions {
+            builder.formula(name, Level::Temporal, "a postcondition")?;
+            builder.not_checked(name.span, format!("the postcondition `{}`", name.text));
+        }
+        for (keyword, _) in &config.experimental {
+            builder.not_checked(keyword.span, format!("the section `{}`", keyword.text));
+        }
+        if let Some(name) = &config.alias {
+            builder.formula(name, Level::Temporal, "an alias")?;
+            warnings.push(Diagnostic::warning(
+                name.span,
+                "`ALIAS` is not applied: traces show the variables",
+            ));
+        }
+
+        let Builder { spec: Spec { mut program, mut assumptions, .. }, unchecked } = builder;
+        if let (Some(initialiser), Some(behaviour)) = (initialiser, &mut behaviour) {
+            // An assumption about constants that are still open narrows their choice.
+            let open =
+                assumptions.extract_if(.., |one| program.facts(one.expr).level > Level::Constant);
+            let parts =
+                [initialiser].into_iter().chain(open.map(|one| one.expr)).chain([behaviour.init]);
+            behaviour.init = program.add(Kind::And(parts.collect()), program.span(behaviour.init));
+        }
+        program.analyse();
+        let check_deadlock = config.check_deadlock.unwrap_or(true);
+        Ok(Model {
+            program,
+            assumptions,
+            behaviour,
+            properties,
+            constraints,
+            action_constraints,
+            check_deadlock,
+            symmetry,
+            view,
+            unchecked,
+            warnings,
+        })
+    }
+
+    /// A spec for evaluating constant expressions: a constant may be left without a value.
+    pub fn constants_only(mut spec: Spec, setup: &Setup) -> Result<Program, Diagnostic> {
+        constants::bind(&mut spec, setup)?;
+        spec.program.inline_primitives();
+        spec.program.analyse();
+        Ok(spec.program)
+    }
+
+    /// The warning for a model whose `ok` is vacuous.
+    pub fn no_initial_state(&self) -> Option<Diagnostic> {
+        let span = self.program.span(self.behaviour?.init);
+        Some(Diagnostic::warning(
+            span,
+            "no state satisfies the initial predicate, so nothing was checked",
+        ))
+    }
+
+    pub fn properties_of(&self, scope: Scope) -> impl Iterator<Item = &Property> {
+        self.properties.iter().filter(move |property| property.scope == scope)
+    }
+}
+
+/// The definition that a configuration means by a name.
+fn definition(spec: &Spec, name: &Name) -> Result<DefId, Diagnostic> {
+    spec.definitions.get(&name.text).copied().ok_or_else(|| {
+        let message = match spec.program.variables.iter().any(|variable| variable.name == name.text)
+        {
+            true => format!("`{}` is a variable, not a definition", name.text),
+            false => format!("module `{}` does not define `{}`", spec.name.text, name.text),
+        };
+        let mut names: Vec<&str> = spec.definitions.keys().map(|name| &**name).collect();
+        for keyword in config::keywords() {
+            names.push(keyword);
+        }
+        Diagnostic::error(name.span, message).suggesting(&name.text, names)
+    })
+}
+
+/// A call of a definition that takes no arguments.
+fn reference(spec: &mut Spec, name: &Name, role: &str) -> Result<ExprId, Diagnostic> {
+    let id = definition(spec, name)?;
+    let def = spec.program.def(id);
+    if !def.params.is_empty() {
+        let message = format!("`{}` takes arguments, so it cannot be {role}", name.text);
+        return Err(
+            Diagnostic::error(name.span, message).with_related(def.span, "it is defined here")
+        );
+    }
+    Ok(spec.program.add(Kind::Call(id, [].into()), def.span))
+}
+
+struct Builder {
+    spec: Spec,
+    unchecked: Vec<Diagnostic>,
+}
+
+impl Builder {
+    fn formula(&mut self, name: &Name, highest: Level, role: &str) -> Result<ExprId, Diagnostic> {
+        let expr = reference(&mut self.spec, name, role)?;
+        self.spec.program.analyse_new();
+        let found = match self.spec.program.facts(expr).level {
+            level if level <= highest => return Ok(expr),
+            Level::Temporal => "is a temporal formula",
+            Level::Action => "has primed variables",
+            _ => "depends on variables",
+        };
+        let error = Diagnostic::error(
+            name.span,
+            format!("`{}` {found}, so it cannot be {role}", name.text),
+        );
+        Err(error.with_related(self.spec.program.span(expr), "it is defined here"))
+    }
+
+    fn all(
+        &mut self,
+        names: &[Name],
+        highest: Level,
+        role: &str,
+    ) -> Result<Vec<ExprId>, Diagnostic> {
+        names.iter().map(|name| self.formula(name, highest, role)).collect()
+    }
+
+    fn not_checked(&mut self, span: Span, what: String) {
+        self.unchecked
+            .push(Diagnostic::error(span, format!("{what} is not checked: this is not supported")));
+    }
+
+    fn default_name(&self, text: &str) -> Option<Name> {
+        let def = self.spec.definitions.get(text)?;
+        Some(Name { text: text.into(), span: self.spec.program.def(*def).span })
+    }
+
+    fn behaviour(&mut self, config: &Config) -> Result<Option<Behaviour>, Diagnostic> {
+        let (mut init, mut next) = (config.init.clone(), config.next.clone());
+        let mut specification = config.specification.clone();
+        if specification.is_none() {
+            let named_one = init.is_some() || next.is_some();
+            specification = self.default_name("Spec");
+            if named_one || specification.is_none() {
+                init = init.or_else(|| self.default_name("Init"));
+                next = next.or_else(|| self.default_name("Next"));
+            }
+        }
+        let mut init = self.all(init.as_slice(), Level::State, "the initial predicate")?.pop();
+        let mut next = self.all(next.as_slice(), Level::Action, "the next-state action")?.pop();
+        if let Some(name) = specification.filter(|_| init.is_none() || next.is_none()) {
+            let whole = self.specification(&name)?;
+            (init, next) = (init.or(Some(whole.init)), next.or(Some(whole.next)));
+        }
+        let asked = config
+            .init
+            .iter()
+            .chain(&config.next)
+            .chain(&config.invariants)
+            .chain(&config.properties)
+            .next();
+        match (init, next, asked) {
+            (Some(init), Some(next), _) => Ok(Some(Behaviour { init, next })),
+            (_, _, None) => Ok(None),
+            (init, _, Some(asked)) => {
+                let missing =
+                    if init.is_none() { "initial predicate" } else { "next-state action" };
+                Err(Diagnostic::error(asked.span, format!("the model has no {missing}")).with_help(
+                    "name a `SPECIFICATION`, or `INIT` and `NEXT` (--spec, or --init and --next)",
+                ))
+            }
+        }
+    }
+
+    /// Fairness is left out: it rules out no finite behaviour that TLC would explore.
+    fn specification(&mut self, name: &Name) -> Result<Behaviour, Diagnostic> {
+        let expr = self.formula(name, Level::Temporal, "the specification")?;
+        let program = &mut self.spec.program;
+        let (mut initial, mut actions) = (Vec::new(), Vec::new());
+        let malformed = |span, why: &str| {
+            Diagnostic::error(name.span, format!("the specification `{}` {why}", name.text))
+                .with_related(span, "here")
+                .with_help("write it as `Init /\\ [][Next]_vars`, with any fairness after that")
+        };
+        for part in formula::split(program, expr) {
+            match part {
+                Part::Initial(expr) => initial.push(expr),
+                Part::Steps { action, .. } => actions.push(action),
+                Part::Action(expr) => {
+                    return Err(malformed(program.span(expr), "has an action outside `[][...]_`"));
+                }
+                Part::Invariant(_) | Part::Temporal => {}
+            }
+        }
+        match actions[..] {
+            [] => Err(malformed(program.span(expr), "has no conjunct of the form `[][Next]_vars`")),
+            [_] if initial.is_empty() => {
+                Err(malformed(program.span(expr), "has no initial predicate"))
+            }
+            [next] => {
+                let init = match initial[..] {
+                    [only] => only,
+                    _ => program.add(Kind::And(initial.into()), program.span(expr)),
+                };
+                Ok(Behaviour { init, next })
+            }
+            [_, second, ..] => Err(malformed(program.span(second), "has two next-state actions")),
+        }
+    }
+
+    fn invariant(&mut self, name: &Name) -> Result<Property, Diagnostic> {
+        let expr =
+            self.formula(name, Level::Action, "an invariant").map_err(|error| {
+                match error.related[..] {
+                    [_] if error.help.is_none() => {
+                        error.with_help("a temporal formula goes under `PROPERTY` (--property)")
+                    }
+                    _ => error,
+                }
+            })?;
+        let is_action = self.spec.program.facts(expr).level == Level::Action;
+        let scope = if is_action { Scope::Steps } else { Scope::States };
+        Ok(Property { name: name.text.clone(), is_invariant: true, scope, expr })
+    }
+
+    fn property(&mut self, name: &Name) -> Result<Vec<Property>, Diagnostic> {
+        let expr = self.formula(name, Level::Temporal, "a property")?;
+        let (mut properties, mut has_liveness) = (Vec::new(), false);
+        for part in formula::split(&mut self.spec.program, expr) {
+            let (scope, expr) = match part {
+                Part::Initial(expr) => (Scope::InitialStates, expr),
+                Part::Invariant(expr) => (Scope::States, expr),
+                Part::Steps { or_stuttering, .. } => (Scope::Steps, or_stuttering),
+                Part::Temporal => {
+                    has_liveness = true;
+                    continue;
+                }
+                Part::Action(expr) => {
+                    return Err(Diagnostic::error(
+                        name.span,
+                        format!("the property `{}` has a bare action", name.text),
+                    )
+                    .with_related(self.spec.program.span(expr), "here")
+                    .with_help("write it as `[][A]_vars`"));
+                }
+            };
+            properties.push(Property { name: name.text.clone(), is_invariant: false, scope, expr });
+        }
+        if has_liveness {
+            self.not_checked(name.span, format!("the liveness in property `{}`", name.text));
+        }
+        Ok(properties)
+    }
+}

@@ -1,0 +1,141 @@
+//! What a check finds.
+
+use crate::control::{Counts, Engine, Progress, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::eval::{self, ErrorKind, State};
+use crate::ir::Variable;
+use crate::source::Span;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Ok,
+    UsageError,
+    Unknown,
+    Unsupported,
+    AssumptionViolated,
+    Deadlock,
+    SafetyViolated,
+    AssertionFailed,
+    EvalError,
+    ParseError,
+    ConfigError,
+}
+
+#[derive(Debug)]
+pub struct Verdict {
+    pub outcome: Outcome,
+    /// The verdict in one sentence, for people.
+    pub summary: String,
+    /// Whether it covers every behaviour.
+    pub complete: bool,
+    pub engine: Option<Engine>,
+    /// The bound that was asked for.
+    pub length: Option<usize>,
+    /// For a search that did not finish, the length up to which there is no violation.
+    pub cleared: Option<usize>,
+    pub violated: Option<Arc<str>>,
+    pub counts: Option<Counts>,
+    pub trace: Option<Trace>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct Trace {
+    pub variables: Vec<Variable>,
+    pub states: Vec<TraceState>,
+}
+
+#[derive(Debug)]
+pub struct TraceState {
+    /// What leads to this state.
+    pub action: Action,
+    pub values: State,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: Arc<str>,
+    /// In TLA+ syntax.
+    pub arguments: Vec<String>,
+    pub span: Span,
+}
+
+impl std::fmt::Display for Action {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.arguments[..] {
+            [] => f.write_str(&self.name),
+            arguments => write!(f, "{}({})", self.name, arguments.join(", ")),
+        }
+    }
+}
+
+pub(super) fn steps(count: usize) -> String {
+    format!("{count} step{}", if count == 1 { "" } else { "s" })
+}
+
+impl Verdict {
+    pub fn new(outcome: Outcome, summary: impl Into<String>) -> Verdict {
+        Verdict {
+            outcome,
+            summary: summary.into(),
+            complete: false,
+            engine: None,
+            length: None,
+            cleared: None,
+            violated: None,
+            counts: None,
+            trace: None,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    /// A verdict that its diagnostics say all about.
+    pub fn of_errors(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Verdict {
+        Verdict { diagnostics, ..Verdict::new(outcome, "") }
+    }
+
+    pub fn of_evaluation(error: eval::Error) -> Verdict {
+        let outcome = match error.kind() {
+            ErrorKind::Undefined | ErrorKind::NotEnumerable | ErrorKind::TooDeep => {
+                Outcome::EvalError
+            }
+            ErrorKind::Assertion => Outcome::AssertionFailed,
+            ErrorKind::Unsupported => Outcome::Unsupported,
+            ErrorKind::Stopped => return Verdict::new(Outcome::Unknown, "the check was stopped"),
+        };
+        Verdict::of_errors(outcome, vec![error.into_diagnostic()])
+    }
+
+    pub fn safe_up_to(length: usize) -> Verdict {
+        Verdict::new(Outcome::Ok, format!("no violation in behaviours of up to {}", steps(length)))
+    }
+
+    pub fn safe(summary: &str) -> Verdict {
+        Verdict { complete: true, ..Verdict::new(Outcome::Ok, summary) }
+    }
+
+    /// A search that ended early, with how far it got.
+    pub fn unfinished(why: &str, progress: Progress) -> Verdict {
+        let reached = match progress.cleared {
+            Some(length) => format!("no violation in behaviours of up to {}", steps(length)),
+            None => "no depth was cleared".into(),
+        };
+        let Progress { engine, cleared, counts, .. } = progress;
+        Verdict {
+            engine,
+            cleared,
+            counts,
+            ..Verdict::new(Outcome::Unknown, format!("{why}; {reached}"))
+        }
+    }
+
+    pub fn stopped(reason: Stop, progress: Progress) -> Verdict {
+        let why = match reason {
+            Stop::Interrupt => "interrupted",
+            Stop::Timeout => "the time limit was reached",
+            Stop::Memory => "the memory limit was reached",
+        };
+        Verdict::unfinished(why, progress)
+    }
+}

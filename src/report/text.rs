@@ -1,0 +1,107 @@
+//! Verdicts, traces and diagnostics for people.
+
+use super::{engine_name, outcome_name};
+use crate::control::Counts;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::model::{Outcome, Trace, Verdict};
+use crate::source::{Sources, Span};
+use crate::value::Pretty;
+use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
+use console::style;
+use indicatif::HumanCount;
+use std::io::{self, Write};
+
+/// Values are broken into lines at this column.
+pub const WIDTH: usize = 100;
+
+/// A longer line is not shown: its marks would be lost in it.
+const MAX_SHOWN_LINE: usize = 1000;
+
+pub fn diagnostic(
+    out: &mut impl Write,
+    diagnostic: &Diagnostic,
+    sources: &Sources,
+    colour: bool,
+) -> io::Result<()> {
+    let (word, tint) = match diagnostic.severity {
+        Severity::Error => ("error", Color::Red),
+        Severity::Warning => ("warning", Color::Yellow),
+    };
+    let is_shown = |span: &Span| {
+        sources.line_length(*span) <= MAX_SHOWN_LINE && !sources.get(span.file).built_in
+    };
+    let Some(span) = diagnostic.span.filter(is_shown) else {
+        writeln!(out, "{word}: {}", diagnostic.message)?;
+        diagnostic
+            .span
+            .iter()
+            .try_for_each(|&span| writeln!(out, "  at {}", sources.locate(span)))?;
+        return diagnostic.help.iter().try_for_each(|help| writeln!(out, "  help: {help}"));
+    };
+    // Only the first line of a span is marked, so that a long formula does not bury the message.
+    let marked = |span: Span| {
+        let first_line = sources.text(span).lines().next().unwrap_or_default();
+        (
+            sources.get(span.file).name.clone(),
+            span.start as usize..span.start as usize + first_line.len(),
+        )
+    };
+    let config =
+        Config::default().with_color(colour).with_index_type(IndexType::Byte).with_tab_width(8);
+    let kind = ReportKind::Custom(word, if colour { tint } else { Color::Primary });
+    let mut report = Report::build(kind, marked(span))
+        .with_config(config)
+        .with_message(&diagnostic.message)
+        .with_label(Label::new(marked(span)).with_color(tint).with_message("here"));
+    let related =
+        || diagnostic.related.iter().filter(|(other, _)| is_shown(other) && *other != span);
+    report.add_labels(related().map(|(span, message)| {
+        Label::new(marked(*span)).with_color(Color::Blue).with_message(message)
+    }));
+    report.with_helps(&diagnostic.help);
+    let files = related().map(|related| related.0).chain([span]).map(|span| sources.get(span.file));
+    report.finish().write(ariadne::sources(files.map(|file| (file.name.clone(), &file.text))), out)
+}
+
+/// Each state is a TLA+ formula, in which `*` marks the variables that the step changed.
+pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Result<()> {
+    for (index, state) in trace.states.iter().enumerate() {
+        let place = sources.locate(state.action.span);
+        let heading = style(format!("State {}: {}", index + 1, state.action)).bold();
+        writeln!(out, "{heading}  {}", style(format!("({}:{})", place.file, place.line)).dim())?;
+        for (position, (variable, value)) in trace.variables.iter().zip(&state.values).enumerate() {
+            let has_changed = index > 0 && trace.states[index - 1].values[position] != *value;
+            let lead = format!("{} /\\ {} = ", if has_changed { '*' } else { ' ' }, variable.name);
+            let line =
+                style(format!("{lead}{}", Pretty { value, column: lead.len(), width: WIDTH }));
+            writeln!(out, "{}", if has_changed { line.yellow() } else { line })?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+pub fn counts(counts: Counts) -> String {
+    let (distinct, generated) = (HumanCount(counts.distinct), HumanCount(counts.generated));
+    format!("{distinct} distinct states, {generated} generated, depth {}", counts.depth)
+}
+
+pub fn conclusion(out: &mut impl Write, verdict: &Verdict, seconds: f64) -> io::Result<()> {
+    if verdict.summary.is_empty() {
+        return Ok(());
+    }
+    let outcome = style(outcome_name(verdict.outcome)).bold();
+    let outcome = match verdict.outcome {
+        Outcome::Ok => outcome.green(),
+        Outcome::Unknown | Outcome::Unsupported => outcome.yellow(),
+        _ => outcome.red(),
+    };
+    writeln!(out, "{outcome}: {}", verdict.summary)?;
+    let Some(engine) = verdict.engine else { return Ok(()) };
+    let counts = verdict.counts.map(|found| format!("{}, ", counts(found))).unwrap_or_default();
+    writeln!(
+        out,
+        "{}",
+        style(format!("{} engine, {counts}{seconds:.2} s", engine_name(engine))).dim()
+    )
+}

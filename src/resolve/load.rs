@@ -1,0 +1,229 @@
+//! Finds and parses a root module and all that it imports.
+//!
+//! Files are read in SANY's order, because that order ranks the strings in them: a module's own
+//! imports come before those of any module that it imports.
+
+use super::definition::defined_name;
+use super::library;
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::Parsed;
+use crate::syntax::tla::ast::{self, Definition, ExprKind, Unit};
+use crate::syntax::tla::{parse_appended_module, parse_module};
+use crate::value::Strings;
+use foldhash::{HashSet, fast::RandomState};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The folders to look in, in order. Each hides the built-in modules.
+pub type SearchPath = Vec<PathBuf>;
+
+pub struct Modules {
+    pub strings: Arc<Strings>,
+    search_path: SearchPath,
+    /// The root comes first.
+    trees: IndexMap<Arc<str>, ast::Module, RandomState>,
+    built_in: HashSet<FileId>,
+}
+
+impl Modules {
+    pub fn load(
+        sources: &mut Sources,
+        root: FileId,
+        search_path: SearchPath,
+        strings: Arc<Strings>,
+    ) -> Result<Modules, Diagnostic> {
+        let mut modules = Modules {
+            strings,
+            search_path,
+            trees: Default::default(),
+            built_in: Default::default(),
+        };
+        let root = modules.parse(sources, root)?;
+        let name = root.name.text.clone();
+        modules.trees.insert(name.clone(), root);
+        modules.load_imports(sources, name, &mut Vec::new(), &mut HashSet::default())?;
+        Ok(modules)
+    }
+
+    /// Adds the modules that an expression from outside the spec may use.
+    pub fn load_for_expressions(&mut self, sources: &mut Sources) -> Result<(), Diagnostic> {
+        let span = self.root().name.span;
+        for name in library::FOR_EXPRESSIONS {
+            self.load_one(sources, &ast::Name { text: name.into(), span })?;
+            self.load_imports(sources, name.into(), &mut Vec::new(), &mut HashSet::default())?;
+        }
+        Ok(())
+    }
+
+    fn parse(&mut self, sources: &Sources, file: FileId) -> Result<ast::Module, Diagnostic> {
+        let source = sources.get(file);
+        let parsed = parse_module(file, &source.text)?;
+        if source.built_in {
+            self.built_in.insert(file);
+            return Ok(parsed.tree);
+        }
+        Ok(self.ranked(parsed))
+    }
+
+    fn ranked(&self, parsed: Parsed<ast::Module>) -> ast::Module {
+        self.strings.appear(&parsed.words);
+        parsed.tree
+    }
+
+    fn load_imports(
+        &mut self,
+        sources: &mut Sources,
+        name: Arc<str>,
+        path: &mut Vec<Arc<str>>,
+        done: &mut HashSet<Arc<str>>,
+    ) -> Result<(), Diagnostic> {
+        let Some(module) = self.trees.get(&name).filter(|_| !done.contains(&name)) else {
+            return Ok(());
+        };
+        let mut imports = Imports::default();
+        imports.module(module);
+        let imports = imports.names.into_iter().filter(|name| !imports.nested.contains(&name.text));
+        let imports: Vec<ast::Name> = imports.cloned().collect();
+        path.push(name.clone());
+        for import in &imports {
+            if let Some(start) = path.iter().position(|name| *name == import.text) {
+                let cycle = path[start..].iter().chain([&import.text]).join(" -> ");
+                return Err(Diagnostic::error(
+                    import.span,
+                    format!("modules import each other: {cycle}"),
+                ));
+            }
+            self.load_one(sources, import)?;
+        }
+        for import in imports {
+            self.load_imports(sources, import.text, path, done)?;
+        }
+        path.pop();
+        done.insert(name);
+        Ok(())
+    }
+
+    /// A module that is nowhere may yet be a nested one, so resolution reports it.
+    fn load_one(&mut self, sources: &mut Sources, name: &ast::Name) -> Result<(), Diagnostic> {
+        if self.trees.contains_key(&name.text) {
+            return Ok(());
+        }
+        let mut paths =
+            self.search_path.iter().map(|folder| folder.join(format!("{}.tla", name.text)));
+        let path = paths.find(|path| path.is_file());
+        let root = self.root().name.span.file;
+        if path.is_none()
+            && let Some(appended) =
+                parse_appended_module(root, &sources.get(root).text, &name.text)?
+        {
+            let module = self.ranked(appended);
+            self.trees.insert(name.text.clone(), module);
+            return Ok(());
+        }
+        let file = match (path, library::text_of(&name.text)) {
+            (Some(path), _) => sources.read(&path).map_err(|error| {
+                Diagnostic::error(name.span, format!("cannot read {}: {error}", path.display()))
+            })?,
+            (None, Some(text)) => sources.add_built_in(&name.text, text),
+            (None, None) => return Ok(()),
+        };
+        let module = self.parse(sources, file)?;
+        if module.name.text != name.text {
+            let message =
+                format!("the file {}.tla holds a module named `{}`", name.text, module.name.text);
+            let error = Diagnostic::error(module.name.span, message)
+                .with_related(name.span, "it is imported here");
+            return Err(error.with_help("give the module and its file the same name"));
+        }
+        self.trees.insert(name.text.clone(), module);
+        Ok(())
+    }
+
+    pub fn root(&self) -> &ast::Module {
+        &self.trees[0]
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&ast::Module> {
+        self.trees.get(name)
+    }
+
+    pub(super) fn is_built_in(&self, module: &ast::Module) -> bool {
+        self.built_in.contains(&module.name.span.file)
+    }
+
+    pub(super) fn missing(&self, name: &ast::Name) -> Diagnostic {
+        let folders = self.search_path.iter().map(|folder| folder.join("."));
+        let files =
+            folders.flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.file_name());
+        let near: Vec<String> = files
+            .filter_map(|file| Some(file.to_str()?.strip_suffix(".tla")?.to_owned()))
+            .collect();
+        Diagnostic::error(name.span, format!("cannot find the module `{}`", name.text))
+            .with_help(format!(
+                "put {}.tla beside the spec, or name its folder with --lib",
+                name.text
+            ))
+            .suggesting(&name.text, near.iter().map(String::as_str).chain(library::names()))
+    }
+
+    /// Where the file that holds a use of a name defines that name at its top level.
+    pub(super) fn introduction_of(&self, name: &ast::Name) -> Option<Span> {
+        let module = self.trees.values().find(|module| module.name.span.file == name.span.file)?;
+        let mut names = module.units.iter().flat_map(|unit| match unit {
+            Unit::Definition { definition, .. } => vec![defined_name(definition)],
+            Unit::Constants(declarations) => {
+                declarations.iter().map(|declared| &declared.name).collect()
+            }
+            Unit::Variables(names) => names.iter().collect(),
+            _ => Vec::new(),
+        });
+        names.find(|defined| defined.text == name.text).map(|defined| defined.span)
+    }
+}
+
+#[derive(Default)]
+struct Imports<'a> {
+    names: Vec<&'a ast::Name>,
+    nested: Vec<Arc<str>>,
+}
+
+impl<'a> Imports<'a> {
+    fn module(&mut self, module: &'a ast::Module) {
+        self.names.extend(&module.extends);
+        self.units(&module.units);
+    }
+
+    fn units(&mut self, units: &'a [Unit]) {
+        for unit in units {
+            match unit {
+                Unit::Instance { instance, .. }
+                | Unit::Definition { definition: Definition::Instance { instance, .. }, .. } => {
+                    self.names.push(&instance.module);
+                    instance.substitutions.iter().for_each(|(_, expr)| self.expr(expr));
+                }
+                Unit::Definition {
+                    definition:
+                        Definition::Operator { body, .. } | Definition::Function { body, .. },
+                    ..
+                }
+                | Unit::Assumption { body, .. }
+                | Unit::Theorem { statement: ast::Statement::Formula(body), .. } => self.expr(body),
+                Unit::Module(module) => {
+                    self.nested.push(module.name.text.clone());
+                    self.module(module);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &'a ast::Expr) {
+        if let ExprKind::Let(units, _) = &expr.kind {
+            self.units(units);
+        }
+        expr.children().into_iter().for_each(|child| self.expr(child));
+    }
+}

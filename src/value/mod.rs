@@ -1,0 +1,140 @@
+//! Concrete values, in one canonical form and order.
+//!
+//! Equal values have equal representations: a function on `1..n` is always a [`Value::Tuple`], a
+//! record is a function on strings, and a set inside another value is listed in order unless it is
+//! too large to list. Compound values carry their hash, so hashing takes constant time.
+
+mod display;
+mod function;
+mod integer;
+mod items;
+mod lazy;
+mod order;
+mod set;
+mod string;
+
+pub use display::Pretty;
+pub use function::Function;
+pub use items::Items;
+pub use lazy::Lazy;
+pub use string::{Str, Strings};
+
+use items::mix;
+use num_bigint::BigInt;
+use std::hash::{Hash, Hasher};
+use triomphe::Arc;
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Value {
+    Model(Str),
+    Bool(bool),
+    Int(i64),
+    /// Never fits in an `i64`.
+    Big(Arc<BigInt>),
+    Str(Str),
+    /// Ascending, without repeats.
+    Set(Items),
+    Lazy(Arc<Lazy>),
+    /// A function on `1..n`, for any `n >= 0`.
+    Tuple(Items),
+    /// Any other function with a finite domain.
+    Function(Function),
+}
+
+/// Why an operation on values has no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// TLA+ gives it no meaning.
+    Undefined(String),
+    /// It would have to go through an infinite or huge set.
+    NotEnumerable(String),
+}
+
+impl Value {
+    /// A 64-bit digest that is the same in every run.
+    pub fn fingerprint(&self) -> u64 {
+        match self {
+            Value::Model(name) => mix(1, name.fingerprint()),
+            Value::Bool(truth) => mix(2, *truth as u64),
+            Value::Int(number) => mix(3, *number as u64),
+            Value::Big(number) => number.iter_u64_digits().fold(4 + number.sign() as u64, mix),
+            Value::Str(text) => mix(7, text.fingerprint()),
+            Value::Set(items) => mix(8, items.fingerprint()),
+            Value::Lazy(lazy) => lazy.fingerprint(),
+            Value::Tuple(items) => mix(9, items.fingerprint()),
+            Value::Function(function) => function.fingerprint(),
+        }
+    }
+
+    pub fn as_bool(&self) -> Result<bool, Fault> {
+        match self {
+            Value::Bool(truth) => Ok(*truth),
+            _ => Err(self.expected("a Boolean")),
+        }
+    }
+
+    pub fn as_str(&self) -> Result<Str, Fault> {
+        match self {
+            Value::Str(text) => Ok(*text),
+            _ => Err(self.expected("a string")),
+        }
+    }
+
+    pub fn as_sequence(&self) -> Result<&[Value], Fault> {
+        match self {
+            Value::Tuple(items) => Ok(items),
+            _ => Err(self.expected("a sequence")),
+        }
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self, Value::Set(_) | Value::Lazy(_))
+    }
+
+    /// The form that a value takes inside another one, or in a state: listed, if it can be.
+    #[inline]
+    pub fn canonical(self) -> Value {
+        match &self {
+            Value::Lazy(_) => self.listed().map_or(self, Value::Set),
+            _ => self,
+        }
+    }
+
+    #[cold]
+    pub fn expected(&self, what: &str) -> Fault {
+        Fault::Undefined(format!("expected {what}, but found {}", self.described()))
+    }
+
+    /// The value with its type, cut short for a message.
+    pub fn described(&self) -> String {
+        let kind = match self {
+            Value::Model(_) => "the model value",
+            Value::Bool(_) => "the Boolean",
+            Value::Int(_) | Value::Big(_) => "the integer",
+            Value::Str(_) => "the string",
+            Value::Set(_) | Value::Lazy(_) => "the set",
+            Value::Tuple(_) => "the sequence",
+            Value::Function(function) if function.is_record() => "the record",
+            Value::Function(_) => "the function",
+        };
+        format!("{kind} {}", self.brief())
+    }
+}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.fingerprint());
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Value::Bool(truth)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Value::Int(count as i64)
+    }
+}
