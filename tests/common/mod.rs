@@ -1,0 +1,124 @@
+//! Runs the built `symcheck` on files in a temporary folder.
+//!
+//! Every test binary compiles its own copy of this, and declares it as `pub mod common` because it
+//! uses only a part.
+
+use serde_json::Value as Json;
+use std::path::Path;
+use std::process::Command;
+use tempfile::TempDir;
+
+/// The exit code and the one JSON object of a run with `--json`.
+#[derive(Debug)]
+pub struct Answer {
+    pub code: i32,
+    pub json: Json,
+    pub stderr: String,
+}
+
+/// Writes `Test.tla` around `body` and `Test.cfg` (unless `config` is empty), and checks them.
+pub fn check(body: &str, config: &str, options: &[&str]) -> Answer {
+    Folder::with_model(body, config).json(&[&["check", "Test.tla"], options].concat())
+}
+
+/// A module whose `body` starts on line 3, and sees Integers, Sequences, FiniteSets and TLC.
+pub fn module(name: &str, body: &str) -> String {
+    format!("---- MODULE {name} ----\nEXTENDS Integers, Sequences, FiniteSets, TLC\n{body}\n====\n")
+}
+
+/// The command, with nothing of the caller's environment that would change its answer.
+pub fn symcheck(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_symcheck"));
+    command.current_dir(folder).env_remove("TLA_PATH").env_remove("CLICOLOR_FORCE");
+    command
+}
+
+/// Runs in any folder, such as `specs/`.
+pub fn json_in(folder: &Path, arguments: &[&str]) -> Answer {
+    Answer::of(symcheck(folder).args(arguments))
+}
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn with_files(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(TempDir::new().expect("a temporary folder"));
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    /// The files of [`check`].
+    pub fn with_model(body: &str, config: &str) -> Folder {
+        let folder = Folder::with_files(&[("Test.tla", &module("Test", body))]);
+        if !config.is_empty() {
+            folder.write("Test.cfg", config);
+        }
+        folder
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().expect("it is in the folder")).expect("a folder");
+        std::fs::write(path, content).expect("a writable file");
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Answer {
+        json_in(self.path(), arguments)
+    }
+}
+
+impl Answer {
+    /// Runs a command with `--json` added.
+    pub fn of(command: &mut Command) -> Answer {
+        let output = command.arg("--json").output().expect("symcheck starts");
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        let json = serde_json::from_slice(&output.stdout).unwrap_or_else(|error| {
+            panic!("{command:?} printed no single JSON object: {error}\n{stderr}")
+        });
+        assert!(!stderr.contains("panicked"), "{command:?}: {stderr}");
+        Answer { code: output.status.code().expect("no signal ends it"), json, stderr }
+    }
+
+    pub fn outcome(&self) -> &str {
+        self.json["outcome"].as_str().expect("every answer has an outcome")
+    }
+
+    /// Empty without a trace.
+    pub fn states(&self) -> &[Json] {
+        self.json["trace"]["states"].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// The message and the help of each diagnostic, one diagnostic to a line.
+    pub fn messages(&self) -> String {
+        let diagnostics = self.json["diagnostics"].as_array().expect("every answer has a list");
+        let line = |diagnostic: &Json| {
+            let parts = ["message", "help"].iter().filter_map(|key| diagnostic[key].as_str());
+            parts.collect::<Vec<_>>().join("; ")
+        };
+        diagnostics.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Asserts each field of an object. Beside the answer's own fields, it may have those of
+    /// `stats`, `trace_states` for the trace's length, `line` for that of the first diagnostic, and
+    /// `says` for a part of [`Answer::messages`]. The `context` is shown on failure.
+    #[track_caller]
+    pub fn assert(&self, expected: &Json, context: &str) {
+        for (key, wanted) in expected.as_object().expect("expectations are an object") {
+            let found = match key.as_str() {
+                "trace_states" => self.states().len().into(),
+                "distinct" | "generated" | "depth" => self.json["stats"][key].clone(),
+                "line" => self.json["diagnostics"][0]["line"].clone(),
+                "says" if wanted.as_str().is_some_and(|part| self.messages().contains(part)) => {
+                    continue;
+                }
+                "says" => self.messages().into(),
+                _ => self.json[key].clone(),
+            };
+            assert_eq!(found, *wanted, "`{key}` of\n{context}\nin {}", self.json);
+        }
+    }
+}

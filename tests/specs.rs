@@ -1,0 +1,30 @@
+//! Every example in `specs/` gives the answer that `specs/expected.json` records from TLC.
+
+pub mod common;
+
+use serde_json::Value as Json;
+use std::path::{Path, PathBuf};
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("specs")
+}
+
+/// Each spec's path, and what is expected of it.
+fn examples() -> Vec<(String, Json)> {
+    let text = std::fs::read_to_string(folder().join("expected.json")).expect("it is checked in");
+    let entries: Vec<serde_json::Map<_, _>> = serde_json::from_str(&text).expect("a list");
+    let example = |mut entry: serde_json::Map<String, Json>| {
+        let spec = entry.remove("spec").expect("each entry names its spec");
+        (spec.as_str().expect("a path").to_owned(), entry.into())
+    };
+    entries.into_iter().map(example).collect()
+}
+
+#[test]
+fn the_explicit_engine_agrees_with_tlc() {
+    for (spec, expected) in examples() {
+        let answer = common::json_in(&folder(), &[&spec, "--engine", "explicit"]);
+        answer.assert(&expected, &spec);
+        assert_eq!(answer.json["complete"], answer.outcome() == "ok", "{spec}");
+    }
+}
