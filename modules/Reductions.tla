@@ -3,4 +3,7 @@
 \* A set is gone through in ascending order, and a sequence from the left.
 ReduceSet(Op(_, _), base, set) == BuiltIn
 ReduceSeq(Op(_, _), base, sequence) == BuiltIn
+
+\* An evaluation error with this message, for an argument that an operator does not take.
+Refuse(message) == BuiltIn
 ====

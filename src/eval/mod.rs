@@ -10,6 +10,7 @@ mod expr;
 mod function;
 mod label;
 mod member;
+mod native;
 pub mod primitive;
 
 pub use error::{Error, ErrorKind, Result};

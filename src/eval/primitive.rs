@@ -10,6 +10,7 @@ pub fn apply(op: Op, operands: &[Value], strings: &Strings) -> Result<Value, Fau
         (Op::Equivalent, [a, b]) => (a.as_bool()? == b.as_bool()?).into(),
         (Op::Equal, [a, b]) => a.equals(b)?.into(),
         (Op::NoArm, []) => return Err(Fault::Undefined("no arm of this `CASE` applies".into())),
+        (Op::Native(native), _) => super::native::apply(native, operands, strings)?,
         (Op::Force, [value]) => value.clone().canonical(),
         (Op::ToString, [value]) => Value::Str(strings.get(&value.clone().canonical().to_string())),
 

@@ -9,7 +9,7 @@ mod facts;
 mod op;
 
 pub use facts::{Facts, Level};
-pub use op::Op;
+pub use op::{Native, Op};
 
 use crate::source::Span;
 use crate::value::{Strings, Value};

@@ -72,6 +72,7 @@ pub enum Op {
     Force,
     /// Apalache's `Gen`: any value of its type, with collections up to the given size.
     Generate,
+    Native(Native),
 
     Prime,
     Unchanged,
@@ -85,6 +86,52 @@ pub enum Op {
     /// The action, then the subscript.
     WeakFairness,
     StrongFairness,
+}
+
+/// The primitives of the library modules. Each is a function of its operands' values, which an
+/// engine computes on concrete values and never looks into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Native {
+    /// Always undefined, with its operand as the reason.
+    Refuse,
+    BitAnd,
+    BitOr,
+    BitXor,
+    BitNot,
+    GreatestCommonDivisor,
+    ParseInteger,
+    ModelValue,
+    Fingerprint,
+    Environment,
+    ToJson,
+    ReadJson,
+    ReadJsonLines,
+    RandomSubset,
+    /// A seed, the number of draws, their average size, and the set.
+    DrawSubsets,
+}
+
+impl Native {
+    fn named(name: &str) -> Option<Native> {
+        Some(match name {
+            "Refuse" => Native::Refuse,
+            "&" => Native::BitAnd,
+            "|" => Native::BitOr,
+            "^^" => Native::BitXor,
+            "Not" => Native::BitNot,
+            "GreatestCommonDivisor" => Native::GreatestCommonDivisor,
+            "atoi" => Native::ParseInteger,
+            "TLCModelValue" => Native::ModelValue,
+            "TLCFP" => Native::Fingerprint,
+            "IOEnv" => Native::Environment,
+            "ToJson" => Native::ToJson,
+            "JsonDeserialize" => Native::ReadJson,
+            "ndJsonDeserialize" => Native::ReadJsonLines,
+            "RandomSubset" => Native::RandomSubset,
+            "DrawSubsets" => Native::DrawSubsets,
+            _ => return None,
+        })
+    }
 }
 
 impl Op {
@@ -125,7 +172,7 @@ impl Op {
             "Gen" => Op::Generate,
             "ReduceSet" => Op::FoldSet,
             "ReduceSeq" => Op::FoldSeq,
-            _ => return None,
+            _ => Op::Native(Native::named(name)?),
         })
     }
 

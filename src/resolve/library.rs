@@ -12,8 +12,17 @@ macro_rules! modules {
 }
 
 /// The most common first, because a hint names the first module that defines an operator.
+#[rustfmt::skip]
 const MODULES: &[(&str, &str)] = modules![
-    Naturals, Integers, Sequences, FiniteSets, TLC, Bags, Reals, RealTime, TLAPS, Reductions,
+    Naturals, Integers, Sequences, FiniteSets, TLC, Bags, Reals, RealTime,
+    Apalache, Variants, Option,
+    Folds, Functions, FiniteSetsExt, SequencesExt, BagsExt, Bitwise, Combinatorics,
+    DyadicRationals, Graphs, UndirectedGraphs, Relation, VectorClocks,
+    Json, TLCExt, Randomization, IOUtils, CSV, SVG,
+    TLAPS, NaturalsInduction, WellFoundedInduction, FiniteSetTheorems, SequenceTheorems,
+    FunctionTheorems, SequencesExtTheorems, BagsTheorems, FiniteSetsExtTheorems, FoldsTheorems,
+    GraphTheorems,
+    Reductions, GraphWalks,
 ];
 
 /// What an expression on the command line can use without importing it.

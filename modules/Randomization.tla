@@ -1,0 +1,10 @@
+---- MODULE Randomization ----
+\* The draws depend on the arguments alone, so both engines and every replay see the same sets.
+LOCAL INSTANCE Naturals
+LOCAL INSTANCE FiniteSets
+
+LOCAL DrawSubsets(seed, draws, average, set) == BuiltIn
+RandomSubset(size, set) == BuiltIn
+RandomSetOfSubsets(draws, average, set) == DrawSubsets(0, draws, average, set)
+TestRandomSetOfSubsets(draws, average, set) == [seed \in 1..5 |-> Cardinality(DrawSubsets(seed, draws, average, set))]
+====

@@ -1,0 +1,66 @@
+//! The operators of the library modules that TLA+ cannot express, or only far too slowly.
+
+mod json;
+mod sample;
+
+use crate::ir::Native;
+use crate::value::{Fault, Strings, Value};
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{One, Signed};
+
+pub fn apply(native: Native, operands: &[Value], strings: &Strings) -> Result<Value, Fault> {
+    Ok(match (native, operands) {
+        (Native::Refuse, [reason]) => return Err(Fault::Undefined(reason.as_str()?.text().into())),
+
+        (Native::BitAnd, [Value::Int(a), Value::Int(b)]) => Value::Int(a & b),
+        (Native::BitOr, [Value::Int(a), Value::Int(b)]) => Value::Int(a | b),
+        (Native::BitXor, [Value::Int(a), Value::Int(b)]) => Value::Int(a ^ b),
+        (Native::BitAnd, [a, b]) => (a.to_big()? & b.to_big()?).into(),
+        (Native::BitOr, [a, b]) => (a.to_big()? | b.to_big()?).into(),
+        (Native::BitXor, [a, b]) => (a.to_big()? ^ b.to_big()?).into(),
+        (Native::BitNot, [number]) => {
+            let number = natural(number)?;
+            ((BigInt::one() << number.bits()) - BigInt::one() - number).into()
+        }
+        (Native::GreatestCommonDivisor, [Value::Int(a @ 0..), Value::Int(b @ 0..)]) => {
+            Value::Int(a.gcd(b))
+        }
+        (Native::GreatestCommonDivisor, [a, b]) => a.to_big()?.gcd(&b.to_big()?).into(),
+        (Native::ParseInteger, [digits]) => {
+            // Rust's own syntax, which `parse` follows, would let underscores through.
+            let text = Some(digits.as_str()?.text()).filter(|text| !text.contains('_'));
+            let number = text.and_then(|text| text.parse::<BigInt>().ok());
+            number.ok_or_else(|| digits.expected("the digits of an integer"))?.into()
+        }
+
+        (Native::ModelValue, [name]) => Value::Model(name.as_str()?),
+        (Native::Fingerprint, [value]) => {
+            Value::Int((value.clone().canonical().fingerprint() as i32).into())
+        }
+        (Native::Environment, []) => {
+            let text = |text: std::ffi::OsString| Value::Str(strings.get(&text.to_string_lossy()));
+            let pairs = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+            Value::from_pairs(pairs.collect())?
+        }
+
+        (Native::ToJson, [value]) => Value::Str(strings.get(&json::text(value)?)),
+        (Native::ReadJson, [file]) => json::read(file.as_str()?.text(), strings)?,
+        (Native::ReadJsonLines, [file]) => json::read_lines(file.as_str()?.text(), strings)?,
+
+        (Native::RandomSubset, [size, set]) => sample::subset(count(size)?, set)?,
+        (Native::DrawSubsets, [seed, draws, average, set]) => {
+            sample::subsets(seed.fingerprint(), count(draws)?, count(average)?, set)?
+        }
+        _ => unreachable!("{native:?} does not take {} values", operands.len()),
+    })
+}
+
+fn natural(value: &Value) -> Result<BigInt, Fault> {
+    let number = value.to_big()?;
+    if number.is_negative() { Err(value.expected("a natural number")) } else { Ok(number) }
+}
+
+fn count(value: &Value) -> Result<usize, Fault> {
+    Ok(natural(value)?.try_into().unwrap_or(usize::MAX))
+}
