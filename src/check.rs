@@ -1,6 +1,6 @@
 //! Checks a model: its assumptions, then its behaviours with the engine that suits them.
 
-use crate::control::{Engine, Progress};
+use crate::control::{Counts, Engine, Progress};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::Context;
 use crate::model::{Judge, Model, Outcome, Verdict};
@@ -22,7 +22,11 @@ pub fn check(model: &Model, context: &Context, search: &Search) -> Verdict {
     let mut verdict = match assumptions {
         Err(verdict) => *verdict,
         Ok(()) if model.behaviour.is_none() => {
-            Verdict::safe("the assumptions hold; the model names no behaviour")
+            let counts = (search.engine == Some(Engine::Explicit)).then(Counts::default);
+            Verdict {
+                counts,
+                ..Verdict::safe("the assumptions hold; the model names no behaviour")
+            }
         }
         Ok(()) => behaviours(model, context, search),
     };
@@ -33,6 +37,9 @@ pub fn check(model: &Model, context: &Context, search: &Search) -> Verdict {
         verdict.summary =
             format!("part of the model is not checked; for the rest, {}", verdict.summary);
         verdict.diagnostics.extend(model.unchecked.iter().cloned());
+    }
+    if verdict.outcome == Outcome::Ok && model.behaviour.is_some() && model.properties.is_empty() {
+        verdict.summary += " (the model names no invariant)";
     }
     verdict
 }

@@ -46,15 +46,19 @@ impl Diagnostic {
 
     /// Suggests the candidate that `name` is most likely a misspelling of, if any is close.
     pub fn suggesting<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        let lower = name.to_lowercase();
         let closest = candidates
             .into_iter()
-            .map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other))
-            .filter(|&(distance, other)| other != name && distance <= name.len() / 3)
+            .filter_map(|other| Some((misspelling(name, other)?, other)))
             .min();
         match closest {
             Some((_, other)) => self.with_help(format!("did you mean `{other}`?")),
             None => self,
         }
     }
+}
+
+/// The number of slips that turn `meant` into `written`, if it is few enough to be likely.
+pub fn misspelling(written: &str, meant: &str) -> Option<usize> {
+    let distance = strsim::osa_distance(&written.to_lowercase(), &meant.to_lowercase());
+    (written != meant && distance <= written.len() / 3).then_some(distance)
 }

@@ -66,6 +66,10 @@ pub struct Check {
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The search")]
     pub workers: usize,
 
+    /// TLC's option, which is recognised only to be refused as unsupported.
+    #[arg(long, hide = true)]
+    pub simulate: bool,
+
     /// Write a counterexample to F.itf.json, in the Informal Trace Format
     #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
     pub trace: Option<PathBuf>,
@@ -195,6 +199,7 @@ fn respelt(argument: OsString) -> OsString {
         Some("-config") => "--config".into(),
         Some("-workers") => "--workers".into(),
         Some("-deadlock") => "--no-deadlock".into(),
+        Some("-simulate") => "--simulate".into(),
         _ => argument,
     }
 }
@@ -213,9 +218,17 @@ fn names_a_command(command: &clap::Command, arguments: &[OsString]) -> bool {
             None if word.starts_with("-v") => {}
             None => {
                 return ["help", "-h", "--help", "-V", "--version"].contains(&&*word)
-                    || command.find_subcommand(&*word).is_some();
+                    || command.find_subcommand(&*word).is_some()
+                    || is_unknown_command(&word, words.next().as_deref());
             }
         }
     }
     true
+}
+
+/// `check` takes one path, so a word that is no spec and stands before another is meant as a command.
+fn is_unknown_command(word: &str, next: Option<&str>) -> bool {
+    word.chars().all(|letter| letter.is_ascii_lowercase())
+        && next.is_some_and(|next| !next.starts_with('-'))
+        && !std::path::Path::new(&format!("{word}.tla")).exists()
 }

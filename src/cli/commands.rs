@@ -2,6 +2,7 @@
 
 use super::args::{Check, Command, Common, EngineChoice, Eval, Formulas, Parse};
 use super::load::{Loader, Result, refusal};
+use super::unsupported;
 use crate::check::{self, Search};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
@@ -33,6 +34,10 @@ pub fn run(command: &Command, common: &Common, control: &Control, printer: Print
     let mut loader = Loader::new(&mut sources, common);
     let mut value = None;
     let result = match command {
+        Command::Check(args) if args.simulate => {
+            let error = Diagnostic::error(None, "simulation is not supported");
+            Err(refusal(Outcome::Unsupported)(error))
+        }
         Command::Check(args) => check(&mut loader, args, control, printer),
         Command::Parse(args) => parse(&mut loader, args),
         Command::Eval(args) => eval(&mut loader, args, control, printer).map(|result| {
@@ -56,15 +61,26 @@ fn unwritable(path: &Path, error: std::io::Error) -> Diagnostic {
     Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))
 }
 
+fn model(loader: &mut Loader, args: &Check, control: &Control) -> Result<Model> {
+    let (spec, setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
+    let _phase = tracing::info_span!("model").entered();
+    Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))
+}
+
 fn check(
     loader: &mut Loader,
     args: &Check,
     control: &Control,
     printer: Printer,
 ) -> Result<Verdict> {
-    let (spec, setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
-    let model = tracing::info_span!("model").in_scope(|| Model::new(spec, &setup, control));
-    let model = model.map_err(refusal(Outcome::ConfigError))?;
+    let model = model(loader, args, control);
+    if !model.as_ref().is_ok_and(|model| model.behaviour.is_some())
+        && let Some(root) = loader.root
+        && let Some(error) = unsupported::untranslated_algorithm(loader.sources, root)
+    {
+        return Err(refusal(Outcome::Unsupported)(error));
+    }
+    let model = model?;
     let engine = match args.engine {
         EngineChoice::Auto => {
             args.dump_smt.as_ref().filter(|_| args.length.is_none()).map(|_| Engine::Symbolic)

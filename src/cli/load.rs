@@ -1,6 +1,7 @@
 //! From paths and options to a resolved spec with its set-up.
 
 use super::args::{Common, Constants, Formulas};
+use super::unsupported;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Outcome, Setup, Verdict};
 use crate::resolve::{Modules, Spec, resolve};
@@ -21,6 +22,8 @@ pub fn refusal(outcome: Outcome) -> impl Fn(Diagnostic) -> Box<Verdict> {
 pub struct Loader<'a> {
     pub sources: &'a mut Sources,
     pub warnings: Vec<Diagnostic>,
+    /// The spec's own file, once it is read.
+    pub root: Option<FileId>,
     common: &'a Common,
     strings: Arc<Strings>,
     /// Expressions from the command line, to resolve with the spec.
@@ -36,11 +39,22 @@ fn with_extension(path: &Path, extension: &str) -> PathBuf {
     if is_whole { path.into() } else { extended.into() }
 }
 
+/// Suggests the file beside `path` whose name is most like it.
+fn suggesting_neighbour(error: Diagnostic, path: &Path) -> Diagnostic {
+    let entries = std::fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten();
+    let files =
+        entries.map(|entry| entry.path()).filter(|file| file.extension() == path.extension());
+    let stem = |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stems: Vec<String> = files.map(|file| stem(&file)).collect();
+    error.suggesting(&stem(path), stems.iter().map(String::as_str))
+}
+
 impl<'a> Loader<'a> {
     pub fn new(sources: &'a mut Sources, common: &'a Common) -> Self {
         Loader {
             sources,
             warnings: Vec::new(),
+            root: None,
             common,
             strings: Arc::default(),
             expressions: Vec::new(),
@@ -48,13 +62,30 @@ impl<'a> Loader<'a> {
     }
 
     fn read(&mut self, path: &Path, outcome: Outcome) -> Result<FileId> {
-        let unreadable =
-            |error| Diagnostic::error(None, format!("cannot read {}: {error}", path.display()));
+        let unreadable = |error| {
+            let error = Diagnostic::error(None, format!("cannot read {}: {error}", path.display()));
+            suggesting_neighbour(error, path)
+        };
         self.sources.read(path).map_err(unreadable).map_err(refusal(outcome))
     }
 
     pub fn read_spec(&mut self, path: &Path) -> Result<FileId> {
-        self.read(&with_extension(path, "tla"), Outcome::UsageError)
+        if let Some(error) = unsupported::fsp(path) {
+            return Err(refusal(Outcome::Unsupported)(error));
+        }
+        let file = with_extension(path, "tla");
+        let mistake = match path.extension() {
+            _ if path.is_dir() && !file.is_file() => "is a folder: name a .tla file",
+            Some(extension) if extension == "cfg" => {
+                "is a configuration: name the .tla file, and pass this one with --config"
+            }
+            _ => {
+                let root = self.read(&file, Outcome::UsageError)?;
+                return Ok(*self.root.insert(root));
+            }
+        };
+        let error = Diagnostic::error(None, format!("{} {mistake}", path.display()));
+        Err(refusal(Outcome::UsageError)(error))
     }
 
     /// The spec and its set-up. Any `expression` is the last of [`Spec::expressions`].
@@ -80,7 +111,19 @@ impl<'a> Loader<'a> {
         if let Some(text) = expression {
             self.add_expression("<expression>", text, Outcome::ParseError)?;
         }
-        let spec = self.resolve(root, path)?;
+        let spec = self.resolve(root, path).map_err(|mut verdict| {
+            let values = &self.expressions[..names.len()];
+            let is_in_a_value = |error: &Diagnostic| {
+                values.iter().any(|value| error.span.is_some_and(|at| at.file == value.span.file))
+            };
+            if verdict.diagnostics.iter().all(is_in_a_value) {
+                verdict.outcome = Outcome::ConfigError;
+                verdict.diagnostics[0].help.get_or_insert_with(|| {
+                    "a model value needs a configuration file; here, use a \"string\"".into()
+                });
+            }
+            verdict
+        })?;
         let constants = names.into_iter().zip(spec.expressions.iter().copied()).collect();
         let constant_initialiser = formulas.cinit.as_ref().map(|name| self.name("cinit", name));
         Ok((spec, Setup { config, constants, constant_initialiser }))

@@ -3,8 +3,10 @@
 mod args;
 mod commands;
 mod load;
+mod unsupported;
 mod watch;
 
+use crate::control::STACK_BYTES;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Outcome, Verdict};
 use crate::report::{json, text};
@@ -36,9 +38,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    let (code, seconds) = (exit_code(answer.verdict.outcome), started.elapsed().as_secs_f64());
+    // Showing and freeing a value recurs as deeply as building it did.
+    let stack =
+        if answer.value.is_some() || answer.verdict.trace.is_some() { STACK_BYTES } else { 0 };
+    let shown = stacker::maybe_grow(stack, stack, move || show(&answer, as_json, seconds));
     // If the reader has gone, the exit code is all that is left to give.
-    let _ = show(&answer, as_json, started.elapsed().as_secs_f64());
-    ExitCode::from(exit_code(answer.verdict.outcome))
+    if let Some(error) = shown.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        let _ = writeln!(io::stderr(), "error: cannot write the answer: {error}");
+    }
+    ExitCode::from(code)
 }
 
 fn start_logging(verbosity: u8) {

@@ -5,6 +5,7 @@
 //! part that cannot assign, is evaluated with short circuits, where TLC branches on it and so finds
 //! one state several times; those times are counted here, not repeated.
 
+use super::expr::MAX_SIFTED;
 use super::{Env, Error, ErrorKind, Evaluator, GIVEN, Result, State, Step, TARGET};
 use crate::ir::env::Bound;
 use crate::ir::{Binder, Binding, ExprId, Kind, Level, Op, VarId};
@@ -62,11 +63,14 @@ impl<'p> Evaluator<'p> {
     /// Primed and unprimed variables are the same here, for constant initialisers that use primes.
     pub(super) fn aim_at_initial(&mut self) {
         self.states[TARGET].fill(None);
+        self.random.seed(0);
         self.step = Step { now: Some(TARGET), next: Some(TARGET) };
     }
 
     pub(super) fn aim_at_successor(&mut self, state: &[Value]) {
         self.enter_state(state);
+        let digests = state.iter().map(Value::fingerprint);
+        self.random.seed(digests.fold(0, |seed, digest| seed.rotate_left(7) ^ digest));
         for ((slot, value), variable) in
             self.states[TARGET].iter_mut().zip(state).zip(&self.program.variables)
         {
@@ -283,6 +287,10 @@ impl<'p> Evaluator<'p> {
         }
         let set = self.eval(source, env)?;
         let set = if op == Op::In { set } else { set.subsets()? };
+        // `ENABLED` stops at the first solution, so it may take from a set of any size.
+        if target.0 == TARGET && matches!(set, Value::Lazy(_)) && !set.has_at_most(MAX_SIFTED) {
+            set.listed()?;
+        }
         set.elements()?
             .try_fold(false, |ended, element| Ok(ended || self.assign(target, element, then)?))
     }

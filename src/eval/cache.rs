@@ -3,11 +3,11 @@
 //! A value is kept for the state in which it was evaluated, so a primed use never gets the unprimed
 //! value. If it read a state that is being built, it lapses when an assignment is taken back.
 
-use super::{Evaluator, Result, Step};
+use super::{Error, ErrorKind, Evaluator, Result, Step};
 use crate::ir::env::Thunk;
 use crate::value::Value;
 use foldhash::HashMap;
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 
 #[derive(Default)]
 pub struct Clock {
@@ -47,7 +47,8 @@ pub struct Cache {
 struct Rest {
     /// The value in a second state: few expressions are read both primed and unprimed.
     other: Option<Entry>,
-    points: HashMap<Value, Entry>,
+    /// `None` for a point that is being evaluated.
+    points: HashMap<Value, Option<Entry>>,
 }
 
 impl Evaluator<'_> {
@@ -93,19 +94,35 @@ impl Evaluator<'_> {
     }
 
     /// The value at one point of a function that a local stands for.
+    ///
+    /// A point that needs itself cannot be built whole. If it is a function in turn, as in
+    /// `f[i] == [j \in S |-> f[i][j - 1]]`, the error makes the caller apply it without building it.
     pub(super) fn force_at(
         &mut self,
         thunk: Thunk<'_, Value, Cache>,
         key: &Value,
     ) -> Result<Value> {
-        if let Some(rest) = &*thunk.cache.rest.borrow()
-            && let Some(value) = self.recall(rest.points.get(key))
-        {
-            return Ok(value);
+        let points = || {
+            RefMut::map(thunk.cache.rest.borrow_mut(), |rest| {
+                &mut rest.get_or_insert_default().points
+            })
+        };
+        match points().get(key) {
+            Some(None) => {
+                let message = format!("the function's value at {} depends on itself", key.brief());
+                return Err(Error::new(ErrorKind::NotEnumerable, message));
+            }
+            entry => {
+                if let Some(value) = self.recall(entry.and_then(Option::as_ref)) {
+                    return Ok(value);
+                }
+            }
         }
-        let entry = self.record(|this| this.apply(thunk.expr, key, thunk.env))?;
+        points().insert(key.clone(), None);
+        let entry = self.record(|this| this.apply(thunk.expr, key, thunk.env));
+        let entry = entry.inspect_err(|_| drop(points().remove(key)))?;
         let value = entry.value.clone();
-        thunk.cache.rest.borrow_mut().get_or_insert_default().points.insert(key.clone(), entry);
+        points().insert(key.clone(), Some(entry));
         Ok(value)
     }
 }

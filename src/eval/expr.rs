@@ -3,7 +3,7 @@
 use super::{Env, Error, ErrorKind, Evaluator, Result, Step, primitive};
 use crate::ir::env::Bound;
 use crate::ir::{Binder, Binding, ExprId, Kind, LocalId, Op};
-use crate::value::{Items, Value};
+use crate::value::{Items, Lazy, Value};
 use smallvec::SmallVec;
 
 /// A constant set up to this size is kept listed, because it will be gone through many times.
@@ -11,6 +11,9 @@ const LIST_CONSTANTS: usize = 1 << 12;
 
 /// Beside witnesses, a quantifier's domain is gone through only if it is no larger than this.
 pub(super) const WITNESSED_DOMAIN: usize = 1 << 16;
+
+/// A larger set is not gone through to keep what passes a test: if much did, it could not be held.
+pub(super) const MAX_SIFTED: usize = 1 << 28;
 
 impl Evaluator<'_> {
     #[inline]
@@ -38,7 +41,9 @@ impl Evaluator<'_> {
         if let Some(value) = slot.get() {
             return Ok(value.clone());
         }
+        let outer = std::mem::replace(&mut self.random, fastrand::Rng::with_seed(expr.0.into()));
         let value = self.compute(expr, self.program.kind(expr), Env::EMPTY);
+        self.random = outer;
         let value = value.map_err(|error| error.at(self.program.span(expr)))?;
         let value = if value.has_at_most(LIST_CONSTANTS) { value.canonical() } else { value };
         Ok(slot.get_or_init(|| value).clone())
@@ -169,6 +174,13 @@ impl Evaluator<'_> {
         let mut satisfies =
             |element: &Value| Ok::<_, Error>(at(element.clone())? == Value::Bool(true));
         match binder {
+            Binder::Choose if matches!(&set, Value::Lazy(set) if **set == Lazy::Everything) => {
+                let error =
+                    Error::new(ErrorKind::NotEnumerable, "this `CHOOSE` has no set to take from");
+                Err(error.with_help(
+                    "to make a definition `D` a model value, add `CONSTANT D = D` to the configuration",
+                ))
+            }
             Binder::Choose => {
                 for element in set.elements()? {
                     if satisfies(&element)? {
@@ -180,8 +192,7 @@ impl Evaluator<'_> {
                     set.brief()
                 )))
             }
-            // Beyond this size, the result could not be held if the test let much through.
-            Binder::Filter if !set.has_at_most(1 << 28) => Ok(Value::Set(set.listed()?)),
+            Binder::Filter if !set.has_at_most(MAX_SIFTED) => Ok(Value::Set(set.listed()?)),
             Binder::Filter => set.filtered(satisfies),
             Binder::Map => {
                 Ok(Value::set(set.listed()?.iter().cloned().map(at).collect::<Result<_>>()?)?)
@@ -256,7 +267,11 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn primed(&mut self, expr: ExprId, env: Env) -> Result<Value> {
-        self.within(Step { now: self.step.next, next: None }, |this| this.eval(expr, env))
+        self.level += 1;
+        let step = Step { now: self.step.next, next: None };
+        let value = self.within(step, |this| this.eval(expr, env));
+        self.level -= 1;
+        value
     }
 
     fn fold(
@@ -283,6 +298,7 @@ impl Evaluator<'_> {
 
     /// The operators of the TLC module that read or change something outside the spec.
     fn effect(&mut self, op: Op, values: &[Value]) -> Result<Value> {
+        let registers = || self.context.registers.lock().expect("registers do not panic");
         Ok(match (op, values) {
             (Op::Print, [message, result]) => {
                 if !self.quiet {
@@ -302,7 +318,7 @@ impl Evaluator<'_> {
             (Op::TlcGet | Op::TlcSet, [name @ Value::Str(_), ..]) => {
                 return Err(Error::unsupported(&format!("TLC's named register {name}")));
             }
-            (Op::TlcGet, [register]) => match self.registers.get(register) {
+            (Op::TlcGet, [register]) => match registers().get(register) {
                 Some(value) => value.clone(),
                 None => {
                     return Err(Error::undefined(format!(
@@ -311,7 +327,7 @@ impl Evaluator<'_> {
                 }
             },
             (Op::TlcSet, [register, value]) => {
-                self.registers.insert(register.clone(), value.clone());
+                registers().insert(register.clone(), value.clone());
                 true.into()
             }
             (Op::Generate, _) => {

@@ -20,7 +20,7 @@ use crate::control::{Control, StackGuard};
 use crate::ir::{ExprId, Program, VarId};
 use crate::value::Value;
 use foldhash::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 type Env<'a> = crate::ir::env::Env<'a, Value, cache::Cache>;
 
@@ -40,12 +40,14 @@ pub struct Context<'p> {
     printer: Printer<'p>,
     /// The values of constant expressions, by [`ExprId`].
     constants: Vec<OnceLock<Value>>,
+    /// Those of `TLCSet`. What an assumption sets, the search can read.
+    registers: Mutex<HashMap<Value, Value>>,
 }
 
 impl<'p> Context<'p> {
     pub fn new(program: &'p Program, control: &'p Control, printer: Printer<'p>) -> Self {
         let constants = program.exprs.iter().map(|_| OnceLock::new()).collect();
-        Context { program, control, printer, constants }
+        Context { program, control, printer, constants, registers: Mutex::default() }
     }
 }
 
@@ -74,10 +76,10 @@ pub struct Evaluator<'p> {
     tables: HashMap<(ExprId, Value), Value>,
     /// When replaying, the state that [`TARGET`] must become.
     goal: Option<State>,
-    registers: HashMap<Value, Value>,
+    /// Seeded anew for each state and each constant, so that a step can be found again.
     random: fastrand::Rng,
     pub witnesses: Witnesses,
-    /// The number of states in the behaviour so far, for `TLCGet("level")`.
+    /// The number of states in the behaviour up to the unprimed one, for `TLCGet("level")`.
     pub level: usize,
     /// Silences `Print`, for evaluations that repeat earlier ones.
     pub quiet: bool,
@@ -95,7 +97,6 @@ impl<'p> Evaluator<'p> {
             clock: cache::Clock::default(),
             tables: HashMap::default(),
             goal: None,
-            registers: HashMap::default(),
             random: fastrand::Rng::with_seed(0),
             witnesses: Witnesses::default(),
             level: 0,
@@ -153,10 +154,16 @@ impl<'p> Evaluator<'p> {
     #[cold]
     fn unreadable(&self, variable: VarId) -> Error {
         let name = &self.program.variables[variable.index()].name;
-        Error::undefined(match self.step.now {
-            None => format!("the variable `{name}` has no value here"),
-            Some(_) => format!("the variable `{name}` is read before it is given a value"),
-        })
+        let name = match self.step {
+            Step { now: None, .. } => {
+                return Error::undefined(format!("the variable `{name}` has no value here"));
+            }
+            Step { next: None, .. } => format!("{name}'"),
+            _ => name.to_string(),
+        };
+        Error::undefined(format!("`{name}` is read before it is given a value")).with_help(format!(
+            "conjuncts are evaluated in order: put `{name} = ...` or `{name} \\in ...` before this"
+        ))
     }
 
     /// Runs with variables read from other states.

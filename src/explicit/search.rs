@@ -83,6 +83,7 @@ impl<S: System> Search<'_, S> {
     fn run(&mut self, length: Option<usize>) -> Result<Ending<S>, Found<S>> {
         let initial =
             self.system.initial().map_err(|failure| Found { failure, parent: None, last: None })?;
+        self.counts.depth = usize::from(!initial.is_empty());
         self.visit_all(None, initial)?;
         for depth in 1.. {
             let level = std::mem::take(&mut self.next);

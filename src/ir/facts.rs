@@ -1,6 +1,7 @@
 //! What is known of each expression before it is evaluated: its level and its free locals.
 
 use super::{ExprId, Kind, LocalId, Op, Program};
+use foldhash::HashSet;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -60,6 +61,23 @@ impl Program {
         for index in self.facts.len()..self.exprs.len() {
             self.facts.push(self.derive(&self.exprs[index].kind, &[]));
         }
+    }
+
+    /// Whether a node passes the test, in `expr` or in any definition that it comes to call.
+    pub fn reaches(&self, expr: ExprId, test: impl Fn(&Kind) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![expr], HashSet::default());
+        while let Some(expr) = pending.pop() {
+            let kind = self.kind(expr);
+            if test(kind) {
+                return true;
+            }
+            let mut visit = |next| pending.extend(seen.insert(next).then_some(next));
+            kind.for_each_operand(&mut visit);
+            if let Kind::Call(def, _) = kind {
+                self.def(*def).body.into_iter().for_each(visit);
+            }
+        }
+        false
     }
 
     fn derive(&self, kind: &Kind, bound: &[Option<ExprId>]) -> Facts {

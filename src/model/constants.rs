@@ -2,7 +2,7 @@
 
 use super::{Setup, definition, reference};
 use crate::control::Control;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, misspelling};
 use crate::eval::{Context, Evaluator};
 use crate::ir::{DefId, ExprId, Kind, Op, Program, Variable};
 use crate::resolve::Spec;
@@ -16,6 +16,8 @@ use itertools::Itertools;
 pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnostic> {
     let mut warnings = Vec::new();
     let mut tabled = Vec::new();
+    let mut replaced = Vec::new();
+    let declared: Vec<bool> = spec.program.defs.iter().map(|def| def.body.is_none()).collect();
     for setting in &setup.config.constants {
         let Setting { name, meaning, .. } = setting;
         let targets = match (targets(spec, setting), meaning) {
@@ -54,14 +56,40 @@ pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnosti
                 },
             };
             set_body(&mut spec.program, target, body);
+            replaced.push((target, name));
         }
     }
     for (name, value) in &setup.constants {
         let target = definition(spec, name)?;
         check_arity(&spec.program, target, name, 0)?;
         set_body(&mut spec.program, target, *value);
+        replaced.push((target, name));
+    }
+    for (target, name) in replaced {
+        check_meaning(&spec.program, target, name, declared[target.index()])?;
     }
     Ok(warnings)
+}
+
+/// An operator with parameters may recur, and may be an action even if it is declared a constant.
+fn check_meaning(
+    program: &Program,
+    target: DefId,
+    name: &Name,
+    is_constant: bool,
+) -> Result<(), Diagnostic> {
+    let def = program.def(target);
+    let Some(body) = def.body.filter(|_| def.own_params().is_empty()) else { return Ok(()) };
+    let fault = if program.reaches(body, |kind| matches!(kind, Kind::Call(to, _) if *to == target))
+    {
+        "is given a meaning that depends on itself"
+    } else if is_constant && program.reaches(body, |kind| matches!(kind, Kind::Variable(_))) {
+        "is a constant, but is given a meaning that depends on variables"
+    } else {
+        return Ok(());
+    };
+    let error = Diagnostic::error(name.span, format!("`{}` {fault}", name.text));
+    Err(error.with_related(program.span(body), "this is its meaning"))
 }
 
 fn set_body(program: &mut Program, def: DefId, body: ExprId) {
@@ -115,7 +143,7 @@ fn check_arity(
         return Ok(());
     }
     let message =
-        format!("`{}` has {arity} parameters, but what it is given has {given}", name.text);
+        format!("`{}` has arity {arity}, but what it is given has arity {given}", name.text);
     Err(Diagnostic::error(name.span, message).with_related(def.span, "it is declared here"))
 }
 
@@ -211,10 +239,10 @@ pub fn initialise(
         .map(|i| DefId(i as u32))
         .collect();
     let Some(name) = &setup.constant_initialiser else {
-        return open.first().map_or(Ok(None), |&def| Err(without_value(&spec.program, def)));
+        return open.first().map_or(Ok(None), |&def| Err(without_value(spec, setup, def)));
     };
     if let Some(&def) = open.iter().find(|&&def| !spec.program.def(def).params.is_empty()) {
-        return Err(without_value(&spec.program, def));
+        return Err(without_value(spec, setup, def));
     }
     let initialiser = reference(spec, name, "a constant initialiser")?;
 
@@ -239,7 +267,7 @@ pub fn initialise(
     let mut any_frozen = false;
     for (index, &def) in open.iter().enumerate() {
         match solutions.iter().map(|solution| &solution[index]).all_equal_value() {
-            Ok(None) => return Err(without_value(&spec.program, def)),
+            Ok(None) => return Err(without_value(spec, setup, def)),
             Ok(Some(value)) if has_all => {
                 let body =
                     spec.program.add(Kind::Literal(value.clone()), spec.program.def(def).span);
@@ -261,9 +289,19 @@ fn freeze(program: &mut Program, def: DefId) {
     set_body(program, def, body);
 }
 
-fn without_value(program: &Program, def: DefId) -> Diagnostic {
-    let def = program.def(def);
+fn without_value(spec: &Spec, setup: &Setup, def: DefId) -> Diagnostic {
+    let def = spec.program.def(def);
     let name = &def.name;
+    let error = Diagnostic::error(def.span, format!("the constant `{name}` has no value"));
+    let is_misspelling = |given: &&Name| {
+        !spec.definitions.contains_key(&given.text) && misspelling(&given.text, name).is_some()
+    };
+    let mut given = setup.config.constants.iter().map(|setting| &setting.name);
+    if let Some(given) = given.find(is_misspelling) {
+        return error
+            .with_related(given.span, "the spec has no constant of this name")
+            .with_help(format!("write `{name}` for `{}` in the configuration", given.text));
+    }
     let help = match def.params.len() {
         0 => format!(
             "add `CONSTANT {name} = ...` to the configuration, or pass --const '{name}=...'"
@@ -272,5 +310,5 @@ fn without_value(program: &Program, def: DefId) -> Diagnostic {
             "add `CONSTANT {name} <- ...` to the configuration, with the name of a definition"
         ),
     };
-    Diagnostic::error(def.span, format!("the constant `{name}` has no value")).with_help(help)
+    error.with_help(help)
 }

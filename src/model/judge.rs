@@ -72,10 +72,19 @@ impl<'m> Judge<'m> {
 
     pub fn check_step(&mut self, state: &[Value], next: &[Value]) -> Result<(), Failure> {
         if self.model.properties_of(Scope::Steps).next().is_some() {
-            self.evaluator.enter_step(state, next);
-            self.check(Scope::Steps)?;
+            self.in_step(state, next, |this| this.check(Scope::Steps))?;
         }
         Ok(())
+    }
+
+    /// The evaluator's level is that of the state being judged, which in a step is the primed one.
+    fn in_step<R>(&mut self, from: &[Value], to: &[Value], run: impl FnOnce(&mut Self) -> R) -> R {
+        let level = self.evaluator.level;
+        self.evaluator.enter_step(from, to);
+        self.evaluator.level = level.saturating_sub(1);
+        let result = run(self);
+        self.evaluator.level = level;
+        result
     }
 
     fn all_hold(&mut self, formulas: &[ExprId]) -> eval::Result<bool> {
@@ -100,8 +109,7 @@ impl<'m> Judge<'m> {
         let Some(previous) = previous.filter(|_| !action_constraints.is_empty()) else {
             return Ok(true);
         };
-        self.evaluator.enter_step(previous, state);
-        self.all_hold(action_constraints)
+        self.in_step(previous, state, |this| this.all_hold(action_constraints))
     }
 
     /// Checks that states are a behaviour of the model, and finds what is wrong at its end. With
@@ -189,11 +197,17 @@ impl<'m> Judge<'m> {
             Failure::Error(error) => failed_evaluation(error, when),
             Failure::InNext(error) => {
                 let next = self.behaviour().next;
+                self.evaluator.level = states.len();
                 let label = states.last().and_then(|last| self.evaluator.blame(next, last));
-                failed_evaluation(
-                    error,
-                    format!("in the action {} {when}", self.action(label, next)),
-                )
+                let action = self.action(label, next);
+                let mut verdict =
+                    failed_evaluation(error, format!("in the action {action} {when}"));
+                // A variable without a value is noticed only once the whole of `next` is through.
+                let whole = Some(self.model.program.span(next));
+                for error in verdict.diagnostics.iter_mut().filter(|error| error.span == whole) {
+                    error.span = Some(action.span);
+                }
+                verdict
             }
         };
         let has_trace = !states.is_empty()

@@ -18,6 +18,9 @@ use crate::syntax::tla::ast::Name;
 use formula::Part;
 use std::sync::Arc;
 
+const NAME_A_BEHAVIOUR: &str =
+    "name a `SPECIFICATION`, or `INIT` and `NEXT` (--spec, or --init and --next)";
+
 pub struct Model {
     pub program: Program,
     pub assumptions: Vec<Assumption>,
@@ -75,6 +78,10 @@ impl Model {
         let config = &setup.config;
         let mut builder = Builder { spec, unchecked: Vec::new() };
         let mut behaviour = builder.behaviour(config)?;
+        if let (None, Some(variable)) = (behaviour, builder.spec.program.variables.first()) {
+            let message = "the spec has variables, but the model names no behaviour to check";
+            warnings.push(Diagnostic::warning(variable.span, message).with_help(NAME_A_BEHAVIOUR));
+        }
         let mut properties = Vec::new();
         for name in &config.invariants {
             properties.push(builder.invariant(name)?);
@@ -235,8 +242,14 @@ impl Builder {
         let mut init = self.all(init.as_slice(), Level::State, "the initial predicate")?.pop();
         let mut next = self.all(next.as_slice(), Level::Action, "the next-state action")?.pop();
         if let Some(name) = specification.filter(|_| init.is_none() || next.is_none()) {
-            let whole = self.specification(&name)?;
-            (init, next) = (init.or(Some(whole.init)), next.or(Some(whole.next)));
+            match self.specification(&name) {
+                Ok(whole) => (init, next) = (init.or(Some(whole.init)), next.or(Some(whole.next))),
+                // A module of assumptions may have a specification only for form's sake.
+                Err(_) if self.spec.program.variables.is_empty() => {
+                    definition(&self.spec, &name)?;
+                }
+                Err(error) => return Err(error),
+            }
         }
         let asked = config
             .init
@@ -251,9 +264,8 @@ impl Builder {
             (init, _, Some(asked)) => {
                 let missing =
                     if init.is_none() { "initial predicate" } else { "next-state action" };
-                Err(Diagnostic::error(asked.span, format!("the model has no {missing}")).with_help(
-                    "name a `SPECIFICATION`, or `INIT` and `NEXT` (--spec, or --init and --next)",
-                ))
+                Err(Diagnostic::error(asked.span, format!("the model has no {missing}"))
+                    .with_help(NAME_A_BEHAVIOUR))
             }
         }
     }
@@ -275,7 +287,12 @@ impl Builder {
                 Part::Action(expr) => {
                     return Err(malformed(program.span(expr), "has an action outside `[][...]_`"));
                 }
-                Part::Invariant(_) | Part::Temporal => {}
+                Part::Invariant(expr) => {
+                    let why = "has a conjunct `[]P`, which no search can enforce";
+                    return Err(malformed(program.span(expr), why)
+                        .with_help("to check `P`, name it as an `INVARIANT`; to stop where it is false, as a `CONSTRAINT`"));
+                }
+                Part::Temporal => {}
             }
         }
         match actions[..] {

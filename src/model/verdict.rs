@@ -118,15 +118,16 @@ impl Verdict {
     /// A search that ended early, with how far it got.
     pub fn unfinished(why: &str, progress: Progress) -> Verdict {
         let reached = match progress.cleared {
-            Some(length) => format!("no violation in behaviours of up to {}", steps(length)),
-            None => "no depth was cleared".into(),
+            Some(length) => format!("; no violation in behaviours of up to {}", steps(length)),
+            None if progress.engine.is_some() => "; no depth was cleared".into(),
+            None => String::new(),
         };
         let Progress { engine, cleared, counts, .. } = progress;
         Verdict {
             engine,
             cleared,
             counts,
-            ..Verdict::new(Outcome::Unknown, format!("{why}; {reached}"))
+            ..Verdict::new(Outcome::Unknown, format!("{why}{reached}"))
         }
     }
 

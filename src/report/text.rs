@@ -46,10 +46,8 @@ pub fn diagnostic(
             span.start as usize..span.start as usize + first_line.len(),
         )
     };
-    let config =
-        Config::default().with_color(colour).with_index_type(IndexType::Byte).with_tab_width(8);
-    let kind = ReportKind::Custom(word, if colour { tint } else { Color::Primary });
-    let mut report = Report::build(kind, marked(span))
+    let config = Config::default().with_index_type(IndexType::Byte).with_tab_width(8);
+    let mut report = Report::build(ReportKind::Custom(word, tint), marked(span))
         .with_config(config)
         .with_message(&diagnostic.message)
         .with_label(Label::new(marked(span)).with_color(tint).with_message("here"));
@@ -60,7 +58,28 @@ pub fn diagnostic(
     }));
     report.with_helps(&diagnostic.help);
     let files = related().map(|related| related.0).chain([span]).map(|span| sources.get(span.file));
-    report.finish().write(ariadne::sources(files.map(|file| (file.name.clone(), &file.text))), out)
+    let files = files.map(|file| (file.name.clone(), with_plain_breaks(&file.text)));
+    let mut drawn = Vec::new();
+    report.finish().write(ariadne::sources(files), &mut drawn)?;
+    // ariadne paints a custom kind even when it is told to use no colour.
+    let drawn = String::from_utf8_lossy(&drawn);
+    let drawn = if colour { drawn } else { console::strip_ansi_codes(&drawn) };
+    drawn.lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+}
+
+/// Blanks the other characters at which ariadne would start a line, and the controls that would
+/// act on a terminal. Every offset stays the same.
+fn with_plain_breaks(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for character in text.chars() {
+        let is_hidden = character.is_control() && !matches!(character, '\n' | '\t')
+            || matches!(character, '\u{2028}' | '\u{2029}');
+        match is_hidden {
+            true => plain.extend(std::iter::repeat_n(' ', character.len_utf8())),
+            false => plain.push(character),
+        }
+    }
+    plain
 }
 
 /// Each state is a TLA+ formula, in which `*` marks the variables that the step changed.
@@ -83,7 +102,8 @@ pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Resu
 
 pub fn counts(counts: Counts) -> String {
     let (distinct, generated) = (HumanCount(counts.distinct), HumanCount(counts.generated));
-    format!("{distinct} distinct states, {generated} generated, depth {}", counts.depth)
+    let states = if counts.distinct == 1 { "state" } else { "states" };
+    format!("{distinct} distinct {states}, {generated} generated, depth {}", counts.depth)
 }
 
 pub fn conclusion(out: &mut impl Write, verdict: &Verdict, seconds: f64) -> io::Result<()> {

@@ -1,11 +1,12 @@
 //! Definitions, in a module and in a `LET`.
 
-use super::Resolver;
 use super::scope::{Instance, Origin, Signature, Symbol, Visibility, first_order};
+use super::{Resolver, library};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binder, Def, ExprId, Kind, Level, LocalId, Op};
-use crate::source::Span;
+use crate::source::{Sources, Span};
 use crate::syntax::tla::ast::{self, Definition, Unit};
+use crate::syntax::tla::parse_module;
 use crate::value::Lazy;
 use std::rc::Rc;
 
@@ -21,6 +22,25 @@ pub(super) fn defined_name(definition: &Definition) -> &ast::Name {
     | Definition::Function { name, .. }
     | Definition::Instance { name, .. }) = definition;
     name
+}
+
+fn is_built_in(body: &ast::Expr) -> bool {
+    matches!(&body.kind, ast::ExprKind::Apply(word, _) if &*word.text == "BuiltIn")
+}
+
+/// As in TLC, a copy of a standard module keeps that module's primitives, whose definitions in
+/// TLA+ cannot be evaluated.
+fn is_overridden(module: &str, name: &str, arity: usize) -> bool {
+    let is_standard = module == "Naturals" || library::FOR_EXPRESSIONS.contains(&module);
+    let Some(text) = library::text_of(module).filter(|_| is_standard) else { return false };
+    let file = Sources::default().add_built_in(module, "");
+    let units = parse_module(file, text).map(|parsed| parsed.tree.units).unwrap_or_default();
+    units.iter().any(|unit| match unit {
+        Unit::Definition {
+            definition: Definition::Operator { name: own, params, body }, ..
+        } => *own.text == *name && params.len() == arity && is_built_in(body),
+        _ => false,
+    })
 }
 
 impl<'a> Resolver<'a> {
@@ -206,17 +226,22 @@ impl<'a> Resolver<'a> {
             Definition::Operator { name, params, body } => {
                 let params = this.bind_params(params);
                 let origin = this.origin(body, params.clone());
-                let is_primitive = this.scope().built_in
-                    && matches!(&body.kind, ast::ExprKind::Apply(word, _) if &*word.text == "BuiltIn");
+                let scope = this.scope();
+                let is_primitive = match scope.built_in {
+                    true => is_built_in(body),
+                    false => is_overridden(&scope.module, &name.text, params.len()),
+                };
                 let body = match is_primitive {
                     true => this.primitive(&name.text, &params, name.span),
                     false => this.expr(body),
                 };
                 Meaning { params, body, origin }
             }
-            Definition::Function { name, bounds, body } => {
-                Meaning { params: Vec::new(), body: this.function(name, bounds, body), origin: None }
-            }
+            Definition::Function { name, bounds, body } => Meaning {
+                params: Vec::new(),
+                body: this.function(name, bounds, body),
+                origin: None,
+            },
             Definition::Instance { .. } => unreachable!("callers handle instances"),
         })
     }

@@ -4,6 +4,7 @@
 //! nothing later knows of instances. Errors are collected, and the program is dropped if any occur.
 
 mod definition;
+mod enabled;
 mod expr;
 mod library;
 mod load;
@@ -22,7 +23,11 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use module::Instantiation;
 use scope::{Scope, ScopeId, Symbol, View};
+use std::collections::VecDeque;
 use std::sync::Arc;
+
+/// Instances within instances multiply, and each is a copy of its module.
+const MAX_INSTANCES: usize = 10_000;
 
 /// A root module in the core language.
 pub struct Spec {
@@ -54,6 +59,7 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         view: View::whole(ScopeId(0)),
         locals: Vec::new(),
         shared: HashMap::default(),
+        mapped: Vec::new(),
         errors: Vec::new(),
     };
     resolver.program.strings = modules.strings.clone();
@@ -88,6 +94,8 @@ struct Resolver<'a> {
     locals: Vec<(ast::Name, Symbol<'a>)>,
     /// Modules without constants or variables, which mean the same in every instance.
     shared: HashMap<Arc<str>, ScopeId>,
+    /// For all the instances that are being resolved.
+    mapped: Vec<enabled::Mapped>,
     errors: Vec<Diagnostic>,
 }
 
@@ -98,19 +106,22 @@ impl Resolver<'_> {
         self.program.add(Kind::Unsupported("an expression with an error", Level::Constant), span)
     }
 
+    /// Those of instances come level by level, because there may be too many to name them all.
     fn definitions(&self, scope: ScopeId, with_instances: bool) -> HashMap<Arc<str>, DefId> {
         let mut definitions = HashMap::default();
-        for (name, entry) in &self.scopes[scope.0].names {
-            match &entry.symbol {
-                Symbol::Def { def, .. } if self.program.def(*def).captured == 0 => {
-                    definitions.insert(name.clone(), *def);
+        let mut pending = VecDeque::from([(String::new(), scope)]);
+        for _ in 0..MAX_INSTANCES {
+            let Some((prefix, scope)) = pending.pop_front() else { break };
+            for (name, entry) in &self.scopes[scope.0].names {
+                match &entry.symbol {
+                    Symbol::Def { def, .. } if self.program.def(*def).captured == 0 => {
+                        definitions.insert(format!("{prefix}{name}").into(), *def);
+                    }
+                    Symbol::Instance(instance) if with_instances => {
+                        pending.push_back((format!("{prefix}{name}!"), instance.scope));
+                    }
+                    _ => {}
                 }
-                Symbol::Instance(instance) if with_instances => {
-                    let inner = self.definitions(instance.scope, true).into_iter();
-                    definitions
-                        .extend(inner.map(|(inner, def)| (format!("{name}!{inner}").into(), def)));
-                }
-                _ => {}
             }
         }
         definitions

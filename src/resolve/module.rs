@@ -1,7 +1,7 @@
 //! Modules: their units, `EXTENDS` and `INSTANCE`.
 
 use super::scope::{Entry, Scope, ScopeId, Submodule, Symbol, View, Visibility, first_order};
-use super::{Assumption, Resolver, library};
+use super::{Assumption, MAX_INSTANCES, Resolver, enabled, library};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, Kind, Level, LocalId, Variable};
 use crate::syntax::tla::ast::{self, Unit};
@@ -119,10 +119,9 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The constants and variables of a module and of all that it extends, each with its arity.
-    fn parameters(&self, tree: &'a ast::Module) -> Vec<(&'a ast::Name, usize)> {
+    /// A module and all that it extends.
+    fn with_extended(&self, tree: &'a ast::Module) -> Vec<&'a ast::Module> {
         let mut modules = vec![tree];
-        let mut parameters = Vec::new();
         let mut next = 0;
         while let Some(&module) = modules.get(next) {
             next += 1;
@@ -133,6 +132,14 @@ impl<'a> Resolver<'a> {
                     modules.push(extended);
                 }
             }
+        }
+        modules
+    }
+
+    /// The constants and variables of a module and of all that it extends, each with its arity.
+    fn parameters(&self, tree: &'a ast::Module) -> Vec<(&'a ast::Name, usize)> {
+        let mut parameters = Vec::new();
+        for module in self.with_extended(tree) {
             for unit in &module.units {
                 match unit {
                     Unit::Constants(all) => {
@@ -291,6 +298,13 @@ impl<'a> Resolver<'a> {
     /// Resolves an instance's module. Every local in sight is captured, for the substitution to use.
     pub(super) fn instance(&mut self, instance: &'a ast::Instance) -> Option<ScopeId> {
         let (tree, parent) = self.find_module(&instance.module)?;
+        if self.scopes.len() > MAX_INSTANCES {
+            let message = format!("the spec unfolds to over {MAX_INSTANCES} instances of modules");
+            if self.errors.iter().all(|error| error.message != message) {
+                self.errors.push(Diagnostic::error(instance.module.span, message));
+            }
+            return None;
+        }
         let parameters = self.parameters(tree);
         let module = &instance.module;
         for (index, (name, _)) in instance.substitutions.iter().enumerate() {
@@ -315,12 +329,22 @@ impl<'a> Resolver<'a> {
             };
             symbols.insert(name.text.clone(), symbol);
         }
+        let outer = self.mapped.len();
+        let variables = self.with_extended(tree).into_iter().flat_map(|module| &module.units);
+        let variables = variables.flat_map(|unit| match unit {
+            Unit::Variables(names) => &names[..],
+            _ => &[],
+        });
+        let variables = variables.map(|name| &name.text).unique();
+        self.mapped.extend(enabled::mapped(variables.map(|name| &symbols[name])));
         let mut instantiation = Instantiation {
             parameters: Parameters::Substituted(symbols),
             captured: self.in_sight().into(),
             resolved: HashMap::default(),
         };
-        Some(self.module(tree, parent, &mut instantiation))
+        let scope = self.module(tree, parent, &mut instantiation);
+        self.mapped.truncate(outer);
+        Some(scope)
     }
 
     fn substitute(&mut self, name: &ast::Name, arity: usize, expr: &'a ast::Expr) -> Symbol<'a> {

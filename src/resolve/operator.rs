@@ -188,6 +188,7 @@ impl<'a> Resolver<'a> {
                 Kind::Literal(Value::Set([false, true].into_iter().map(Value::Bool).collect()))
             }
             "STRING" => Kind::Literal(Lazy::Strings.into()),
+            "ENABLED" => self.enabled(args[0]),
             "#" => negated(Op::Equal),
             "\\notin" => negated(Op::In),
             "/\\" => Kind::And(args.into()),

@@ -159,6 +159,11 @@ impl<'a> Resolver<'a> {
                 let symbol = self.lookup(&name.text).map(|found| found.0.clone());
                 self.select_in(symbol, args.clone(), rest, selection, span)
             }
+            (SelectorKind::Named(name, _), ExprKind::Label { name: label, body, .. })
+                if label.text != name.text =>
+            {
+                self.select(body, steps, selection)
+            }
             (SelectorKind::Named(name, _), _) => {
                 let (body, params) = self.enter_label(expr, name, selection).ok_or_else(missing)?;
                 let locals = params.iter().filter_map(|param| match self.lookup(&param.text) {

@@ -1,6 +1,6 @@
 //! Operations on sets, listed or lazy.
 
-use super::{Fault, Items, Value};
+use super::{Fault, Items, Lazy, Value};
 use itertools::{Either, Itertools};
 use num_bigint::BigInt;
 use std::cmp::Ordering;
@@ -52,7 +52,12 @@ impl Value {
     }
 
     fn infinite(&self) -> Fault {
-        Fault::NotEnumerable(format!("cannot enumerate {}: it is infinite", self.described()))
+        Fault::NotEnumerable(match self {
+            Value::Lazy(lazy) if **lazy == Lazy::Everything => {
+                "cannot enumerate all values: a bound variable needs a set, as in `x \\in S`".into()
+            }
+            _ => format!("cannot enumerate {}: it is infinite", self.described()),
+        })
     }
 
     pub fn cardinality(&self) -> Result<BigInt, Fault> {
