@@ -1,0 +1,124 @@
+//! The built-in library modules. Each spec in `tests/modules/` states their behaviour as assumptions.
+
+pub mod common;
+
+use common::Folder;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+/// The names of the modules in a folder of the project, and that folder.
+fn modules_in(folder: &str) -> (Vec<String>, PathBuf) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+    let entries = std::fs::read_dir(&folder).expect("it is checked in").flatten();
+    let name = |entry: std::fs::DirEntry| {
+        Some(entry.file_name().to_str()?.strip_suffix(".tla")?.to_owned())
+    };
+    let names: Vec<String> = entries.filter_map(name).collect();
+    assert!(!names.is_empty(), "no module is in {}", folder.display());
+    (names, folder)
+}
+
+fn extending(modules: &str, body: &str) -> Folder {
+    let text = format!("---- MODULE Test ----\nEXTENDS {modules}\n{body}\n====\n");
+    Folder::with_files(&[("Test.tla", &text)])
+}
+
+fn check(folder: &Folder) -> common::Answer {
+    folder.json(&["check", "Test.tla", "--engine", "explicit"])
+}
+
+#[test]
+fn every_assumption_holds() {
+    let (specs, folder) = modules_in("tests/modules");
+    for spec in specs {
+        let answer = common::json_in(&folder, &["check", &spec, "--engine", "explicit"]);
+        answer.assert(&json!({"outcome": "ok"}), &spec);
+    }
+}
+
+#[test]
+fn every_module_is_built_in_and_resolves_alone() {
+    for module in modules_in("modules").0 {
+        let answer = extending(&module, "").json(&["parse", "Test.tla"]);
+        answer.assert(&json!({"outcome": "ok"}), &module);
+    }
+}
+
+#[test]
+fn helpers_and_local_imports_leave_their_names_free() {
+    let modules =
+        "Apalache, BagsExt, Bitwise, DyadicRationals, Json, Randomization, UndirectedGraphs";
+    let names = ["ReduceSet", "Refuse", "Reachable", "Fraction", "Len", "Nat", "Print", "Copies"];
+    let body: String = names.iter().map(|name| format!("{name} == TRUE\n")).collect();
+    extending(modules, &body).json(&["parse", "Test.tla"]).assert(&json!({"outcome": "ok"}), &body);
+}
+
+#[test]
+fn apalaches_assignment_gives_a_variable_its_value() {
+    let body = "VARIABLE x\nInit == x := 0\nNext == x' := (x + 1) % 3";
+    let answer = check(&extending("Integers, Apalache", body));
+    answer.assert(&json!({"outcome": "ok", "distinct": 3}), body);
+}
+
+/// Apart from the others because TLC, which can check those, fails on these.
+#[test]
+fn fun_as_seq_reads_no_further_than_the_length_and_the_capacity() {
+    let body = "ASSUME FunAsSeq(<<7>>, 1, 3) = <<7>> /\\ FunAsSeq(<<7, 8>>, 2, 1) = <<7>>";
+    check(&extending("Apalache", body)).assert(&json!({"outcome": "ok"}), body);
+}
+
+#[test]
+fn equal_sets_give_equal_random_subsets() {
+    let body = "Same(set) == RandomSubset(5, set) = RandomSubset(5, {one : one \\in set})
+                ASSUME Same(1..9000) /\\ Same(SUBSET (1..13)) /\\ Same([1..6 -> 1..5])";
+    check(&extending("Naturals, Randomization", body)).assert(&json!({"outcome": "ok"}), body);
+}
+
+#[test]
+fn a_bad_argument_is_an_error_at_the_call() {
+    let cases = [
+        ("SequencesExt", "Max({})", "CHOOSE"),
+        ("SequencesExt", "Last(<<>>)", "domain"),
+        ("SequencesExt", "FoldLeft(+, 0, {1})", "a sequence"),
+        ("SequencesExt", "Interleave(<<1>>, <<>>)", "sequences of one length"),
+        ("SequencesExt", "SelectInSubSeq(<<1>>, 1, 2, LAMBDA n : TRUE)", "length 1"),
+        ("FiniteSetsExt", "ChooseUnique(1..2, LAMBDA n : TRUE)", "CHOOSE"),
+        ("BagsExt", "SumBag(<<0>>)", "positive"),
+        ("Combinatorics", "choose(2, 0 - 1)", "natural numbers"),
+        ("Bitwise", "1 & TRUE", "integer"),
+        ("Bitwise, Integers", "Not(-1)", "a natural number"),
+        ("IOUtils", "atoi(\"1_0\")", "digits"),
+        ("Randomization", "RandomSetOfSubsets(1, 2, {1})", "cannot draw"),
+        ("Json", "JsonDeserialize(\"absent.json\")", "cannot read absent.json"),
+        ("Json", "JsonDeserialize(\"null.json\")", "`null`"),
+        ("Json", "JsonDeserialize(\"half.json\")", "0.5 is not"),
+        ("Json", "ndJsonDeserialize(\"cut.json\")", "line 2"),
+    ];
+    for (module, call, says) in cases {
+        let folder = extending(module, &format!("ASSUME ({call}) = 0"));
+        folder.write("null.json", "[null]");
+        folder.write("half.json", "0.5");
+        folder.write("cut.json", "1\n[2,");
+        check(&folder).assert(&json!({"outcome": "eval-error", "line": 3, "says": says}), call);
+    }
+}
+
+#[test]
+fn a_spec_can_neither_write_a_file_nor_run_a_program() {
+    let calls = [
+        "JsonSerialize(\"out\", <<1>>)",
+        "CSVWrite(\"%1$s\", <<1>>, \"out\")",
+        "IOExec(<<\"touch\", \"out\">>).exitValue = 0",
+    ];
+    for call in calls {
+        let folder = extending("Json, CSV, IOUtils", &format!("ASSUME {call}"));
+        check(&folder).assert(&json!({"outcome": "unsupported", "line": 3}), call);
+        assert!(!folder.path().join("out").exists(), "{call}");
+    }
+}
+
+#[test]
+fn gen_is_left_to_the_symbolic_engine() {
+    let answer = check(&extending("Apalache", "VARIABLE x\nInit == x = Gen(2)\nNext == x' = x"));
+    answer.assert(&json!({"line": 4, "says": "cannot enumerate the values of `Gen`"}), "Gen");
+}
