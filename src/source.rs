@@ -76,7 +76,16 @@ impl Sources {
                 "it is larger than the limit of {limit} MiB"
             )));
         }
-        let bytes = std::fs::read(path)?;
+        let mut bytes = std::fs::read(path)?;
+        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            return Err(std::io::Error::other("it is in UTF-16; save it as UTF-8"));
+        }
+        // A lone carriage return ends a line too.
+        for at in 0..bytes.len() {
+            if bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n') {
+                bytes[at] = b'\n';
+            }
+        }
         Ok(self.add(path.display().to_string(), String::from_utf8_lossy(&bytes)))
     }
 

@@ -75,9 +75,12 @@ fn show(
         out.flush()?;
     }
     let mut errors = io::BufWriter::new(io::stderr().lock());
-    for diagnostic in &verdict.diagnostics {
-        text::diagnostic(&mut errors, diagnostic, sources, console::colors_enabled_stderr())?;
-    }
+    text::diagnostics(
+        &mut errors,
+        &verdict.diagnostics,
+        sources,
+        console::colors_enabled_stderr(),
+    )?;
     errors.flush()?;
     if let Some(value) = value {
         writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;

@@ -62,6 +62,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
         }
         if started.elapsed() > QUIET_START && common.verbose == 0 {
             bar.set_message(describe(progress));
+            bar.tick();
         }
     };
     bar.finish_and_clear();

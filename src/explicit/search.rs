@@ -107,7 +107,7 @@ impl<S: System> Search<'_, S> {
                 if !is_last && deeper.is_none() {
                     deeper = self.visit_all(Some((state, *fingerprint)), successors).err();
                 }
-                if index % 1024 == 0 {
+                if index % 16 == 0 {
                     let mut progress = self.control.progress();
                     (progress.counts, progress.queue) =
                         (Some(self.counts), (level.len() - index + self.next.len()) as u64);

@@ -5,6 +5,7 @@ use crate::eval::{self, Context, State};
 use crate::model::{Behaviour, Failure, Judge, Model};
 use crate::value::{Items, Value};
 use foldhash::HashSet;
+use std::cmp::Ordering;
 
 pub struct Interpreted<'m> {
     model: &'m Model,
@@ -28,13 +29,22 @@ impl<'m> Interpreted<'m> {
 
     /// The state that stands for all those symmetric to `state`.
     fn representative(&self, state: &State) -> eval::Result<Items> {
-        let state = Items::new(state.to_vec());
-        self.permutations.iter().try_fold(state.clone(), |least, permutation| {
+        let mut least = state.to_vec();
+        for permutation in &self.permutations {
             let rename = |value: &Value| image(permutation, value).clone();
-            let renamed: Items =
-                state.iter().map(|value| value.renamed(&rename)).collect::<Result<_, _>>()?;
-            Ok(if renamed[..] < least[..] { renamed } else { least })
-        })
+            // Most images lose at an early variable, and their later ones are never built.
+            let mut order = Ordering::Equal;
+            for (value, least) in state.iter().zip(&mut least) {
+                let renamed = value.renamed(&rename)?;
+                order = order.then_with(|| renamed.cmp(least));
+                match order {
+                    Ordering::Less => *least = renamed,
+                    Ordering::Equal => {}
+                    Ordering::Greater => break,
+                }
+            }
+        }
+        Ok(Items::new(least))
     }
 }
 

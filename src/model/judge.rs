@@ -250,11 +250,15 @@ impl<'m> Judge<'m> {
 }
 
 fn failed_evaluation(error: eval::Error, when: String) -> Verdict {
+    let kind = error.kind();
     let verdict = Verdict::of_evaluation(error);
-    let summary = match verdict.outcome {
-        Outcome::AssertionFailed => format!("an assertion fails {when}"),
-        Outcome::EvalError => format!("an expression has no value {when}"),
-        _ => return verdict,
+    let summary = match kind {
+        ErrorKind::Assertion => format!("an assertion fails {when}"),
+        ErrorKind::Undefined => format!("an expression has no value {when}"),
+        ErrorKind::NotEnumerable | ErrorKind::TooDeep => {
+            format!("an expression cannot be evaluated {when}")
+        }
+        ErrorKind::Unsupported | ErrorKind::Stopped => return verdict,
     };
     Verdict { summary, ..verdict }
 }

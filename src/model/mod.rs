@@ -10,6 +10,7 @@ pub use verdict::{Action, Outcome, Trace, TraceState, Verdict};
 
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
+use crate::eval::{Context, Evaluator};
 use crate::ir::{DefId, ExprId, Kind, Level, Program};
 use crate::resolve::{Assumption, Spec};
 use crate::source::Span;
@@ -76,7 +77,7 @@ impl Model {
         spec.program.analyse();
 
         let config = &setup.config;
-        let mut builder = Builder { spec, unchecked: Vec::new() };
+        let mut builder = Builder { spec, control, unchecked: Vec::new() };
         let mut behaviour = builder.behaviour(config)?;
         if let (None, Some(variable)) = (behaviour, builder.spec.program.variables.first()) {
             let message = "the spec has variables, but the model names no behaviour to check";
@@ -110,7 +111,7 @@ impl Model {
             ));
         }
 
-        let Builder { spec: Spec { mut program, mut assumptions, .. }, unchecked } = builder;
+        let Builder { spec: Spec { mut program, mut assumptions, .. }, unchecked, .. } = builder;
         if let (Some(initialiser), Some(behaviour)) = (initialiser, &mut behaviour) {
             // An assumption about constants that are still open narrows their choice.
             let open =
@@ -187,12 +188,13 @@ fn reference(spec: &mut Spec, name: &Name, role: &str) -> Result<ExprId, Diagnos
     Ok(spec.program.add(Kind::Call(id, [].into()), def.span))
 }
 
-struct Builder {
+struct Builder<'a> {
     spec: Spec,
+    control: &'a Control,
     unchecked: Vec<Diagnostic>,
 }
 
-impl Builder {
+impl Builder<'_> {
     fn formula(&mut self, name: &Name, highest: Level, role: &str) -> Result<ExprId, Diagnostic> {
         let expr = reference(&mut self.spec, name, role)?;
         self.spec.program.analyse_new();
@@ -294,6 +296,15 @@ impl Builder {
                 }
                 Part::Temporal => {}
             }
+        }
+        let context = Context::new(program, self.control, &|_| ());
+        let is_false = |&&part: &&ExprId| {
+            program.facts(part).constant
+                && Evaluator::new(&context).constant(part).is_ok_and(|value| value == false.into())
+        };
+        if let Some(&part) = initial.iter().find(is_false) {
+            return Err(malformed(program.span(part), "has a conjunct that is always false")
+                .with_help("no behaviour satisfies it, so a check would prove nothing"));
         }
         match actions[..] {
             [] => Err(malformed(program.span(expr), "has no conjunct of the form `[][Next]_vars`")),

@@ -36,14 +36,16 @@ pub fn trace(trace: &Trace, sources: &Sources) -> Json {
 }
 
 pub fn value(content: &Value) -> Json {
-    let all = |items: &[Value]| items.iter().map(value).collect::<Vec<_>>();
+    // `json!` would copy what is inside a value again at each level.
+    let all = |items: &[Value]| items.iter().map(value).collect::<Json>();
+    let tagged = |tag: &str, inner| Json::Object(Map::from_iter([(tag.to_owned(), inner)]));
     match content {
         Value::Bool(truth) => json!(truth),
         Value::Int(_) | Value::Big(_) => json!({"#bigint": content.to_string()}),
         Value::Str(text) | Value::Model(text) => json!(text.text()),
-        Value::Set(items) => json!({"#set": all(items)}),
+        Value::Set(items) => tagged("#set", all(items)),
         Value::Lazy(_) => json!({"#unserializable": content.to_string()}),
-        Value::Tuple(items) => json!(all(items)),
+        Value::Tuple(items) => all(items),
         Value::Function(function) => {
             let pairs = || function.keys().iter().zip(function.values());
             // ITF reserves the names that start with `#`.
@@ -54,7 +56,8 @@ pub fn value(content: &Value) -> Json {
             match pairs().map(field).collect::<Option<Map<_, _>>>() {
                 Some(record) => Json::Object(record),
                 None => {
-                    json!({"#map": pairs().map(|(key, content)| [value(key), value(content)]).collect::<Vec<_>>()})
+                    let pair = |(key, content)| Json::Array(vec![value(key), value(content)]);
+                    tagged("#map", pairs().map(pair).collect())
                 }
             }
         }

@@ -17,7 +17,32 @@ pub const WIDTH: usize = 100;
 /// A longer line is not shown: its marks would be lost in it.
 const MAX_SHOWN_LINE: usize = 1000;
 
-pub fn diagnostic(
+/// More would push the first, which is often the cause of the others, off the screen.
+const MAX_SHOWN_ERRORS: usize = 10;
+
+pub fn diagnostics(
+    out: &mut impl Write,
+    all: &[Diagnostic],
+    sources: &Sources,
+    colour: bool,
+) -> io::Result<()> {
+    let mut errors = 0;
+    for one in all {
+        errors += usize::from(one.severity == Severity::Error);
+        if errors <= MAX_SHOWN_ERRORS {
+            diagnostic(out, one, sources, colour)?;
+        }
+    }
+    if errors > MAX_SHOWN_ERRORS {
+        writeln!(
+            out,
+            "These are the first {MAX_SHOWN_ERRORS} of {errors} errors; --json lists all."
+        )?;
+    }
+    Ok(())
+}
+
+fn diagnostic(
     out: &mut impl Write,
     diagnostic: &Diagnostic,
     sources: &Sources,

@@ -47,10 +47,24 @@ impl Resolver<'_> {
             },
             _ => false,
         };
-        if self.mapped.is_empty() || !program.reaches(action, primes_mapped) {
+        if self.mapped.is_empty()
+            || !self.has_local_formula(action) && !program.reaches(action, primes_mapped)
+        {
             return Kind::Op(Op::Enabled, [action].into());
         }
         let what = "`ENABLED` in an instance that does not rename its variables one to one";
         Kind::Unsupported(what, Level::State)
+    }
+
+    /// Whether part of an action is a parameter or a `LET` name, which may prime anything.
+    fn has_local_formula(&self, action: ExprId) -> bool {
+        let any = |parts: &[ExprId]| parts.iter().any(|&part| self.has_local_formula(part));
+        match self.program.kind(action) {
+            Kind::Local(_) | Kind::CallLocal(..) => true,
+            Kind::And(parts) | Kind::Or(parts) => any(parts),
+            Kind::If([_, arms @ ..]) => any(arms),
+            Kind::Bind(_, binding) => any(&[binding.body]),
+            _ => false,
+        }
     }
 }

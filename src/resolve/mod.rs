@@ -61,10 +61,15 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         shared: HashMap::default(),
         mapped: Vec::new(),
         errors: Vec::new(),
+        failed_imports: Vec::new(),
     };
     resolver.program.strings = modules.strings.clone();
     let root = resolver.module(modules.root(), None, &mut Instantiation::root());
     let expressions = resolver.outside_expressions(root, expressions);
+    if !resolver.failed_imports.is_empty() {
+        let errors = resolver.failed_imports.into_iter();
+        return Err(errors.unique_by(|error| error.message.clone()).collect());
+    }
     if !resolver.errors.is_empty() {
         let errors = resolver.errors.into_iter();
         return Err(errors.unique_by(|error| (error.span, error.message.clone())).collect());
@@ -97,6 +102,8 @@ struct Resolver<'a> {
     /// For all the instances that are being resolved.
     mapped: Vec<enabled::Mapped>,
     errors: Vec<Diagnostic>,
+    /// These are reported alone, because each leaves many names undefined.
+    failed_imports: Vec<Diagnostic>,
 }
 
 impl Resolver<'_> {

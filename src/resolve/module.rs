@@ -106,7 +106,7 @@ impl<'a> Resolver<'a> {
     fn find_module(&mut self, name: &ast::Name) -> Option<(&'a ast::Module, Option<View>)> {
         let found = self.known_module(&name.text);
         if found.is_none() {
-            self.errors.push(self.modules.missing(name));
+            self.failed_imports.push(self.modules.missing(name));
         }
         found
     }
@@ -300,9 +300,7 @@ impl<'a> Resolver<'a> {
         let (tree, parent) = self.find_module(&instance.module)?;
         if self.scopes.len() > MAX_INSTANCES {
             let message = format!("the spec unfolds to over {MAX_INSTANCES} instances of modules");
-            if self.errors.iter().all(|error| error.message != message) {
-                self.errors.push(Diagnostic::error(instance.module.span, message));
-            }
+            self.failed_imports.push(Diagnostic::error(instance.module.span, message));
             return None;
         }
         let parameters = self.parameters(tree);
