@@ -1,0 +1,148 @@
+//! The explicit engine: how actions generate states, TLC's counts, and shortest traces.
+
+pub mod common;
+
+use common::{Answer, Folder};
+use serde_json::{Value as Json, json};
+
+/// Checks a spec in which `x` and `y` start at 0.
+#[track_caller]
+fn check(definitions: &str, config: &str, options: &[&str], expected: Json) -> Answer {
+    let body = format!("VARIABLES x, y\nInit == x = 0 /\\ y = 0\n{definitions}");
+    let answer = common::check(&body, config, &[options, &["--engine", "explicit"]].concat());
+    answer.assert(&expected, definitions);
+    answer
+}
+
+fn counts(distinct: usize, generated: usize, depth: usize) -> Json {
+    json!({"outcome": "ok", "complete": true, "distinct": distinct, "generated": generated, "depth": depth})
+}
+
+fn fails(outcome: &str, states: usize) -> Json {
+    json!({"outcome": outcome, "trace_states": states})
+}
+
+const COUNT: &str = "Next == x' = x + 1 /\\ y' = y\nSmall == x < 3\n";
+
+#[test]
+fn actions_generate_states_as_in_tlc() {
+    for (next, expected) in [
+        (r"x' \in 0..2 /\ y' = x'", counts(3, 10, 2)),
+        (r"x' \subseteq {1, 2} /\ UNCHANGED y", counts(5, 21, 2)),
+        (r"(x' = 1 \/ x' = 1) /\ y' = 0", counts(2, 5, 2)),
+        (r"(x >= 0 \/ y >= 0) /\ x' = 1 /\ y' = 0", counts(2, 5, 2)),
+        (r"x' \in 0..3 /\ x' = 2 /\ y' = 0", counts(2, 3, 2)),
+        (r"\A i \in {1} : x' = i /\ y' = i", counts(2, 3, 2)),
+        (r"IF x = 0 THEN x' = 1 /\ y' = 1 ELSE UNCHANGED <<x, <<y>>>>", counts(2, 3, 2)),
+        (r"LET Set(v, e) == v' = e IN Set(x, 1 - x) /\ Set(y, x)", counts(3, 4, 3)),
+        (r"LET s == x + 1 IN x' = s % 2 /\ y' = s'", counts(3, 4, 3)),
+        (r"y' = y /\ IF ENABLED (x' \in 0..1 /\ x' > x) THEN x' = 1 ELSE x' = 2", counts(3, 4, 3)),
+    ] {
+        check(&format!("Next == {next}"), "", &[], expected);
+    }
+}
+
+#[test]
+fn a_length_counts_steps() {
+    let bounded = json!({"outcome": "ok", "complete": false, "length": 2, "distinct": 3});
+    check(COUNT, "INVARIANT Small", &["--length", "2"], bounded);
+    check(COUNT, "INVARIANT Small", &["--length", "3"], fails("safety-violated", 4));
+}
+
+#[test]
+fn deadlock() {
+    let stops = "Next == x < 2 /\\ x' = x + 1 /\\ y' = y";
+    check(stops, "", &[], fails("deadlock", 3));
+    check(stops, "", &["--length", "2"], fails("deadlock", 3));
+    check(stops, "", &["--length", "1"], fails("ok", 0));
+    check(stops, "", &["--no-deadlock"], counts(3, 3, 3));
+    check(stops, "CHECK_DEADLOCK FALSE", &[], counts(3, 3, 3));
+}
+
+#[test]
+fn the_shortest_failure_wins() {
+    let spec = "Next == y' = y /\\ \\/ x = 0 /\\ x' \\in {1, 2}\n                  \\/ x = 1 /\\ x' = 3\nInv == x # 3";
+    check(spec, "INVARIANT Inv", &[], fails("deadlock", 2));
+    let expected = json!({"outcome": "safety-violated", "trace_states": 1, "depth": 1});
+    check(&format!("{COUNT}Inv == x # 0"), "INVARIANT Inv", &[], expected);
+}
+
+#[test]
+fn constraints_cut_the_search_after_the_invariants() {
+    check(COUNT, "CONSTRAINT Small", &[], counts(3, 4, 3));
+    check(COUNT, "CONSTRAINT Small INVARIANT Small", &[], fails("safety-violated", 4));
+    check(&format!("{COUNT}Short == x' < 2"), "ACTION_CONSTRAINT Short", &[], counts(2, 3, 2));
+}
+
+#[test]
+fn symmetry_and_views_merge_states() {
+    let spec = "CONSTANT P\nNext == x' \\in P /\\ y' \\in P\nAll == Permutations(P)\nOnlyX == x";
+    check(spec, "CONSTANT P = {a, b, c}", &[], counts(10, 91, 2));
+    check(spec, "CONSTANT P = {a, b, c} SYMMETRY All", &[], counts(3, 28, 2));
+    check(spec, "CONSTANT P = {a, b, c} VIEW OnlyX", &[], counts(4, 37, 2));
+}
+
+#[test]
+fn errors_come_with_a_trace_and_their_place() {
+    for (next, states, says) in [
+        (r"x' = x + 1 /\ y' = 1 \div (2 - x)", 3, "by zero"),
+        (r"x' = 1", 1, "add `UNCHANGED y`"),
+        (r"y' = x' /\ x' = 1", 1, "`x'` is read before"),
+        (r"x' \in Nat /\ y' = y", 1, "infinite"),
+        (r"x' \in [1..30 -> 1..30] /\ y' = y", 1, "elements"),
+    ] {
+        let expected =
+            json!({"outcome": "eval-error", "trace_states": states, "says": says, "line": 5});
+        check(&format!("Act == {next}\nNext == FALSE \\/ Act"), "", &[], expected);
+    }
+}
+
+#[test]
+fn a_model_without_initial_states_is_pointed_out() {
+    let expected = json!({"outcome": "ok", "distinct": 0, "says": "nothing was checked"});
+    check(&format!("{COUNT}None == Init /\\ x > 0"), "INIT None NEXT Next", &[], expected);
+}
+
+#[test]
+fn the_level_counts_states_and_primes() {
+    let spec = r#"Level == TLCGet("level")
+Next == x' = x + 1 /\ y' = Level'
+Inv == Level = x + 1 /\ (x > 0 => y = Level)
+Step == Level = x + 1 /\ Level' = x + 2
+Short == Level < 4"#;
+    check(spec, "INVARIANTS Inv Step CONSTRAINT Short", &[], counts(3, 4, 3));
+}
+
+#[test]
+fn registers_outlive_the_assumptions() {
+    let spec = "ASSUME TLCSet(1, 7)\nNext == x' = TLCGet(1) /\\ y' = y";
+    check(spec, "", &[], counts(2, 3, 2));
+}
+
+#[test]
+fn a_random_behaviour_is_found_again_for_its_trace() {
+    let spec = "Next == x' = x + 1 /\\ y' = RandomElement(1..1000)\nSmall == x < 5";
+    check(spec, "INVARIANT Small", &[], fails("safety-violated", 6));
+}
+
+#[test]
+fn enabled_is_refused_where_a_substitution_would_change_it() {
+    let inner = "VARIABLES a, b\nMove == a' = 0 /\\ b' = 1\nCan == ENABLED Move\n\
+                 CanA == ENABLED (a' = 5)\nOf(A) == ENABLED A\nPassed == Of(Move)";
+    for (substitution, invariant, outcome) in [
+        ("a <- y, b <- x", "I!Can", "ok"),
+        ("a <- x, b <- x", "I!Can", "unsupported"),
+        ("a <- x, b <- x", "I!Passed", "unsupported"),
+        ("a <- x, b <- 0", "I!Can", "unsupported"),
+        ("a <- x, b <- 0", "I!CanA", "ok"),
+        ("a <- x, b <- x", "~ENABLED I!Move", "ok"),
+    ] {
+        let body = format!(
+            "VARIABLES x, y\nInit == x = 0 /\\ y = 0\nNext == UNCHANGED <<x, y>>\n\
+             I == INSTANCE Inner WITH {substitution}\nInv == {invariant}"
+        );
+        let folder = Folder::with_model(&body, "INVARIANT Inv");
+        folder.write("Inner.tla", common::module("Inner", inner));
+        folder.json(&["Test", "--engine", "explicit"]).assert(&json!({"outcome": outcome}), &body);
+    }
+}
