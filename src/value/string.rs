@@ -37,6 +37,14 @@ impl Strings {
         self.intern(text, |_| COMPUTED)
     }
 
+    /// Every string so far, ascending.
+    pub fn all(&self) -> Vec<Str> {
+        let mut all: Vec<_> =
+            self.words.lock().expect("interning does not panic").values().copied().collect();
+        all.sort_unstable();
+        all
+    }
+
     fn intern(&self, text: &str, rank: impl FnOnce(usize) -> u32) -> Str {
         let mut words = self.words.lock().expect("interning does not panic");
         if let Some(&word) = words.get(text) {

@@ -1,0 +1,226 @@
+//! One incremental solver over a circuit. Only this module knows Z3.
+//!
+//! Gates become clauses by Tseitin's encoding, each once, when an assertion or a query first needs
+//! it. The formula is equisatisfiable with the circuit, and any of its models gives the inputs
+//! values under which the circuit's own gates satisfy all that was asserted and assumed.
+
+mod z3;
+
+pub use self::z3::{interruptible, version};
+
+use super::circuit::{Assignment, Circuit, FALSE, Node, Number, TRUE, Term};
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+pub enum Answer {
+    Satisfiable,
+    Unsatisfiable,
+    /// With the solver's reason.
+    Unknown(String),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Statistics {
+    pub clauses: usize,
+    pub queries: usize,
+    pub sending: Duration,
+    pub solving: Duration,
+}
+
+pub struct Solver {
+    backend: z3::Backend,
+    /// By node, whether the solver has its definition.
+    sent: Vec<bool>,
+    pending: Vec<usize>,
+    /// The model of the last satisfiable query, until something more is asserted.
+    model: Option<Assignment<'static>>,
+    pub statistics: Statistics,
+}
+
+/// Up to this many selectors exclude each other pair by pair.
+const PAIRWISE: usize = 6;
+
+impl Solver {
+    /// With a file, all that the solver is told is written to it as SMT-LIB.
+    pub fn new(dump: Option<File>) -> Solver {
+        let backend = z3::Backend::new(dump);
+        Solver {
+            backend,
+            sent: Vec::new(),
+            pending: Vec::new(),
+            model: None,
+            statistics: Statistics::default(),
+        }
+    }
+
+    pub fn assert(&mut self, circuit: &Circuit, term: Term) {
+        match circuit.node(term.node()) {
+            Node::And(terms) if !term.is_negated() => {
+                terms.iter().for_each(|&term| self.assert(circuit, term))
+            }
+            Node::And(terms) => {
+                self.assert_any(circuit, &terms.iter().map(|&term| !term).collect::<Vec<_>>())
+            }
+            _ => self.assert_any(circuit, &[term]),
+        }
+    }
+
+    /// Asserts a disjunction.
+    pub fn assert_any(&mut self, circuit: &Circuit, terms: &[Term]) {
+        if terms.contains(&TRUE) {
+            return;
+        }
+        let terms: Vec<_> = terms.iter().copied().filter(|&term| term != FALSE).collect();
+        self.send(circuit, &terms);
+        self.clause(&terms);
+        self.model = None;
+    }
+
+    /// Whether the terms can hold with all that is asserted. A budget counts conflicts.
+    pub fn check(
+        &mut self,
+        circuit: &Circuit,
+        assumptions: &[Term],
+        budget: Option<u32>,
+    ) -> Answer {
+        if assumptions.contains(&FALSE) {
+            return Answer::Unsatisfiable;
+        }
+        if self
+            .model
+            .as_mut()
+            .is_some_and(|model| assumptions.iter().all(|&term| model.truth(circuit, term)))
+        {
+            return Answer::Satisfiable;
+        }
+        let assumptions: Vec<_> =
+            assumptions.iter().copied().filter(|&term| term != TRUE).collect();
+        self.send(circuit, &assumptions);
+        let started = Instant::now();
+        let answer = self.backend.check(&assumptions, budget);
+        if let Answer::Satisfiable = answer {
+            self.model = Some(Assignment::new(self.backend.model(self.sent.clone())));
+        }
+        self.statistics.queries += 1;
+        self.statistics.solving += started.elapsed();
+        answer
+    }
+
+    /// Whether the terms can hold while `body` holds for all values of the inputs made since `mark`.
+    pub fn check_for_all(
+        &mut self,
+        circuit: &Circuit,
+        assumptions: &[Term],
+        body: Term,
+        mark: usize,
+    ) -> Answer {
+        self.send(circuit, assumptions);
+        self.send(circuit, &[body]);
+        let (answer, model) =
+            self.backend.check_for_all(circuit, assumptions, body, mark, self.sent.clone());
+        self.model = model.map(Assignment::new);
+        answer
+    }
+
+    /// The model of the last query, which must have been satisfiable.
+    pub fn take_model(&mut self) -> Assignment<'static> {
+        self.model.take().expect("the last query was satisfiable")
+    }
+
+    pub fn restore_model(&mut self, model: Assignment<'static>) {
+        self.model = Some(model);
+    }
+
+    pub fn model(&mut self) -> &mut Assignment<'static> {
+        self.model.as_mut().expect("the last query was satisfiable")
+    }
+
+    /// Labels what follows in the SMT-LIB file.
+    pub fn comment(&mut self, text: std::fmt::Arguments) {
+        self.backend.write(format_args!("; {text}"));
+    }
+
+    pub fn finish_dump(&mut self) -> std::io::Result<()> {
+        self.backend.finish_dump()
+    }
+
+    fn clause(&mut self, terms: &[Term]) {
+        self.statistics.clauses += 1;
+        self.backend.clause(terms.iter().map(|&term| term.into()));
+    }
+
+    /// Defines every node that the terms depend on, operands first.
+    fn send(&mut self, circuit: &Circuit, terms: &[Term]) {
+        let started = Instant::now();
+        self.sent.resize(circuit.len(), false);
+        self.pending.extend(terms.iter().map(|term| term.node()));
+        let mut cone = Vec::new();
+        while let Some(index) = self.pending.pop() {
+            if !std::mem::replace(&mut self.sent[index], true) {
+                cone.push(index);
+                match *circuit.node(index) {
+                    Node::Selector { first, count } if first as usize == index => {
+                        self.pending.extend(index..index + count as usize)
+                    }
+                    Node::Selector { first, .. } => self.pending.push(first as usize),
+                    ref node => node.for_each_operand(|operand| self.pending.push(operand)),
+                }
+            }
+        }
+        cone.sort_unstable();
+        for index in cone {
+            self.define(circuit, index);
+        }
+        self.statistics.sending += started.elapsed();
+    }
+
+    fn define(&mut self, circuit: &Circuit, index: usize) {
+        let gate = Term::of_node(index);
+        match *circuit.node(index) {
+            Node::True => self.clause(&[gate]),
+            Node::Input => self.backend.declare(gate),
+            Node::Selector { first, count } if first as usize == index => {
+                let selectors: Vec<_> =
+                    (index..index + count as usize).map(Term::of_node).collect();
+                self.clause(&selectors);
+                self.at_most_one(selectors.into_iter().map(Into::into).collect());
+            }
+            Node::Selector { .. } => {}
+            Node::And(ref terms) => {
+                terms.iter().for_each(|&term| self.clause(&[!gate, term]));
+                self.clause(&terms.iter().map(|&term| !term).chain([gate]).collect::<Vec<_>>());
+            }
+            Node::Ite(test, yes, no) => {
+                for (case, arm) in [(test, yes), (!test, no)] {
+                    self.clause(&[!case, !arm, gate]);
+                    self.clause(&[!case, arm, !gate]);
+                }
+            }
+            Node::AtMost(..) | Node::Equal(..) => self.backend.define_atom(circuit, gate),
+            Node::Integer(_) | Node::Unknown | Node::Arithmetic(..) | Node::Pick(..) => {
+                self.backend.define_number(circuit, Number::of_node(index))
+            }
+        }
+    }
+
+    /// Chen's product encoding: the literals stand in a grid, and each implies its row and its column.
+    fn at_most_one(&mut self, literals: Vec<z3::Literal>) {
+        if literals.len() <= PAIRWISE {
+            for (index, &first) in literals.iter().enumerate() {
+                literals[..index].iter().for_each(|&second| self.backend.clause([!first, !second]));
+            }
+            self.statistics.clauses += literals.len() * (literals.len() - 1) / 2;
+            return;
+        }
+        let width = literals.len().isqrt();
+        let [rows, columns] =
+            [literals.len().div_ceil(width), width].map(|count| self.backend.auxiliaries(count));
+        for (index, &literal) in literals.iter().enumerate() {
+            self.backend.clause([!literal, rows[index / width]]);
+            self.backend.clause([!literal, columns[index % width]]);
+        }
+        self.statistics.clauses += 2 * literals.len();
+        self.at_most_one(rows);
+        self.at_most_one(columns);
+    }
+}

@@ -1,0 +1,167 @@
+//! A behaviour of symbolic states on one incremental solver, and the questions asked of its end.
+
+use super::circuit::{FALSE, TRUE, Term};
+use super::encode::{Branch, Encoder, Polarity, State};
+use super::solver::Answer;
+use crate::eval::{self, Result, Witnesses};
+use crate::ir::ExprId;
+use crate::model::{Model, Property};
+use crate::value::Value;
+
+pub struct Unrolling<'m> {
+    pub model: &'m Model,
+    pub encoder: Encoder<'m>,
+    pub states: Vec<State>,
+}
+
+/// The ways in which a behaviour can go on, or start.
+pub struct Options {
+    pub branches: Vec<Branch>,
+    pub undefined: Term,
+    /// The inputs from this node on are witnesses in the branches.
+    pub mark: usize,
+}
+
+/// A concrete behaviour, with what a replay needs to know.
+pub struct Example {
+    pub states: Vec<eval::State>,
+    pub witnesses: Witnesses,
+}
+
+impl<'m> Unrolling<'m> {
+    pub fn new(model: &'m Model, encoder: Encoder<'m>) -> Self {
+        Unrolling { model, encoder, states: Vec::new() }
+    }
+
+    /// The branches of an initial predicate, or of an action from the last state.
+    pub fn options(&mut self, formula: ExprId) -> Result<Options> {
+        let mark = self.encoder.arena.circuit.len();
+        self.encoder.level = self.states.len();
+        let (branches, undefined) = self.encoder.branches(formula, self.states.last())?;
+        Ok(Options { branches, undefined, mark })
+    }
+
+    /// Adds the state that one of the branches leads to, and returns their selectors.
+    pub fn advance(&mut self, branches: &[Branch]) -> Vec<Term> {
+        let encoder = &mut self.encoder;
+        let selectors = encoder.arena.circuit.selectors(branches.len());
+        for (&selector, branch) in selectors.iter().zip(branches) {
+            encoder.solver.assert_any(&encoder.arena.circuit, &[!selector, branch.guard]);
+        }
+        encoder.forget_states();
+        self.states.push(encoder.merge_states(&selectors, branches));
+        encoder.level = self.states.len();
+        selectors
+    }
+
+    /// A formula in the last state, or with `is_step` in the last step; and where it is undefined.
+    pub fn at_end(
+        &mut self,
+        formula: ExprId,
+        is_step: bool,
+        polarity: Polarity,
+    ) -> Result<(Term, Term)> {
+        match &self.states[..] {
+            [.., previous, last] if is_step => {
+                self.encoder.formula(formula, previous, Some(last), polarity)
+            }
+            [.., last] if !is_step => self.encoder.formula(formula, last, None, polarity),
+            _ => Ok((TRUE, FALSE)),
+        }
+    }
+
+    /// Whether the constraints hold at the end, and where they are undefined.
+    pub fn constraints(&mut self) -> Result<(Term, Term)> {
+        let Model { constraints, action_constraints, .. } = self.model;
+        let formulas = constraints.iter().map(|&formula| (formula, false));
+        let (mut all, mut undefined) = (TRUE, FALSE);
+        for (formula, is_step) in
+            formulas.chain(action_constraints.iter().map(|&formula| (formula, true)))
+        {
+            let (holds, fails) = self.at_end(formula, is_step, Polarity::Both)?;
+            let circuit = &mut self.encoder.arena.circuit;
+            let fails = circuit.and(all, fails);
+            (all, undefined) = (circuit.and(all, holds), circuit.or(undefined, fails));
+        }
+        Ok((all, undefined))
+    }
+
+    /// Where a property is false or undefined at the end.
+    pub fn violation(&mut self, property: &Property) -> Result<Term> {
+        use crate::model::Scope;
+        if property.scope == Scope::InitialStates && self.states.len() > 1 {
+            return Ok(FALSE);
+        }
+        let (holds, undefined) =
+            self.at_end(property.expr, property.scope == Scope::Steps, Polarity::Negative)?;
+        Ok(self.encoder.arena.circuit.or(!holds, undefined))
+    }
+
+    /// Whether the last state can have no successor. With witnesses in the guards this asks for a
+    /// state such that all witnesses fail; it is answered by refuting candidates one by one.
+    pub fn deadlock(&mut self, options: &Options, excluded: Term) -> Answer {
+        /// Integer witnesses can be refuted for ever, so the solver's own quantifiers then take over.
+        const MAX_REFUTATIONS: usize = 200;
+        let encoder = &mut self.encoder;
+        let guards = options.branches.iter().map(|branch| branch.guard);
+        let (open, closed): (Vec<_>, Vec<_>) =
+            guards.partition(|&guard| encoder.arena.circuit.has_input_since(guard, options.mark));
+        let mut is_stuck = !encoder.arena.circuit.any(closed.into_iter().chain([excluded]));
+        let is_enabled = encoder.arena.circuit.any(open.iter().copied());
+        for _ in 0..MAX_REFUTATIONS {
+            match encoder.check(&[is_stuck, !is_enabled], None) {
+                Answer::Satisfiable if is_enabled != FALSE => {}
+                answer => return answer,
+            }
+            let mut candidate = encoder.solver.take_model();
+            let can_move = encoder.arena.circuit.with_old_inputs_fixed(
+                is_enabled,
+                options.mark,
+                &mut candidate,
+            );
+            match encoder.check(&[can_move], None) {
+                Answer::Satisfiable => {}
+                Answer::Unsatisfiable => {
+                    encoder.solver.restore_model(candidate);
+                    return Answer::Satisfiable;
+                }
+                unknown => return unknown,
+            }
+            let mut witnesses = encoder.solver.take_model();
+            let instance = encoder.arena.circuit.with_new_inputs_fixed(
+                is_enabled,
+                options.mark,
+                &mut witnesses,
+            );
+            is_stuck = encoder.arena.circuit.and(is_stuck, !instance);
+        }
+        encoder.solver.check_for_all(&encoder.arena.circuit, &[is_stuck], !is_enabled, options.mark)
+    }
+
+    /// The behaviour in the model of the last query.
+    pub fn example(&mut self) -> Option<Example> {
+        let Encoder { arena, solver, witnesses: cells, expanded, .. } = &mut self.encoder;
+        let model = solver.model();
+        let mut decode =
+            |state: &State| state.cells.iter().map(|&cell| arena.decode(cell?, model)).collect();
+        let states = self.states.iter().map(&mut decode).collect::<Option<_>>()?;
+        let mut witnesses = Witnesses::default();
+        for &(site, cell) in cells.iter().filter(|witness| !expanded.contains(&witness.0)) {
+            witnesses.entry(site).or_default().extend(arena.decode(cell, model));
+        }
+        Some(Example { states, witnesses })
+    }
+
+    /// Whether the behaviour ends in the same states as these: one, or two where steps are judged.
+    pub fn ends_like(&mut self, states: &[eval::State], count: usize) -> Term {
+        let arena = &mut self.encoder.arena;
+        let mut equalities = Vec::new();
+        for (state, values) in self.states.iter().rev().zip(states.iter().rev()).take(count) {
+            for (&cell, value) in state.cells.iter().flatten().zip(values) {
+                let value = arena.constant(Value::clone(value));
+                equalities.push(arena.equal(cell, value));
+            }
+        }
+        arena.circuit.all(equalities)
+    }
+}
