@@ -73,6 +73,35 @@ fn a_built_in_definition_can_be_replaced() {
 }
 
 #[test]
+fn a_replacement_can_call_the_original_through_an_instance() {
+    let folder = common::Folder::with_files(&[
+        ("Base.tla", &common::module("Base", "CONSTANT k\nF(n) == k * n\nG == F(1)")),
+        (
+            "Test.tla",
+            "---- MODULE Test ----\nEXTENDS Base\nI == INSTANCE Base\nNew(n) == I!F(n) + 1\nSeven == 7\n====",
+        ),
+        ("Test.cfg", "CONSTANTS k = 10 F <- New"),
+        ("Whole.cfg", "CONSTANTS k = 10 G <- [Base] Seven"),
+    ]);
+    let answer = folder.json(&["eval", "<<F(1), G, I!F(1), I!G>>", "Test"]);
+    answer.assert(&json!({"text": "<<11, 11, 10, 11>>"}), "F <- New");
+    let answer = folder.json(&["eval", "<<G, I!G>>", "Test", "--config", "Whole"]);
+    answer.assert(&json!({"text": "<<7, 7>>"}), "G <- [Base] Seven");
+}
+
+#[test]
+fn a_replacement_stops_at_an_unnamed_instance() {
+    let folder = common::Folder::with_files(&[
+        ("Base.tla", &common::module("Base", "CONSTANT k\nD == k\nE == <<D, Nat>>")),
+        ("Test.tla", &common::module("Test", "INSTANCE Base WITH k <- 1\nFew == {0}")),
+        ("Test.cfg", "CONSTANTS D = 5 Nat <- Few"),
+    ]);
+    folder
+        .json(&["eval", "<<D, E>>", "Test"])
+        .assert(&json!({"text": "<<5, <<1, {0}>>>>"}), "D = 5");
+}
+
+#[test]
 fn options_override_the_file() {
     let config = "CONSTANT Limit = 3 SPECIFICATION Spec INVARIANT Small";
     check(config, "", violates("Small", 4));

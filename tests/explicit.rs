@@ -98,6 +98,12 @@ fn errors_come_with_a_trace_and_their_place() {
 }
 
 #[test]
+fn an_action_that_recurs_without_end_is_placed() {
+    let expected = json!({"outcome": "eval-error", "says": "too deep", "line": 6});
+    check("RECURSIVE Next\nNext == UNCHANGED <<x, y>> \\/ Next", "", &[], expected);
+}
+
+#[test]
 fn a_model_without_initial_states_is_pointed_out() {
     let expected = json!({"outcome": "ok", "distinct": 0, "says": "nothing was checked"});
     check(&format!("{COUNT}None == Init /\\ x > 0"), "INIT None NEXT Next", &[], expected);

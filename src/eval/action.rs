@@ -100,7 +100,8 @@ impl<'p> Evaluator<'p> {
     }
 
     pub(super) fn solve(&mut self, formula: ExprId, env: Env, sink: Sink<'_, 'p>) -> Result<bool> {
-        self.satisfy(formula, env, &Rest::Nothing, 1, sink)
+        let ended = self.satisfy(formula, env, &Rest::Nothing, 1, sink);
+        ended.map_err(|error| error.at(self.program.span(formula)))
     }
 
     pub(super) fn enabled(&mut self, action: ExprId, env: Env) -> Result<bool> {

@@ -101,8 +101,8 @@ impl Evaluator<'_> {
         env: Env,
         run: impl FnOnce(&mut Self, ExprId, Env) -> Result<R>,
     ) -> Result<R> {
-        self.check_limits()?;
         let program = self.program;
+        self.check_limits().map_err(|error| error.at(program.span(expr)))?;
         let result = env.enter(program, expr, |body, env| run(self, body, env));
         match (result, program.kind(expr)) {
             (Some(Err(error)), Kind::Call(def, _)) if program.def(*def).built_in => {

@@ -17,7 +17,8 @@ pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnosti
     let mut warnings = Vec::new();
     let mut tabled = Vec::new();
     let mut replaced = Vec::new();
-    let declared: Vec<bool> = spec.program.defs.iter().map(|def| def.body.is_none()).collect();
+    let declared: Vec<usize> =
+        spec.program.defs.iter().positions(|def| def.body.is_none()).collect();
     for setting in &setup.config.constants {
         let Setting { name, meaning, .. } = setting;
         let targets = match (targets(spec, setting), meaning) {
@@ -39,6 +40,9 @@ pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnosti
             (Err(error), _) => return Err(error),
         };
         for target in targets {
+            if spares_instance_calls(setting) {
+                keep_for_instance_calls(spec, target);
+            }
             let body = match meaning {
                 Meaning::Value(literal) => {
                     check_arity(&spec.program, target, name, 0)?;
@@ -66,7 +70,7 @@ pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnosti
         replaced.push((target, name));
     }
     for (target, name) in replaced {
-        check_meaning(&spec.program, target, name, declared[target.index()])?;
+        check_meaning(&spec.program, target, name, declared.contains(&target.index()))?;
     }
     Ok(warnings)
 }
@@ -90,6 +94,30 @@ fn check_meaning(
     };
     let error = Diagnostic::error(name.span, format!("`{}` {fault}", name.text));
     Err(error.with_related(program.span(body), "this is its meaning"))
+}
+
+/// As in TLC, replacing `Op` leaves [`Spec::instance_calls`] alone, so it can build on `I!Op`.
+/// A model value is the exception: what it replaces has no value that could be used instead.
+fn spares_instance_calls(Setting { name, module, meaning, .. }: &Setting) -> bool {
+    let is_model_value =
+        matches!(meaning, Meaning::Value(Literal { kind: LiteralKind::ModelValue(_), .. }));
+    module.is_none() && !name.text.contains('!') && !is_model_value
+}
+
+fn keep_for_instance_calls(spec: &mut Spec, target: DefId) {
+    let Program { exprs, defs, .. } = &mut spec.program;
+    let copy = DefId(defs.len() as u32);
+    let mut is_called = false;
+    for call in &spec.instance_calls {
+        if let Kind::Call(def, _) = &mut exprs[call.index()].kind
+            && *def == target
+        {
+            (*def, is_called) = (copy, true);
+        }
+    }
+    if is_called {
+        defs.push(defs[target.index()].clone());
+    }
 }
 
 fn set_body(program: &mut Program, def: DefId, body: ExprId) {

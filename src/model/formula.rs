@@ -17,10 +17,12 @@ pub enum Part {
     Temporal,
 }
 
+type Bindings = Box<[(LocalId, ExprId)]>;
+
 /// What stands around a conjunct.
 #[derive(Clone)]
 enum Layer {
-    Let(Box<[(LocalId, ExprId)]>),
+    Let(Bindings),
     Forall(Binding),
     /// A constant condition, and the value that it has on the way to the conjunct.
     Provided(ExprId, bool),
@@ -104,7 +106,7 @@ impl Splitter<'_> {
     }
 
     /// The bindings and body that a call, a `LET` or a local stands for.
-    fn unfolded(&self, formula: ExprId) -> Option<(Box<[(LocalId, ExprId)]>, ExprId)> {
+    fn unfolded(&self, formula: ExprId) -> Option<(Bindings, ExprId)> {
         let (params, args, body) = match self.program.kind(formula) {
             Kind::Let(bindings, body) => return Some((bindings.clone(), *body)),
             Kind::Local(local) => return Some(([].into(), self.bound(*local)?)),

@@ -40,6 +40,9 @@ pub struct Spec {
     pub module_definitions: HashMap<Arc<str>, HashMap<Arc<str>, DefId>>,
     /// Those of the root module and of what it extends. As in TLC, not those of instances.
     pub assumptions: Vec<Assumption>,
+    /// The calls that mean an instance's definition and not the root module's name for it: `I!Op`,
+    /// and those inside an unnamed instance.
+    pub instance_calls: Vec<ExprId>,
     /// The expressions that were given beside the modules, in order.
     pub expressions: Vec<ExprId>,
 }
@@ -60,6 +63,7 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         locals: Vec::new(),
         shared: HashMap::default(),
         mapped: Vec::new(),
+        instance_calls: Vec::new(),
         errors: Vec::new(),
         failed_imports: Vec::new(),
     };
@@ -84,6 +88,7 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         definitions: resolver.definitions(root, true),
         module_definitions,
         assumptions: resolver.scopes[root.0].assumptions.clone(),
+        instance_calls: resolver.instance_calls,
         expressions,
         program: resolver.program,
     })
@@ -101,6 +106,7 @@ struct Resolver<'a> {
     shared: HashMap<Arc<str>, ScopeId>,
     /// For all the instances that are being resolved.
     mapped: Vec<enabled::Mapped>,
+    instance_calls: Vec<ExprId>,
     errors: Vec<Diagnostic>,
     /// These are reported alone, because each leaves many names undefined.
     failed_imports: Vec<Diagnostic>,

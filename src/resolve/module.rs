@@ -3,9 +3,9 @@
 use super::scope::{Entry, Scope, ScopeId, Submodule, Symbol, View, Visibility, first_order};
 use super::{Assumption, MAX_INSTANCES, Resolver, enabled, library};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ExprId, Kind, Level, LocalId, Variable};
+use crate::ir::{DefId, ExprId, Kind, Level, LocalId, Variable};
 use crate::syntax::tla::ast::{self, Unit};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -227,7 +227,11 @@ impl<'a> Resolver<'a> {
                 self.module_definition(definition, visibility(*local), recursive)
             }
             Unit::Instance { local, instance } => {
+                let first = self.program.exprs.len();
                 let Some(source) = self.instance(instance) else { return };
+                if !local && matches!(instantiation.parameters, Parameters::Declared) {
+                    self.keep_inner_calls(source, first);
+                }
                 for (name, entry) in self.exports(source) {
                     if entry.visibility == Visibility::Exported {
                         let entry = Entry { visibility: visibility(*local), ..entry };
@@ -254,6 +258,27 @@ impl<'a> Resolver<'a> {
             Unit::Theorem { .. } | Unit::Use(_) => {}
             Unit::Module(tree) => self.nested_module(tree),
         }
+    }
+
+    /// For SANY, the name that an unnamed instance brings in is a new definition, unless its module
+    /// has no parameters. The instance's own calls, from expression `first` on, are of the old one.
+    fn keep_inner_calls(&mut self, instance: ScopeId, first: usize) {
+        let defs = |scope: ScopeId| {
+            self.scopes[scope.0].names.iter().filter_map(|(name, entry)| match entry.symbol {
+                Symbol::Def { def, .. } => Some((name, def)),
+                _ => None,
+            })
+        };
+        let mut new: HashSet<DefId> = defs(instance)
+            .filter(|(name, _)| self.lookup(name).is_none())
+            .map(|new| new.1)
+            .collect();
+        for (_, def) in self.shared.values().copied().flat_map(defs) {
+            new.remove(&def);
+        }
+        let inner = (first..self.program.exprs.len()).map(|index| ExprId(index as u32));
+        let is_of_new = |&call: &ExprId| matches!(self.program.kind(call), Kind::Call(def, _) if new.contains(def));
+        self.instance_calls.extend(inner.filter(is_of_new));
     }
 
     fn parameter(

@@ -47,6 +47,8 @@ pub struct Callee<'a> {
     pub name: &'a ast::Name,
     /// `None` for an operator of TLA+ itself.
     pub symbol: Option<Symbol<'a>>,
+    /// Whether it is named through an instance.
+    pub is_qualified: bool,
     /// The arguments of the instances on the way to it.
     pub instance_args: Vec<(LocalId, ExprId)>,
 }
@@ -70,7 +72,7 @@ impl<'a> Resolver<'a> {
             Some(_) => None,
             None => Some(self.lookup(&name.text).ok_or_else(|| self.unknown_name(name))?.0.clone()),
         };
-        Ok(Callee { name, symbol, instance_args: Vec::new() })
+        Ok(Callee { name, symbol, is_qualified: false, instance_args: Vec::new() })
     }
 
     pub(super) fn application(
@@ -177,7 +179,9 @@ impl<'a> Resolver<'a> {
                 );
             }
         };
-        Ok(self.program.add(kind, span))
+        let call = self.program.add(kind, span);
+        self.instance_calls.extend(callee.is_qualified.then_some(call));
+        Ok(call)
     }
 
     fn core(&mut self, name: &str, args: Vec<ExprId>, span: Span) -> Kind {

@@ -64,6 +64,7 @@ impl<'a> Resolver<'a> {
                     .suggesting(&name.text, exported.map(|e| &**e.0)));
             };
             (callee.name, callee.symbol) = (name, Some(entry.symbol.clone()));
+            callee.is_qualified = true;
             (args, rest) = (next_args, &rest[1..]);
         }
         match rest {
