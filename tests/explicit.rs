@@ -132,6 +132,22 @@ fn a_random_behaviour_is_found_again_for_its_trace() {
 }
 
 #[test]
+fn a_trace_that_cannot_be_found_again_is_left_out() {
+    let next = "Next == x' = x + 1 /\\ y' = TLCGet(1) /\\ TLCSet(1, y' + 1)";
+    let expected = json!({
+        "summary": "the invariant Small is violated after 3 steps",
+        "trace_states": 0,
+        "says": "could not be found again",
+    });
+    check(
+        &format!("ASSUME TLCSet(1, 0)\n{next}\nSmall == x < 3"),
+        "INVARIANT Small",
+        &[],
+        expected,
+    );
+}
+
+#[test]
 fn enabled_is_refused_where_a_substitution_would_change_it() {
     let inner = "VARIABLES a, b\nMove == a' = 0 /\\ b' = 1\nCan == ENABLED Move\n\
                  CanA == ENABLED (a' = 5)\nOf(A) == ENABLED A\nPassed == Of(Move)";

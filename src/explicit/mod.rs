@@ -30,7 +30,10 @@ pub fn check(
             {
                 obstacle = Some(error.clone().into_diagnostic());
             }
-            system.judge.verdict(failure, states)
+            match states {
+                Ok(states) => system.judge.verdict(failure, states),
+                Err(count) => system.judge.verdict_without_trace(failure, count),
+            }
         }
     };
     if counts.generated == 0 && verdict.complete {

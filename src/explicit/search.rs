@@ -39,8 +39,9 @@ pub trait System {
 pub enum Ending<S: System> {
     Exhausted,
     Bounded(usize),
-    /// With a shortest behaviour that leads to the failure.
-    Failed(S::Failure, Vec<S::State>),
+    /// With a shortest behaviour that leads to the failure, or only its number of states if it
+    /// could not be found again.
+    Failed(S::Failure, Result<Vec<S::State>, usize>),
 }
 
 pub fn breadth_first<S: System>(
@@ -56,9 +57,7 @@ pub fn breadth_first<S: System>(
         next: Vec::new(),
     };
     let ending = search.run(length).unwrap_or_else(|found| {
-        let mut states = search.behaviour_to(found.parent);
-        states.extend(found.last);
-        Ending::Failed(found.failure, states)
+        Ending::Failed(found.failure, search.behaviour_to(found.parent, found.last))
     });
     (ending, search.counts)
 }
@@ -163,9 +162,14 @@ impl<S: System> Search<'_, S> {
         Ok(new)
     }
 
-    fn behaviour_to(&mut self, last: Option<u64>) -> Vec<S::State> {
+    fn behaviour_to(
+        &mut self,
+        end: Option<u64>,
+        last: Option<S::State>,
+    ) -> Result<Vec<S::State>, usize> {
         let parent = |child: &u64| Some(self.parents[child]).filter(|parent| parent != child);
-        let chain: Vec<u64> = std::iter::successors(last, parent).collect();
+        let chain: Vec<u64> = std::iter::successors(end, parent).collect();
+        let count = chain.len() + usize::from(last.is_some());
         let mut states: Vec<S::State> = Vec::new();
         for wanted in chain.into_iter().rev() {
             let candidates = match states.last() {
@@ -173,13 +177,13 @@ impl<S: System> Search<'_, S> {
                 Some(parent) => self.system.successors(parent, states.len()),
             };
             let mut candidates = candidates.into_iter().flatten().map(|(state, _)| state);
-            // A spec that is random, or a check that was stopped, may not give the state again.
+            // A spec with side effects, or a check that was stopped, may not give the state again.
             let found = candidates.find(|state| {
                 self.system.admit(states.last(), state).is_ok_and(|is| is == Some(wanted))
             });
-            let Some(state) = found else { break };
-            states.push(state);
+            states.push(found.ok_or(count)?);
         }
-        states
+        states.extend(last);
+        Ok(states)
     }
 }

@@ -179,13 +179,27 @@ impl<'m> Judge<'m> {
     }
 
     pub fn verdict(&mut self, failure: Failure, states: Vec<State>) -> Verdict {
+        let verdict = self.describe(failure, states.len(), states.last());
+        let has_trace = !states.is_empty() && is_finding(&verdict);
+        Verdict { trace: has_trace.then(|| self.trace(states)), ..verdict }
+    }
+
+    /// For a failure at the end of a behaviour of `count` states, which are no longer known.
+    pub fn verdict_without_trace(&mut self, failure: Failure, count: usize) -> Verdict {
+        let mut verdict = self.describe(failure, count, None);
+        let why = "the trace could not be found again: the check was stopped, or the spec has side effects";
+        verdict.diagnostics.extend(is_finding(&verdict).then(|| Diagnostic::warning(None, why)));
+        verdict
+    }
+
+    fn describe(&mut self, failure: Failure, count: usize, last: Option<&State>) -> Verdict {
         self.evaluator.quiet = true;
-        let when = match states.len() {
+        let when = match count {
             0 => "in the initial predicate".into(),
             1 => "in an initial state".into(),
             count => format!("after {}", steps(count - 1)),
         };
-        let verdict = match failure {
+        match failure {
             Failure::Violated(Property { name, is_invariant, .. }) => {
                 let kind = if is_invariant { "invariant" } else { "property" };
                 let summary = format!("the {kind} {name} is violated {when}");
@@ -197,8 +211,8 @@ impl<'m> Judge<'m> {
             Failure::Error(error) => failed_evaluation(error, when),
             Failure::InNext(error) => {
                 let next = self.behaviour().next;
-                self.evaluator.level = states.len();
-                let label = states.last().and_then(|last| self.evaluator.blame(next, last));
+                self.evaluator.level = count;
+                let label = last.and_then(|last| self.evaluator.blame(next, last));
                 let action = self.action(label, next);
                 let mut verdict =
                     failed_evaluation(error, format!("in the action {action} {when}"));
@@ -209,10 +223,7 @@ impl<'m> Judge<'m> {
                 }
                 verdict
             }
-        };
-        let has_trace = !states.is_empty()
-            && !matches!(verdict.outcome, Outcome::Unknown | Outcome::Unsupported);
-        Verdict { trace: has_trace.then(|| self.trace(states)), ..verdict }
+        }
     }
 
     fn trace(&mut self, states: Vec<State>) -> Trace {
@@ -247,6 +258,10 @@ impl<'m> Judge<'m> {
             _ => ("Next".into(), program.span(formula)),
         }
     }
+}
+
+fn is_finding(verdict: &Verdict) -> bool {
+    !matches!(verdict.outcome, Outcome::Unknown | Outcome::Unsupported)
 }
 
 fn failed_evaluation(error: eval::Error, when: String) -> Verdict {
