@@ -10,6 +10,7 @@ mod expr;
 mod form;
 mod formula;
 mod function;
+mod generate;
 mod member;
 mod primitive;
 mod witness;

@@ -180,7 +180,7 @@ impl Encoder<'_> {
         Edge { element, guard: self.arena.circuit.select(&guards) }
     }
 
-    fn any_of(&mut self, mut options: Vec<Edge>) -> Edge {
+    pub(super) fn any_of(&mut self, mut options: Vec<Edge>) -> Edge {
         options.retain(|option| option.guard != FALSE);
         let cases = self.arena.circuit.selectors(options.len()).into_iter().zip(options).collect();
         self.joined(cases)
@@ -267,7 +267,11 @@ impl Encoder<'_> {
         }
     }
 
-    fn any_integer(&mut self, low: Option<CellId>, high: Option<CellId>) -> Result<Edge> {
+    pub(super) fn any_integer(
+        &mut self,
+        low: Option<CellId>,
+        high: Option<CellId>,
+    ) -> Result<Edge> {
         let bounds = Bounds {
             low: low.and_then(|low| self.arena.bounds(low).low),
             high: high.and_then(|high| self.arena.bounds(high).high),
@@ -287,7 +291,7 @@ impl Encoder<'_> {
 
     /// A spec can tell a new string only from those that it has met, so one new string for each
     /// witness is enough, unless it looks inside strings, which [`Encoder::primitive`] then refuses.
-    fn any_string(&mut self) -> Edge {
+    pub(super) fn any_string(&mut self) -> Edge {
         self.new_strings += 1;
         let strings = &self.program.strings;
         strings.get(&format!("other string {}", self.new_strings));
@@ -324,7 +328,7 @@ impl Encoder<'_> {
         Ok(self.any_part_of(&edges))
     }
 
-    fn any_part_of(&mut self, edges: &[Edge]) -> Edge {
+    pub(super) fn any_part_of(&mut self, edges: &[Edge]) -> Edge {
         let circuit = &mut self.arena.circuit;
         let chosen = edges.iter().map(|edge| {
             let is_chosen = circuit.input();
@@ -334,7 +338,7 @@ impl Encoder<'_> {
         Edge { element: self.arena.set_of_edges(chosen), guard: TRUE }
     }
 
-    fn any_sequence(
+    pub(super) fn any_sequence(
         &mut self,
         most: usize,
         mut item: impl FnMut(&mut Self) -> Result<Edge>,
@@ -366,9 +370,5 @@ impl Encoder<'_> {
             element: self.arena.function_of_entries(entries),
             guard: self.arena.circuit.all(conditions),
         })
-    }
-
-    pub(super) fn generate(&mut self, _site: ExprId, _size: ExprId, _env: Env) -> Result<CellId> {
-        Err(Error::unsupported("`Gen`"))
     }
 }
