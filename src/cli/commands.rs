@@ -94,7 +94,12 @@ fn check(
     let search = Search {
         engine,
         length: args.length,
-        symbolic: symbolic::Options { dump, workers: args.workers },
+        symbolic: symbolic::Options {
+            dump,
+            workers: args.workers,
+            max_memory: loader.common.max_memory.map(|size| size.as_u64()),
+            max_len: None,
+        },
     };
     let mut verdict =
         check::check(&model, &Context::new(&model.program, control, printer), &search);

@@ -24,7 +24,7 @@ pub struct Loader<'a> {
     pub warnings: Vec<Diagnostic>,
     /// The spec's own file, once it is read.
     pub root: Option<FileId>,
-    common: &'a Common,
+    pub common: &'a Common,
     strings: Arc<Strings>,
     /// Expressions from the command line, to resolve with the spec.
     expressions: Vec<ast::Expr>,

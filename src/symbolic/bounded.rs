@@ -3,12 +3,14 @@
 //! The solver only proposes behaviours. The reference evaluator replays each, and what it finds at
 //! the end is the verdict.
 
-use super::circuit::{FALSE, Term};
+use super::circuit::{FALSE, TRUE, Term};
+use super::portfolio::Cleared;
+use super::prune::Effort;
 use super::solver::Answer;
 use super::unrolling::{Options, Unrolling};
-use crate::control::Control;
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, ErrorKind};
+use crate::eval::{self, Context, ErrorKind};
+use crate::ir::ExprId;
 use crate::model::{Behaviour, Failure, Judge, Outcome, Scope, Verdict};
 
 /// Why a search ends before its bound.
@@ -16,7 +18,7 @@ pub enum Ending {
     Verdict(Box<Verdict>),
     /// Something cannot be encoded.
     Obstacle(eval::Error),
-    /// The solver gave up, for this reason.
+    /// Why there is no answer.
     Unknown(String),
 }
 
@@ -29,11 +31,21 @@ impl From<eval::Error> for Ending {
 /// How many states may prove to be free of the error that an inexact condition suspects in them.
 const MAX_FALSE_ALARMS: usize = 100;
 
+/// After this many conflicts, a query looks whether another strategy has answered it.
+const SLICE: u32 = 3_000;
+
 pub struct Search<'a, 'm> {
-    pub unrolling: &'a mut Unrolling<'m>,
-    pub judge: Judge<'m>,
-    pub control: &'m Control,
-    pub false_alarms: usize,
+    unrolling: &'a mut Unrolling<'m>,
+    judge: Judge<'m>,
+    cleared: &'a Cleared<'a>,
+    false_alarms: usize,
+}
+
+impl Ending {
+    /// Whether another strategy may still reach a verdict.
+    pub fn is_inconclusive(&self) -> bool {
+        !matches!(self, Ending::Verdict(_))
+    }
 }
 
 pub fn bug(what: &str) -> Ending {
@@ -46,95 +58,124 @@ pub fn bug(what: &str) -> Ending {
     Ending::Verdict(Box::new(Verdict::of_errors(Outcome::Unknown, vec![error])))
 }
 
-impl Search<'_, '_> {
+impl<'a, 'm> Search<'a, 'm> {
+    pub fn new(
+        unrolling: &'a mut Unrolling<'m>,
+        context: &'m Context<'m>,
+        cleared: &'a Cleared<'a>,
+    ) -> Self {
+        Search { judge: Judge::new(unrolling.model, context), unrolling, cleared, false_alarms: 0 }
+    }
+
     /// Returns whether there is an initial state.
-    pub fn run(
-        &mut self,
-        Behaviour { init, next }: Behaviour,
-        length: usize,
-    ) -> Result<bool, Ending> {
+    pub fn run(&mut self, length: usize, effort: Effort) -> Result<bool, Ending> {
         let model = self.unrolling.model;
-        let mut has_initial = true;
+        let Behaviour { init, next } =
+            model.behaviour.expect("only a model with behaviours is searched");
         let mut options = self.options(init)?;
         for depth in 0..=length {
             let _depth = tracing::info_span!("depth", depth).entered();
-            if !options.branches.is_empty() {
-                self.unrolling.advance(&options.branches);
+            if options.branches.is_empty() {
+                return Ok(depth > 0);
             }
-            if options.branches.is_empty()
-                || depth == 0
-                    && matches!(self.unrolling.encoder.check(&[], None), Answer::Unsatisfiable)
+            self.unrolling.advance(&options.branches);
+            let is_certain = options.branches.iter().all(|branch| branch.guard == TRUE);
+            if depth == 0
+                && !is_certain
+                && matches!(self.unrolling.encoder.check(&[], None), Answer::Unsatisfiable)
             {
-                has_initial = depth > 0;
-                break;
+                return Ok(false);
             }
+            let goes_on = depth < length || model.check_deadlock;
+            self.unrolling.prune(if goes_on { effort } else { Effort::Light });
             self.check_properties(depth)?;
-            if depth < length || model.check_deadlock {
+            if goes_on {
+                if !model.constraints.is_empty() {
+                    self.unrolling.prune(effort);
+                }
                 options = self.options(next)?;
             }
-            if model.check_deadlock {
+            if model.check_deadlock && !self.is_cleared() {
+                let _query = tracing::debug_span!("deadlock").entered();
                 self.unrolling
                     .encoder
                     .solver
                     .comment(format_args!("a deadlock after {depth} steps"));
-                self.check_deadlock(&options)?;
+                let answer = self.unrolling.deadlock(&options, None);
+                self.judge(answer, true, true)?;
             }
             // A step that changes nothing leads to no new state, so a shortest trace has none.
             if model.properties_of(Scope::Steps).next().is_none() {
                 let last = &self.unrolling.states[depth];
                 options.branches.retain(|branch| branch.state.cells != last.cells);
             }
-            self.control.progress().cleared = Some(depth);
+            if super::knob("MOVE", 0) == 1 && model.properties_of(Scope::Steps).next().is_none() {
+                let last = self.unrolling.states[depth].clone();
+                let arena = &mut self.unrolling.encoder.arena;
+                for branch in &mut options.branches {
+                    let same: Vec<_> = branch
+                        .state
+                        .cells
+                        .iter()
+                        .zip(last.cells.iter())
+                        .map(|(a, b)| arena.equal(a.unwrap(), b.unwrap()))
+                        .collect();
+                    let same = arena.circuit.all(same);
+                    branch.guard = arena.circuit.and(branch.guard, !same);
+                }
+            }
+            self.cleared.add(depth);
         }
-        Ok(has_initial)
+        Ok(true)
     }
 
-    fn options(&mut self, formula: crate::ir::ExprId) -> Result<Options, Ending> {
+    fn is_cleared(&self) -> bool {
+        self.cleared.includes(self.unrolling.states.len().saturating_sub(1))
+    }
+
+    fn options(&mut self, formula: ExprId) -> Result<Options, Ending> {
         let options =
             tracing::debug_span!("encode").in_scope(|| self.unrolling.options(formula))?;
-        tracing::debug!(
-            branches = options.branches.len(),
-            gates = self.unrolling.encoder.arena.circuit.len()
-        );
-        let states = self.unrolling.states.len();
-        self.unrolling
-            .encoder
-            .solver
-            .comment(format_args!("an undefined expression on the way to state {}", states + 1));
+        let encoder = &mut self.unrolling.encoder;
+        tracing::debug!(branches = options.branches.len(), gates = encoder.arena.circuit.len());
+        let state = self.unrolling.states.len() + 1;
+        encoder.solver.comment(format_args!("an undefined expression on the way to state {state}"));
         self.refute(options.undefined, true)?;
         Ok(options)
     }
 
     fn check_properties(&mut self, depth: usize) -> Result<(), Ending> {
-        let (is_within, undefined) = self.unrolling.constraints()?;
-        let mut violations = vec![undefined];
-        for property in &self.unrolling.model.properties {
-            violations.push(self.unrolling.violation(property)?);
-        }
+        let (is_within, faults) = self.unrolling.faults()?;
         self.unrolling.encoder.solver.comment(format_args!("a violation after {depth} steps"));
-        for violation in violations {
-            self.refute(violation, false)?;
-        }
-        self.unrolling.encoder.assert(is_within);
+        faults.into_iter().try_for_each(|fault| self.refute(fault, false))?;
+        self.unrolling.assume(is_within);
         Ok(())
     }
 
     /// Shows that `fault` holds at the end of no behaviour, and asserts that for later queries.
     fn refute(&mut self, mut fault: Term, look_ahead: bool) -> Result<(), Ending> {
+        let _query = (fault != FALSE).then(|| tracing::debug_span!("query", look_ahead).entered());
+        // Only an inexact fault can hold at a depth that is cleared.
+        let is_exact = !self.unrolling.encoder.arena.is_inexact;
         while fault != FALSE {
-            let _query = tracing::debug_span!("query", look_ahead).entered();
-            let answer = self.unrolling.encoder.check(&[fault], None);
-            let Some(innocent) = self.judge(answer, look_ahead, false)? else { break };
-            fault = self.unrolling.encoder.arena.circuit.and(fault, !innocent);
+            if self.is_cleared() {
+                if is_exact {
+                    break;
+                }
+                return Ok(());
+            }
+            match self.unrolling.encoder.check(&[fault], Some(SLICE)) {
+                Answer::OverBudget => {}
+                answer => match self.judge(answer, look_ahead, false)? {
+                    Some(innocent) => {
+                        fault = self.unrolling.encoder.arena.circuit.and(fault, !innocent)
+                    }
+                    None => break,
+                },
+            }
         }
         self.unrolling.encoder.assert(!fault);
         Ok(())
-    }
-
-    fn check_deadlock(&mut self, options: &Options) -> Result<(), Ending> {
-        let _query = tracing::debug_span!("deadlock").entered();
-        let answer = self.unrolling.deadlock(options, FALSE);
-        self.judge(answer, true, true).map(drop)
     }
 
     /// Replays the behaviour of a satisfiable query. If nothing is wrong with it, and an inexact
@@ -147,7 +188,10 @@ impl Search<'_, '_> {
     ) -> Result<Option<Term>, Ending> {
         match answer {
             Answer::Unsatisfiable => return Ok(None),
-            Answer::Unknown(reason) => return Err(Ending::Unknown(reason)),
+            Answer::Unknown(reason) => {
+                return Err(Ending::Unknown(format!("the solver gave up ({reason})")));
+            }
+            Answer::OverBudget => return Err(Ending::Unknown("the solver gave up".into())),
             Answer::Satisfiable => {}
         }
         let _phase = tracing::info_span!("replay").entered();

@@ -4,6 +4,9 @@ mod arena;
 mod bounded;
 mod circuit;
 mod encode;
+mod portfolio;
+mod prune;
+mod relaxed;
 mod solver;
 mod unrolling;
 
@@ -11,16 +14,18 @@ pub use solver::version as solver_version;
 
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, ErrorKind};
-use crate::model::{Judge, Model, Outcome, Verdict};
-use bounded::{Ending, Search};
-use encode::Encoder;
-use solver::Solver;
-use unrolling::Unrolling;
+use crate::model::{Model, Outcome, Verdict};
+use bounded::Ending;
+use portfolio::Finding;
 
 pub struct Options {
     /// Where to write the solver's input, as SMT-LIB.
     pub dump: Option<std::fs::File>,
     pub workers: usize,
+    /// In bytes. An encoding that would outgrow it is given up, with its place.
+    pub max_memory: Option<u64>,
+    /// The size up to which members of `Seq(S)`, and subsets of an infinite set, are tried.
+    pub max_len: Option<usize>,
 }
 
 /// The verdict; and, if there is none only because something cannot be encoded, what.
@@ -30,55 +35,43 @@ pub fn check(
     length: usize,
     options: &Options,
 ) -> (Verdict, Option<Diagnostic>) {
-    let control = context.control;
-    let behaviour = model.behaviour.expect("only a model with behaviours is searched");
-    let dump = options.dump.as_ref().and_then(|file| file.try_clone().ok());
-    let mut unrolling = Unrolling::new(model, Encoder::new(context, control, Solver::new(dump)));
-    let mut search = Search {
-        unrolling: &mut unrolling,
-        judge: Judge::new(model, context),
-        control,
-        false_alarms: 0,
-    };
-    let ending = solver::interruptible(control, || search.run(behaviour, length));
-
-    let Encoder { arena, solver, .. } = &mut unrolling.encoder;
-    let solver::Statistics { clauses, queries, sending, solving } = solver.statistics;
-    tracing::info!(
-        cells = arena.len(),
-        gates = arena.circuit.len(),
-        clauses,
-        queries,
-        ?sending,
-        ?solving
-    );
-    let unwritten = solver.finish_dump().err();
-    // Taking a large formula apart costs time, and the process is about to end.
-    std::mem::forget(unrolling);
-
-    let mut obstacle = None;
-    let mut verdict = match ending {
-        Ok(true) => Verdict::safe_up_to(length),
-        Ok(false) => Verdict {
-            diagnostics: model.no_initial_state().into_iter().collect(),
-            ..Verdict::safe_up_to(length)
-        },
-        Err(Ending::Verdict(verdict)) => *verdict,
-        Err(Ending::Unknown(reason)) => {
-            Verdict::unfinished(&format!("the solver gave up ({reason})"), *control.progress())
+    let Finding { result, used_max_len } = portfolio::run(model, context, length, options);
+    let verdict = match result {
+        Ok(has_initial) => {
+            let mut verdict = Verdict::safe_up_to(length);
+            verdict.diagnostics.extend(model.no_initial_state().filter(|_| !has_initial));
+            if let Some(most) = options.max_len.filter(|_| used_max_len) {
+                verdict.summary += &format!(
+                    ", with sequences and sets that are picked freely of size up to {most}"
+                );
+            }
+            verdict
         }
+        Err(Ending::Verdict(verdict)) => *verdict,
+        Err(Ending::Unknown(why)) => Verdict::unfinished(&why, *context.control.progress()),
         Err(Ending::Obstacle(error)) if error.kind() == ErrorKind::Stopped => {
             Verdict::of_evaluation(error)
         }
         Err(Ending::Obstacle(error)) => {
-            let error = obstacle.insert(error.into_diagnostic()).clone();
-            Verdict::of_errors(Outcome::Unsupported, vec![error])
+            let obstacle = error.into_diagnostic();
+            return (
+                Verdict::of_errors(Outcome::Unsupported, vec![obstacle.clone()]),
+                Some(obstacle),
+            );
         }
     };
-    verdict.diagnostics.extend(
-        unwritten.map(|error| {
-            Diagnostic::error(None, format!("cannot write the SMT-LIB file: {error}"))
-        }),
-    );
-    (verdict, obstacle)
+    (verdict, None)
+}
+
+pub fn knob(name: &str, default: usize) -> usize {
+    static ALL: std::sync::OnceLock<Vec<(String, usize)>> = std::sync::OnceLock::new();
+    let all = ALL.get_or_init(|| {
+        std::env::var("K")
+            .unwrap_or_default()
+            .split(',')
+            .filter_map(|x| x.split_once('='))
+            .map(|(a, b)| (a.to_string(), b.parse().unwrap()))
+            .collect()
+    });
+    all.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
 }

@@ -1,7 +1,8 @@
 //! A behaviour of symbolic states on one incremental solver, and the questions asked of its end.
 
-use super::circuit::{FALSE, TRUE, Term};
+use super::circuit::{FALSE, Node, TRUE, Term};
 use super::encode::{Branch, Encoder, Polarity, State};
+use super::prune::{Effort, Pruner};
 use super::solver::Answer;
 use crate::eval::{self, Result, Witnesses};
 use crate::ir::ExprId;
@@ -12,6 +13,7 @@ pub struct Unrolling<'m> {
     pub model: &'m Model,
     pub encoder: Encoder<'m>,
     pub states: Vec<State>,
+    pruner: Pruner,
 }
 
 /// The ways in which a behaviour can go on, or start.
@@ -30,7 +32,7 @@ pub struct Example {
 
 impl<'m> Unrolling<'m> {
     pub fn new(model: &'m Model, encoder: Encoder<'m>) -> Self {
-        Unrolling { model, encoder, states: Vec::new() }
+        Unrolling { model, encoder, states: Vec::new(), pruner: Pruner::default() }
     }
 
     /// The branches of an initial predicate, or of an action from the last state.
@@ -43,15 +45,31 @@ impl<'m> Unrolling<'m> {
 
     /// Adds the state that one of the branches leads to, and returns their selectors.
     pub fn advance(&mut self, branches: &[Branch]) -> Vec<Term> {
-        let encoder = &mut self.encoder;
-        let selectors = encoder.arena.circuit.selectors(branches.len());
-        for (&selector, branch) in selectors.iter().zip(branches) {
-            encoder.solver.assert_any(&encoder.arena.circuit, &[!selector, branch.guard]);
-        }
-        encoder.forget_states();
-        self.states.push(encoder.merge_states(&selectors, branches));
-        encoder.level = self.states.len();
+        let (selectors, state) = self.encoder.take_one(branches);
+        let guards: Vec<_> = branches.iter().map(|branch| branch.guard).collect();
+        self.pruner.simulation.revive();
+        self.pruner.simulation.choose(&self.encoder.arena.circuit, &selectors, &guards);
+        self.push(state);
         selectors
+    }
+
+    pub fn push(&mut self, state: State) {
+        self.encoder.forget_states();
+        self.states.push(state);
+        self.encoder.level = self.states.len();
+    }
+
+    /// Keeps only the behaviours in which `term` holds.
+    pub fn assume(&mut self, term: Term) {
+        self.encoder.assert(term);
+        self.pruner.simulation.require(&self.encoder.arena.circuit, term);
+    }
+
+    /// Simplifies the last state by what is now known of it.
+    pub fn prune(&mut self, effort: Effort) {
+        if let Some(last) = self.states.last_mut() {
+            *last = self.pruner.pruned(&mut self.encoder, last, effort);
+        }
     }
 
     /// A formula in the last state, or with `is_step` in the last step; and where it is undefined.
@@ -63,7 +81,10 @@ impl<'m> Unrolling<'m> {
     ) -> Result<(Term, Term)> {
         match &self.states[..] {
             [.., previous, last] if is_step => {
-                self.encoder.formula(formula, previous, Some(last), polarity)
+                self.encoder.level -= 1;
+                let result = self.encoder.formula(formula, previous, Some(last), polarity);
+                self.encoder.level += 1;
+                result
             }
             [.., last] if !is_step => self.encoder.formula(formula, last, None, polarity),
             _ => Ok((TRUE, FALSE)),
@@ -86,6 +107,13 @@ impl<'m> Unrolling<'m> {
         Ok((all, undefined))
     }
 
+    /// Whether the constraints hold at the end, and each thing that may be wrong there.
+    pub fn faults(&mut self) -> Result<(Term, Vec<Term>)> {
+        let (is_within, undefined) = self.constraints()?;
+        let violations = self.model.properties.iter().map(|property| self.violation(property));
+        Ok((is_within, std::iter::once(Ok(undefined)).chain(violations).collect::<Result<_>>()?))
+    }
+
     /// Where a property is false or undefined at the end.
     pub fn violation(&mut self, property: &Property) -> Result<Term> {
         use crate::model::Scope;
@@ -99,17 +127,19 @@ impl<'m> Unrolling<'m> {
 
     /// Whether the last state can have no successor. With witnesses in the guards this asks for a
     /// state such that all witnesses fail; it is answered by refuting candidates one by one.
-    pub fn deadlock(&mut self, options: &Options, excluded: Term) -> Answer {
+    pub fn deadlock(&mut self, options: &Options, budget: Option<u32>) -> Answer {
         /// Integer witnesses can be refuted for ever, so the solver's own quantifiers then take over.
-        const MAX_REFUTATIONS: usize = 200;
+        const MAX_REFUTATIONS: usize = 8;
         let encoder = &mut self.encoder;
         let guards = options.branches.iter().map(|branch| branch.guard);
         let (open, closed): (Vec<_>, Vec<_>) =
             guards.partition(|&guard| encoder.arena.circuit.has_input_since(guard, options.mark));
-        let mut is_stuck = !encoder.arena.circuit.any(closed.into_iter().chain([excluded]));
+        let mut is_stuck = !encoder.arena.circuit.any(closed);
         let is_enabled = encoder.arena.circuit.any(open.iter().copied());
-        for _ in 0..MAX_REFUTATIONS {
-            match encoder.check(&[is_stuck, !is_enabled], None) {
+        let has_integers = (options.mark..encoder.arena.circuit.len())
+            .any(|node| *encoder.arena.circuit.node(node) == Node::Unknown);
+        for _ in 0..if has_integers || budget.is_some() { MAX_REFUTATIONS } else { usize::MAX } {
+            match encoder.check(&[is_stuck, !is_enabled], budget) {
                 Answer::Satisfiable if is_enabled != FALSE => {}
                 answer => return answer,
             }
@@ -134,6 +164,9 @@ impl<'m> Unrolling<'m> {
                 &mut witnesses,
             );
             is_stuck = encoder.arena.circuit.and(is_stuck, !instance);
+        }
+        if budget.is_some() {
+            return Answer::OverBudget;
         }
         encoder.solver.check_for_all(&encoder.arena.circuit, &[is_stuck], !is_enabled, options.mark)
     }

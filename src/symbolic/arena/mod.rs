@@ -13,9 +13,12 @@ mod decode;
 mod function;
 mod integer;
 mod merge;
+mod parts;
 mod sequence;
 mod set;
 mod split;
+
+pub use parts::{Part, Visitor};
 
 use super::circuit::{Circuit, FALSE, Number, TRUE, Term};
 use crate::eval::{Error, ErrorKind, Result};

@@ -4,10 +4,13 @@
 //! known values folds to a constant and never reaches the solver. A node's operands precede it.
 
 mod assignment;
+mod bits;
 mod number;
+mod simulation;
 
 pub use assignment::{Assignment, Input};
 pub use number::{Arithmetic, Bounds, Number};
+pub use simulation::Simulation;
 
 use crate::value::Value;
 use foldhash::fast::FixedState;
@@ -82,6 +85,8 @@ pub struct Circuit {
     nodes: Vec<Node>,
     table: HashTable<u32>,
     bounds: foldhash::HashMap<Number, Bounds>,
+    /// `None` for a number that is left to the solver's arithmetic.
+    bits: foldhash::HashMap<Number, Option<bits::Bits>>,
     inputs: usize,
 }
 
@@ -95,6 +100,7 @@ impl Default for Circuit {
             nodes: vec![Node::True],
             table: HashTable::new(),
             bounds: Default::default(),
+            bits: Default::default(),
             inputs: 0,
         }
     }

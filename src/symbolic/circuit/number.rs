@@ -202,25 +202,31 @@ impl Circuit {
         }
     }
 
-    pub fn at_most(&mut self, a: Number, b: Number) -> Term {
+    /// `a <= b`, if the forms or the bounds of the two decide it.
+    fn evident_order(&self, a: Number, b: Number) -> Option<bool> {
         let ((left, x), (right, y)) = (self.offset(a), self.offset(b));
-        let (of_a, of_b) = (self.bounds(a), self.bounds(b));
+        let (a, b) = (self.bounds(a), self.bounds(b));
         if left == right {
-            (x <= y).into()
-        } else if both(of_a.high, of_b.low, |high, low| (high <= low).then_some(0)).is_some() {
-            TRUE
-        } else if both(of_a.low, of_b.high, |low, high| (low > high).then_some(0)).is_some() {
-            FALSE
+            Some(x <= y)
+        } else if a.high.zip(b.low).is_some_and(|(high, low)| high <= low) {
+            Some(true)
         } else {
-            Term::of_node(self.intern(Node::AtMost(a, b)))
+            a.low.zip(b.high).is_some_and(|(low, high)| low > high).then_some(false)
         }
     }
 
+    pub fn at_most(&mut self, a: Number, b: Number) -> Term {
+        let known = self.evident_order(a, b).map(Term::from).or_else(|| self.at_most_by_bits(a, b));
+        known.unwrap_or_else(|| Term::of_node(self.intern(Node::AtMost(a, b))))
+    }
+
     pub fn equal(&mut self, a: Number, b: Number) -> Term {
-        match (self.at_most(a, b), self.at_most(b, a)) {
-            (FALSE, _) | (_, FALSE) => FALSE,
-            (TRUE, other) | (other, TRUE) => other,
-            _ => Term::of_node(self.intern(Node::Equal(a.min(b), a.max(b)))),
+        match (self.evident_order(a, b), self.evident_order(b, a)) {
+            (Some(false), _) | (_, Some(false)) => FALSE,
+            (Some(true), Some(true)) => TRUE,
+            _ => self
+                .equal_by_bits(a, b)
+                .unwrap_or_else(|| Term::of_node(self.intern(Node::Equal(a.min(b), a.max(b))))),
         }
     }
 }

@@ -28,14 +28,30 @@ impl Encoder<'_> {
     ) -> Result<(Vec<Branch>, Term)> {
         let blank = self.blank(from);
         let step = Step { now: Some(from.unwrap_or(&blank).clone()), next: Some(blank) };
-        let (branches, undefined) =
-            self.apart(|this| this.within(step, |this| this.act(formula, Env::EMPTY)));
-        let mut branches = self.coalesced(branches?);
-        let partial: Vec<_> = branches
-            .extract_if(.., |branch| branch.state.cells.contains(&None))
-            .map(|branch| branch.guard)
-            .collect();
-        Ok((branches, self.arena.circuit.any(partial.into_iter().chain([undefined]))))
+        let (branches, undefined) = self.apart(|this| {
+            let branches = this.within(step, |this| this.act(formula, Env::EMPTY));
+            branches.map(|branches| this.completed(branches))
+        });
+        Ok((branches?, undefined))
+    }
+
+    /// One branch for each distinct state. One that leaves a variable without a value is undefined.
+    pub(super) fn completed(&mut self, branches: Vec<Branch>) -> Vec<Branch> {
+        let mut branches = self.coalesced(branches);
+        for partial in branches.extract_if(.., |branch| branch.state.cells.contains(&None)) {
+            self.arena.undefined_if(partial.guard);
+        }
+        branches
+    }
+
+    /// Asserts that one of the branches is taken. Returns their selectors, and the state reached.
+    pub fn take_one(&mut self, branches: &[Branch]) -> (Vec<Term>, State) {
+        let selectors = self.arena.circuit.selectors(branches.len());
+        for (&selector, branch) in selectors.iter().zip(branches) {
+            self.solver.assert_any(&self.arena.circuit, &[!selector, branch.guard]);
+        }
+        let state = self.merge_states(&selectors, branches);
+        (selectors, state)
     }
 
     /// The state that the branch whose selector holds leads to. All assign the same variables.
@@ -52,7 +68,7 @@ impl Encoder<'_> {
     }
 
     /// A state in which only the frozen variables have values.
-    fn blank(&mut self, from: Option<&State>) -> State {
+    pub(super) fn blank(&mut self, from: Option<&State>) -> State {
         let variables = self.program.variables.iter().enumerate();
         self.state(
             variables.map(|(index, variable)| from.filter(|_| variable.frozen)?.cells[index]),
@@ -98,7 +114,7 @@ impl Encoder<'_> {
         all
     }
 
-    fn act(&mut self, formula: ExprId, env: Env) -> Result<Vec<Branch>> {
+    pub(super) fn act(&mut self, formula: ExprId, env: Env) -> Result<Vec<Branch>> {
         let program = self.program;
         if env.level(program, formula)
             < if self.is_initial() { Level::State } else { Level::Action }

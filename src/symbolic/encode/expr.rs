@@ -3,7 +3,7 @@
 use super::{Encoder, Env, Polarity, Step};
 use crate::eval::{Error, Result};
 use crate::ir::env::Bound;
-use crate::ir::{Binder, Binding, ExprId, Kind, Op};
+use crate::ir::{Binder, Binding, ExprId, Kind, LocalId, Op};
 use crate::symbolic::arena::{CellId, Edge};
 use crate::symbolic::circuit::{FALSE, TRUE};
 use std::rc::Rc;
@@ -14,12 +14,7 @@ impl Encoder<'_> {
         let kind = program.kind(expr);
         let result = match kind {
             Kind::Literal(value) => return Ok(self.arena.constant(value.clone())),
-            Kind::Local(local) => {
-                return match env.get(*local) {
-                    Bound::Value(cell) => Ok(*cell),
-                    Bound::Thunk(thunk) => self.force(thunk),
-                };
-            }
+            Kind::Local(local) => return self.local(*local, env),
             _ if program.facts(expr).constant
                 && let Some(cell) = self.constant(expr)? =>
             {
@@ -32,6 +27,13 @@ impl Encoder<'_> {
             _ => self.compute(expr, kind, env),
         };
         result.map_err(|error| error.at(program.span(expr)))
+    }
+
+    pub(super) fn local(&mut self, local: LocalId, env: Env) -> Result<CellId> {
+        match env.get(local) {
+            Bound::Value(cell) => Ok(*cell),
+            Bound::Thunk(thunk) => self.force(thunk),
+        }
     }
 
     fn compute(&mut self, expr: ExprId, kind: &Kind, env: Env) -> Result<CellId> {
@@ -53,7 +55,14 @@ impl Encoder<'_> {
                 let truth = self.truth(expr, env, Polarity::Both)?;
                 Ok(self.arena.boolean(truth))
             }
-            Kind::Bind(Binder::Choose, binding) => self.choose(*binding, env),
+            Kind::Bind(Binder::Choose, binding) => {
+                if self.is_costly_to_list(binding.domain, env)
+                    && let Some(cell) = self.by_real_values(expr, env)?
+                {
+                    return Ok(cell);
+                }
+                self.choose(*binding, env)
+            }
             Kind::Bind(Binder::Filter, Binding { local, domain, body }) => {
                 let edges = self.elements(*domain, env)?;
                 self.filter(&edges, |this, element| {
@@ -127,6 +136,7 @@ impl Encoder<'_> {
             let is_chosen = fits(self, is_tried, element)?;
             cases.push((is_chosen, element));
             is_found = self.arena.circuit.or(is_found, is_chosen);
+            self.check_limits()?;
         }
         let mut least = self.arena.merge(cases);
         for Edge { element, guard } in edges {
@@ -178,7 +188,9 @@ impl Encoder<'_> {
 
     pub(super) fn primed<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
         let read_now = std::mem::take(&mut self.memory.reads.now);
+        self.level += 1;
         let result = self.within(Step { now: self.step.next.clone(), next: None }, run);
+        self.level -= 1;
         self.memory.reads.next |= std::mem::replace(&mut self.memory.reads.now, read_now);
         result
     }

@@ -6,11 +6,13 @@
 
 mod action;
 mod cache;
+mod concrete;
 mod expr;
 mod form;
 mod formula;
 mod function;
 mod generate;
+mod instance;
 mod member;
 mod primitive;
 mod witness;
@@ -18,7 +20,7 @@ mod witness;
 pub use action::Branch;
 pub use formula::Polarity;
 
-use super::arena::{Arena, Cases, CellId};
+use super::arena::{Arena, Cases, CellId, too_large};
 use super::circuit::{FALSE, TRUE, Term};
 use super::solver::{Answer, Solver};
 use crate::control::{Control, StackGuard};
@@ -44,12 +46,28 @@ struct Step {
     next: Option<State>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Recursion {
+    /// How many calls are in progress.
+    depth: u32,
+    /// The length of the path at the innermost of them.
+    path_length: usize,
+    /// How often in a row the solver has not ruled out a further call.
+    vain_questions: u32,
+}
+
 /// A call that is active this often may be a recursion that no state gets to, so the solver is asked.
 const SUSPECT_RECURSION: u32 = 3;
 /// The most times that a recursion is unfolded under a symbolic condition.
 const MAX_RECURSION: usize = 256;
 /// The conflicts that the solver may spend on showing that a path is not taken.
 const PATH_BUDGET: u32 = 20_000;
+
+/// Without a memory limit, an encoding is given up at this many gates and cells.
+const DEFAULT_MAX_GATES: usize = 3_000_000;
+/// Measured: about what the process needs with an idle Z3, and what each gate adds once Z3 has it.
+const BASE_BYTES: u64 = 50 << 20;
+const BYTES_PER_GATE: u64 = 3_000;
 
 pub struct Encoder<'m> {
     program: &'m Program,
@@ -64,8 +82,8 @@ pub struct Encoder<'m> {
     path: Vec<(Term, u64)>,
     serial: u64,
     memory: cache::Memory,
-    /// How often each body is being evaluated.
-    active: HashMap<ExprId, u32>,
+    /// By the body of a definition.
+    recursions: HashMap<ExprId, Recursion>,
     /// The product of the sizes of the quantifiers that are being expanded.
     fanout: f64,
     /// Forbids witnesses, for a formula that must not depend on new inputs.
@@ -78,6 +96,8 @@ pub struct Encoder<'m> {
     new_strings: usize,
     /// The number of states in the behaviour so far, for `TLCGet("level")`.
     pub level: usize,
+    /// The encoding is given up at this many gates and cells.
+    pub max_gates: usize,
     /// The length to which a witness for `Seq(S)` is limited, if there may be one.
     pub max_len: Option<usize>,
     /// Whether that limit has left out any values.
@@ -103,15 +123,23 @@ impl<'m> Encoder<'m> {
             path: Vec::new(),
             serial: 0,
             memory: Default::default(),
-            active: Default::default(),
+            recursions: Default::default(),
             fanout: 1.0,
             is_exact: false,
             witnesses: Vec::new(),
             expanded: Default::default(),
             new_strings: 0,
             level: 0,
+            max_gates: DEFAULT_MAX_GATES,
             max_len: None,
             used_max_len: false,
+        }
+    }
+
+    pub fn limit_memory(&mut self, bytes: Option<u64>) {
+        if let Some(bytes) = bytes {
+            self.max_gates =
+                (bytes.saturating_sub(BASE_BYTES) / BYTES_PER_GATE).max(1_000) as usize;
         }
     }
 
@@ -225,6 +253,9 @@ impl<'m> Encoder<'m> {
     /// Whether the solver shows that no behaviour gets here with `extra` true. What is left out on
     /// that ground is marked undefined, so a mistake would show as a trace that does not replay.
     fn rules_out(&mut self, extra: Term) -> bool {
+        if self.is_full() || self.control.is_stopped() {
+            return false;
+        }
         let assumptions: Vec<_> = self.path.iter().map(|step| step.0).chain([extra]).collect();
         let is_dead = matches!(self.check(&assumptions, Some(PATH_BUDGET)), Answer::Unsatisfiable);
         self.memory.reads.path |= is_dead;
@@ -235,10 +266,20 @@ impl<'m> Encoder<'m> {
         self.rules_out(TRUE)
     }
 
+    fn is_full(&self) -> bool {
+        self.arena.circuit.len() + self.arena.len() > self.max_gates
+    }
+
     #[inline]
     fn check_limits(&self) -> Result<()> {
         if self.control.is_stopped() {
             return Err(Error::new(ErrorKind::Stopped, "the check was stopped"));
+        }
+        if self.is_full() {
+            let (size, most) = (self.arena.circuit.len() + self.arena.len(), self.max_gates);
+            return Err(too_large(format!(
+                "here the formula reaches {size} gates and cells, where {most} fit in memory"
+            )));
         }
         if self.stack.is_exhausted() {
             return Err(Error::new(
@@ -256,15 +297,18 @@ impl<'m> Encoder<'m> {
         run: impl FnOnce(&mut Self) -> Result<R>,
     ) -> Result<Option<R>> {
         self.check_limits()?;
-        let count = self.active.entry(body).or_default();
-        *count += 1;
-        let count = *count;
-        let result = if count <= SUSPECT_RECURSION || self.path.is_empty() {
-            run(self).map(Some)
-        } else if self.is_dead_end() {
+        let length = self.path.len();
+        let recursion = self.recursions.entry(body).or_default();
+        let outer = *recursion;
+        (recursion.depth, recursion.path_length) = (outer.depth + 1, length);
+        // Each vain question puts off the next, so that a recursion that ends by folding asks few.
+        let patience = SUSPECT_RECURSION + (outer.vain_questions / 4).checked_ilog2().unwrap_or(0);
+        let is_suspect = outer.depth >= patience && length > outer.path_length;
+        let is_dead = is_suspect && self.is_dead_end();
+        let result = if is_dead {
             self.arena.never();
             Ok(None)
-        } else if count as usize > MAX_RECURSION && self.path.len() > MAX_RECURSION {
+        } else if is_suspect && outer.depth as usize > MAX_RECURSION && length > MAX_RECURSION {
             Err(Error::new(
                 ErrorKind::NotEnumerable,
                 format!("a recursion may go deeper than {MAX_RECURSION} calls"),
@@ -272,7 +316,9 @@ impl<'m> Encoder<'m> {
         } else {
             run(self).map(Some)
         };
-        *self.active.entry(body).or_default() -= 1;
+        let recursion = self.recursions.entry(body).or_default();
+        let vain_questions = if is_dead { 0 } else { recursion.vain_questions + is_suspect as u32 };
+        *recursion = Recursion { vain_questions, ..outer };
         result
     }
 

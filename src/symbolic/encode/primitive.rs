@@ -128,22 +128,23 @@ impl Encoder<'_> {
     }
 
     fn by_cases(&mut self, op: Op, cells: &[CellId]) -> Result<CellId> {
+        let strings = &self.program.strings;
         let mut operands: Vec<Cases> = Vec::new();
         for &cell in cells {
             let room = MAX_COMBINATIONS / operands.iter().map(Vec::len).product::<usize>().max(1);
-            let cases = self.arena.split(cell, room);
-            operands.push(
-                cases
-                    .ok_or_else(|| {
-                        too_large(format!(
-                            "this operator's operands have over {MAX_COMBINATIONS} values"
-                        ))
-                    })?
-                    .to_vec(),
-            );
+            let Some(cases) = self.arena.split(cell, room) else {
+                let too_many = || {
+                    too_large(format!(
+                        "this operator's operands have over {MAX_COMBINATIONS} values"
+                    ))
+                };
+                let rows = self.real_values(cells).ok_or_else(too_many)?;
+                let results = self.each(rows, |this, row| this.primitive(op, &row))?;
+                return Ok(self.arena.merge(results));
+            };
+            operands.push(cases.to_vec());
         }
-        self.arena
-            .on_constants(operands, |values| primitive::apply(op, values, &self.program.strings))
+        self.arena.on_constants(operands, |values| primitive::apply(op, values, strings))
     }
 
     fn effect(&mut self, op: Op, cells: &[CellId]) -> Result<CellId> {

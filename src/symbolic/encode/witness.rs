@@ -57,10 +57,21 @@ impl Encoder<'_> {
         let source = Source::Expr(domain, env);
         let Size { members, is_compact, is_sparse } = self.apart(|this| this.size(source)).0?;
         let is_wide = !is_sparse && members > 4.0 && members * self.fanout > MAX_FANOUT;
-        if is_wide || is_compact && members > MAX_EXPANDED_FORM {
+        if is_wide
+            || is_sparse && members > crate::symbolic::knob("SPARSE", 1000000) as f64
+            || is_compact
+                && members > crate::symbolic::knob("FORM", MAX_EXPANDED_FORM as usize) as f64
+        {
             return self.recorded_witness(quantifier, source).map(Some);
         }
         Ok(None)
+    }
+
+    pub(super) fn is_costly_to_list(&mut self, set: ExprId, env: Env) -> bool {
+        let size = self.apart(|this| this.size(Source::Expr(set, env))).0;
+        size.is_ok_and(|size| {
+            size.is_compact && size.members > MAX_FANOUT && size.members.is_finite()
+        })
     }
 
     pub(super) fn recorded_witness(&mut self, site: ExprId, set: Source) -> Result<Edge> {

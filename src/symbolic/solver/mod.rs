@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 pub enum Answer {
     Satisfiable,
     Unsatisfiable,
+    OverBudget,
     /// With the solver's reason.
     Unknown(String),
 }
@@ -32,6 +33,8 @@ pub struct Solver {
     /// By node, whether the solver has its definition.
     sent: Vec<bool>,
     pending: Vec<usize>,
+    /// See [`Solver::hint_exclusive`].
+    hints: Vec<Vec<Term>>,
     /// The model of the last satisfiable query, until something more is asserted.
     model: Option<Assignment<'static>>,
     pub statistics: Statistics,
@@ -48,6 +51,7 @@ impl Solver {
             backend,
             sent: Vec::new(),
             pending: Vec::new(),
+            hints: Vec::new(),
             model: None,
             statistics: Statistics::default(),
         }
@@ -76,6 +80,22 @@ impl Solver {
         self.model = None;
     }
 
+    /// Says that at most one of the terms holds, which follows from what is asserted but may take
+    /// the solver long to find. It is told once it has met most of them.
+    pub fn hint_exclusive(&mut self, terms: Vec<Term>) {
+        self.hints.push(terms);
+    }
+
+    fn send_hints(&mut self) {
+        let is_sent = |term: &Term| self.sent.get(term.node()) == Some(&true);
+        let due = self.hints.extract_if(.., |terms| {
+            2 * terms.iter().copied().filter(is_sent).count() > terms.len()
+        });
+        let due: Vec<_> =
+            due.map(|terms| terms.into_iter().filter(is_sent).map(Into::into).collect()).collect();
+        due.into_iter().for_each(|literals| self.at_most_one(literals));
+    }
+
     /// Whether the terms can hold with all that is asserted. A budget counts conflicts.
     pub fn check(
         &mut self,
@@ -96,6 +116,7 @@ impl Solver {
         let assumptions: Vec<_> =
             assumptions.iter().copied().filter(|&term| term != TRUE).collect();
         self.send(circuit, &assumptions);
+        self.send_hints();
         let started = Instant::now();
         let answer = self.backend.check(&assumptions, budget);
         if let Answer::Satisfiable = answer {

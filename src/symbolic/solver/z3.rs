@@ -257,7 +257,11 @@ fn answer(solver: &z3::Solver, result: SatResult) -> Answer {
     match result {
         SatResult::Sat => Answer::Satisfiable,
         SatResult::Unsat => Answer::Unsatisfiable,
-        SatResult::Unknown => Answer::Unknown(solver.get_reason_unknown().unwrap_or_default()),
+        SatResult::Unknown => match solver.get_reason_unknown().unwrap_or_default() {
+            // The SAT core says `sat.max.conflicts`, and the SMT core `max-conflicts-reached`.
+            reason if reason.contains("conflicts") => Answer::OverBudget,
+            reason => Answer::Unknown(reason),
+        },
     }
 }
 

@@ -1,0 +1,70 @@
+//! The ground instances of an action: its disjuncts, for each value of the constant quantifiers
+//! around them. They are the same in every state, and come in the same order.
+
+use super::{Branch, Encoder, Env, State, Step, Then};
+use crate::eval::Result;
+use crate::ir::{Binder, ExprId, Kind, Level};
+use crate::symbolic::circuit::{TRUE, Term};
+
+/// A quantifier over more values than this stays inside one instance.
+const MAX_GROUNDED: usize = 64;
+
+impl<'m> Encoder<'m> {
+    pub(super) fn for_each_instance(
+        &mut self,
+        action: ExprId,
+        env: Env,
+        visit: Then<'_, 'm, ()>,
+    ) -> Result<()> {
+        let program = self.program;
+        match program.kind(action) {
+            _ if env.level(program, action) < Level::Action => {}
+            Kind::Or(items) => {
+                return items.iter().try_for_each(|&item| self.for_each_instance(item, env, visit));
+            }
+            Kind::Bind(Binder::Exists, binding)
+                if env.level(program, binding.domain) == Level::Constant =>
+            {
+                let domain = self.apart(|this| this.cell(binding.domain, env)).0;
+                if let Some(domain) = domain
+                    .ok()
+                    .and_then(|domain| self.arena.value(domain))
+                    .filter(|domain| domain.has_at_most(MAX_GROUNDED))
+                {
+                    for element in self.arena.constants(&domain.listed()?) {
+                        env.bind(binding.local, element, |env| {
+                            self.for_each_instance(binding.body, env, visit)
+                        })?;
+                    }
+                    return Ok(());
+                }
+            }
+            Kind::Call(..) | Kind::Let(..) => {
+                return self
+                    .enter(action, env, |this, body, env| this.for_each_instance(body, env, visit))
+                    .map(drop);
+            }
+            _ => {}
+        }
+        visit(self, action, env)
+    }
+
+    /// The state after each instance in turn has been taken or left out; and where one is undefined.
+    pub fn chained(&mut self, action: ExprId, from: &State) -> Result<(State, Term)> {
+        let mut state = from.clone();
+        let link = &mut |this: &mut Self, instance, env: Env| {
+            let step = Step { now: Some(state.clone()), next: Some(this.blank(Some(&state))) };
+            let branches = this.within(step, |this| this.act(instance, env))?;
+            let mut branches = this.completed(branches);
+            branches.retain(|branch| branch.state.cells != state.cells);
+            if !branches.is_empty() {
+                branches.push(Branch { guard: TRUE, state: state.clone() });
+                state = this.take_one(&branches).1;
+            }
+            Ok(())
+        };
+        let (result, undefined) =
+            self.apart(|this| this.for_each_instance(action, Env::EMPTY, link));
+        result.map(|()| (state, undefined))
+    }
+}

@@ -1,0 +1,147 @@
+//! Drops from a new state the values that no behaviour gives it.
+//!
+//! Merging branches forgets their guards, so a counter that stops at 3 still gains the candidate 4,
+//! and two variables gain every sum of their values. Left alone, such candidates breed at each step
+//! and the encoding outgrows the model. Random simulation shows most real values to be real; the
+//! solver is asked about the rest, within a budget, and what it rules out is dropped.
+
+use super::arena::{Part, Visitor};
+use super::circuit::{Simulation, TRUE, Term};
+use super::encode::{Encoder, State};
+use super::solver::Answer;
+use foldhash::HashSet;
+
+/// Pruning is vital where values breed, and a waste where they soon fill a small universe.
+#[derive(Clone, Copy, Debug)]
+pub enum Effort {
+    /// Only what the solver sees at once.
+    Light,
+    Thorough,
+}
+
+#[derive(Default)]
+pub struct Pruner {
+    pub simulation: Simulation,
+    /// The places of parts that were real in some state, or too hard to rule out.
+    settled: HashSet<u64>,
+}
+
+#[derive(Default)]
+struct Survey {
+    parts: Vec<Part>,
+    choices: Vec<Vec<Term>>,
+    absent: HashSet<Term>,
+}
+
+impl Visitor for Survey {
+    fn keep(&mut self, part: Part) -> bool {
+        self.parts.push(part);
+        !self.absent.contains(&part.presence)
+    }
+
+    fn exclusive(&mut self, presences: &[Term]) {
+        if presences.len() > 2 {
+            self.choices.push(presences.to_vec());
+        }
+    }
+}
+
+impl Survey {
+    fn of(&mut self, encoder: &mut Encoder, state: &State) -> State {
+        (self.parts, self.choices) = Default::default();
+        let cell = |(index, cell): (usize, &Option<_>)| {
+            Some(encoder.arena.retain((*cell)?, Part { place: index as u64, presence: TRUE }, self))
+        };
+        let cells: Vec<_> = state.cells.iter().enumerate().map(cell).collect();
+        encoder.state(cells)
+    }
+}
+
+impl Pruner {
+    pub fn pruned(&mut self, encoder: &mut Encoder, state: &State, effort: Effort) -> State {
+        let mut survey = Survey::default();
+        let mut state = survey.of(encoder, state);
+        let total = survey.parts.len();
+        let mut doubtful = Vec::new();
+        for part in survey
+            .parts
+            .iter()
+            .filter(|part| !self.settled.contains(&part.place))
+            .copied()
+            .collect::<Vec<_>>()
+        {
+            if self.simulation.has_seen(&encoder.arena.circuit, part.presence) {
+                self.settled.insert(part.place);
+            } else {
+                doubtful.push(part);
+            }
+        }
+        if doubtful.len() * super::knob("SHARE", 8) > total
+            && doubtful.len() >= super::knob("LEAST", 8)
+        {
+            let _phase = tracing::debug_span!("prune").entered();
+            let asked = doubtful.len();
+            survey.absent = self.rule_out(encoder, doubtful, effort);
+            tracing::debug!(parts = total, asked, pruned = survey.absent.len());
+            if !survey.absent.is_empty() {
+                state = survey.of(encoder, &state);
+            }
+        }
+        if super::knob("AMO", 1) == 1 {
+            survey.choices.into_iter().for_each(|choice| encoder.solver.hint_exclusive(choice));
+        }
+        state
+    }
+
+    /// The presences that cannot hold. A group that the solver cannot decide at once is halved.
+    fn rule_out(
+        &mut self,
+        encoder: &mut Encoder,
+        doubtful: Vec<Part>,
+        effort: Effort,
+    ) -> HashSet<Term> {
+        let (mut effort, budget) = match effort {
+            Effort::Light => (super::knob("LE", 4) as isize, super::knob("LB", 60) as u32),
+            Effort::Thorough => (
+                (super::knob("EFFORT", 20) + doubtful.len() / super::knob("PER", 4)) as isize,
+                super::knob("BUDGET", 500) as u32,
+            ),
+        };
+        let mut absent = HashSet::default();
+        let mut groups = std::collections::VecDeque::from([doubtful]);
+        while let Some(mut group) = groups.pop_front() {
+            if effort <= 0 || group.is_empty() {
+                self.settled.extend(group.iter().map(|part| part.place));
+                continue;
+            }
+            let any = encoder.arena.circuit.any(group.iter().map(|part| part.presence));
+            match encoder.check(&[any], Some(budget)) {
+                Answer::Unsatisfiable => {
+                    encoder.assert(!any);
+                    absent.extend(group.iter().map(|part| part.presence));
+                }
+                Answer::Satisfiable => {
+                    let mut model = encoder.solver.take_model();
+                    for group in groups.iter_mut().chain([&mut group]) {
+                        let real = group.extract_if(.., |part| {
+                            model.truth(&encoder.arena.circuit, part.presence)
+                        });
+                        self.settled.extend(real.map(|part| part.place));
+                    }
+                    effort -= 1;
+                    groups.push_back(group);
+                }
+                _ if group.len() < 4 => {
+                    effort -= 5;
+                    self.settled.extend(group.iter().map(|part| part.place));
+                }
+                _ => {
+                    effort -= 5;
+                    let half = group.split_off(group.len() / 2);
+                    groups.extend([group, half]);
+                }
+            }
+        }
+        absent
+    }
+}
