@@ -28,3 +28,24 @@ fn the_explicit_engine_agrees_with_tlc() {
         assert_eq!(answer.json["complete"], answer.outcome() == "ok", "{spec}");
     }
 }
+
+#[test]
+fn the_symbolic_engine_finds_each_bug_at_its_depth_and_no_sooner() {
+    for (spec, mut expected) in examples() {
+        let run = |length: u64| {
+            common::json_in(
+                &folder(),
+                &[&spec, "--engine", "symbolic", "--length", &length.to_string()],
+            )
+        };
+        let safe_length = match expected["trace_states"].as_u64() {
+            Some(states) => {
+                expected["engine"] = "symbolic".into();
+                run(states + 1).assert(&expected, &spec);
+                states - 2
+            }
+            None => 8,
+        };
+        run(safe_length).assert(&serde_json::json!({"outcome": "ok", "complete": false}), &spec);
+    }
+}
