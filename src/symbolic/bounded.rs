@@ -4,13 +4,14 @@
 //! the end is the verdict.
 
 use super::circuit::{FALSE, TRUE, Term};
+use super::encode::Branch;
+use super::ordering::Ordering;
 use super::portfolio::Cleared;
 use super::prune::Effort;
-use super::solver::Answer;
+use super::solver::{Answer, SLICE};
 use super::unrolling::{Options, Unrolling};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context, ErrorKind};
-use crate::ir::ExprId;
 use crate::model::{Behaviour, Failure, Judge, Outcome, Scope, Verdict};
 
 /// Why a search ends before its bound.
@@ -31,8 +32,12 @@ impl From<eval::Error> for Ending {
 /// How many states may prove to be free of the error that an inexact condition suspects in them.
 const MAX_FALSE_ALARMS: usize = 100;
 
-/// After this many conflicts, a query looks whether another strategy has answered it.
-const SLICE: u32 = 3_000;
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub pruning: Effort,
+    /// See [`Ordering`].
+    pub is_ordered: bool,
+}
 
 pub struct Search<'a, 'm> {
     unrolling: &'a mut Unrolling<'m>,
@@ -68,33 +73,46 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     /// Returns whether there is an initial state.
-    pub fn run(&mut self, length: usize, effort: Effort) -> Result<bool, Ending> {
+    pub fn run(
+        &mut self,
+        length: usize,
+        Settings { pruning, is_ordered }: Settings,
+    ) -> Result<bool, Ending> {
         let model = self.unrolling.model;
         let Behaviour { init, next } =
             model.behaviour.expect("only a model with behaviours is searched");
-        let mut options = self.options(init)?;
+        let options = self.unrolling.options(init)?;
+        self.check_defined(&options)?;
+        if options.branches.is_empty() {
+            return Ok(false);
+        }
+        self.unrolling.advance(&options.branches);
+        let is_certain = options.branches.iter().all(|branch| branch.guard == TRUE);
+        if !is_certain && matches!(self.unrolling.encoder.check(&[], None), Answer::Unsatisfiable) {
+            return Ok(false);
+        }
+        let mut ordering = if is_ordered {
+            Ordering::new(model, next, &mut self.unrolling.encoder)?
+        } else {
+            None
+        };
         for depth in 0..=length {
             let _depth = tracing::info_span!("depth", depth).entered();
-            if options.branches.is_empty() {
-                return Ok(depth > 0);
-            }
-            self.unrolling.advance(&options.branches);
-            let is_certain = options.branches.iter().all(|branch| branch.guard == TRUE);
-            if depth == 0
-                && !is_certain
-                && matches!(self.unrolling.encoder.check(&[], None), Answer::Unsatisfiable)
-            {
-                return Ok(false);
-            }
             let goes_on = depth < length || model.check_deadlock;
-            self.unrolling.prune(if goes_on { effort } else { Effort::Light });
+            self.unrolling.prune(if goes_on { pruning } else { Effort::Light });
             self.check_properties(depth)?;
-            if goes_on {
-                if !model.constraints.is_empty() {
-                    self.unrolling.prune(effort);
-                }
-                options = self.options(next)?;
+            if !goes_on {
+                break;
             }
+            if !model.constraints.is_empty() {
+                self.unrolling.prune(pruning);
+            }
+            let (options, instances) =
+                tracing::debug_span!("encode").in_scope(|| match ordering {
+                    Some(_) => self.unrolling.options_by_instance(next),
+                    None => self.unrolling.options(next).map(|options| (options, Vec::new())),
+                })?;
+            self.check_defined(&options)?;
             if model.check_deadlock && !self.is_cleared() {
                 let _query = tracing::debug_span!("deadlock").entered();
                 self.unrolling
@@ -104,44 +122,53 @@ impl<'a, 'm> Search<'a, 'm> {
                 let answer = self.unrolling.deadlock(&options, None);
                 self.judge(answer, true, true)?;
             }
-            // A step that changes nothing leads to no new state, so a shortest trace has none.
-            if model.properties_of(Scope::Steps).next().is_none() {
-                let last = &self.unrolling.states[depth];
-                options.branches.retain(|branch| branch.state.cells != last.cells);
-            }
-            if super::knob("MOVE", 0) == 1 && model.properties_of(Scope::Steps).next().is_none() {
-                let last = self.unrolling.states[depth].clone();
-                let arena = &mut self.unrolling.encoder.arena;
-                for branch in &mut options.branches {
-                    let same: Vec<_> = branch
-                        .state
-                        .cells
-                        .iter()
-                        .zip(last.cells.iter())
-                        .map(|(a, b)| arena.equal(a.unwrap(), b.unwrap()))
-                        .collect();
-                    let same = arena.circuit.all(same);
-                    branch.guard = arena.circuit.and(branch.guard, !same);
-                }
-            }
             self.cleared.add(depth);
+            if depth == length || !self.step(options.branches, &instances, ordering.as_mut()) {
+                break;
+            }
         }
         Ok(true)
+    }
+
+    /// Returns whether there is a step to take.
+    fn step(
+        &mut self,
+        branches: Vec<Branch>,
+        instances: &[usize],
+        ordering: Option<&mut Ordering>,
+    ) -> bool {
+        let unrolling = &mut *self.unrolling;
+        // A step that changes nothing leads to no new state, so a shortest trace has none.
+        let steps_matter = unrolling.model.properties_of(Scope::Steps).next().is_some();
+        let last = unrolling.states.last().map(|last| &last.cells);
+        let moving = branches
+            .into_iter()
+            .enumerate()
+            .filter(|(_, branch)| steps_matter || Some(&branch.state.cells) != last);
+        let (kept, branches): (Vec<_>, Vec<_>) = moving.unzip();
+        if branches.is_empty() {
+            return false;
+        }
+        let selectors = unrolling.advance(&branches);
+        if let Some(ordering) = ordering {
+            let instances: Vec<_> = kept.into_iter().map(|index| instances[index]).collect();
+            let in_order = ordering.step(&mut unrolling.encoder, &instances, &selectors);
+            // The simulation stays unordered, which reaches the same states and keeps its lanes alive.
+            unrolling.encoder.assert(in_order);
+        }
+        true
     }
 
     fn is_cleared(&self) -> bool {
         self.cleared.includes(self.unrolling.states.len().saturating_sub(1))
     }
 
-    fn options(&mut self, formula: ExprId) -> Result<Options, Ending> {
-        let options =
-            tracing::debug_span!("encode").in_scope(|| self.unrolling.options(formula))?;
+    fn check_defined(&mut self, options: &Options) -> Result<(), Ending> {
         let encoder = &mut self.unrolling.encoder;
         tracing::debug!(branches = options.branches.len(), gates = encoder.arena.circuit.len());
         let state = self.unrolling.states.len() + 1;
         encoder.solver.comment(format_args!("an undefined expression on the way to state {state}"));
-        self.refute(options.undefined, true)?;
-        Ok(options)
+        self.refute(options.undefined, true)
     }
 
     fn check_properties(&mut self, depth: usize) -> Result<(), Ending> {
@@ -165,7 +192,7 @@ impl<'a, 'm> Search<'a, 'm> {
                 return Ok(());
             }
             match self.unrolling.encoder.check(&[fault], Some(SLICE)) {
-                Answer::OverBudget => {}
+                Answer::OverBudget if !self.unrolling.encoder.control.is_stopped() => {}
                 answer => match self.judge(answer, look_ahead, false)? {
                     Some(innocent) => {
                         fault = self.unrolling.encoder.arena.circuit.and(fault, !innocent)

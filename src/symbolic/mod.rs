@@ -4,6 +4,7 @@ mod arena;
 mod bounded;
 mod circuit;
 mod encode;
+mod ordering;
 mod portfolio;
 mod prune;
 mod relaxed;

@@ -3,7 +3,7 @@
 //! They share the depths that they have cleared, so each is spared the queries that another has
 //! answered. The first verdict counts; whichever gives it, a counterexample is a shortest one.
 
-use super::bounded::{Ending, Search};
+use super::bounded::{Ending, Search, Settings};
 use super::encode::Encoder;
 use super::prune::Effort;
 use super::solver::{self, Solver};
@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 enum Strategy {
     /// See [`relaxed`].
     Relaxed,
-    Exact(Effort),
+    Exact(Settings),
 }
 
 /// From this length on, relaxed steps are worth trying before anything else on a second core.
@@ -28,13 +28,19 @@ const DEEP: usize = 16;
 
 /// What each core does, one after the other.
 fn plans(cores: usize, length: usize) -> Vec<Vec<Strategy>> {
-    use {Effort::*, Strategy::*};
+    let plain =
+        Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: super::knob("PO", 0) == 1 });
+    let reduced = Strategy::Exact(Settings {
+        pruning: Effort::Thorough,
+        is_ordered: super::knob("RO", 1) == 1,
+    });
     match cores {
-        1 if super::knob("LIGHT", 0) == 1 => vec![vec![Exact(Light)]],
-        1 => vec![vec![Exact(Thorough)]],
-        2 if length < DEEP => vec![vec![Exact(Light)], vec![Exact(Thorough)]],
-        2 => vec![vec![Exact(Light)], vec![Relaxed, Exact(Thorough)]],
-        _ => vec![vec![Exact(Light)], vec![Exact(Thorough)], vec![Relaxed]],
+        1 if super::knob("LIGHT", 0) == 1 => vec![vec![plain]],
+        1 if super::knob("RELAX", 0) == 1 => vec![vec![Strategy::Relaxed, plain]],
+        1 => vec![vec![reduced]],
+        2 if length < DEEP => vec![vec![plain], vec![reduced]],
+        2 => vec![vec![plain], vec![Strategy::Relaxed, reduced]],
+        _ => vec![vec![plain], vec![reduced], vec![Strategy::Relaxed]],
     }
 }
 
@@ -153,8 +159,8 @@ impl Race<'_> {
             Strategy::Relaxed => {
                 relaxed::clears(&mut unrolling, length, &self.cleared).then_some(Ok(true))
             }
-            Strategy::Exact(effort) => {
-                Some(Search::new(&mut unrolling, context, &self.cleared).run(length, effort))
+            Strategy::Exact(settings) => {
+                Some(Search::new(&mut unrolling, context, &self.cleared).run(length, settings))
             }
         };
 

@@ -19,6 +19,28 @@ pub enum Effort {
     Thorough,
 }
 
+/// A query that uses up its conflicts counts as this many.
+const VAIN_QUERY: isize = 5;
+
+impl Effort {
+    /// A few doubtful parts cost little to keep. Many are rarely ruled out by a glance.
+    fn is_worth(self, doubtful: usize, total: usize) -> bool {
+        doubtful * 8 > total
+            && match self {
+                Effort::Light => (16..=100).contains(&doubtful),
+                Effort::Thorough => doubtful >= 8,
+            }
+    }
+
+    /// How many queries may find a part to be real, and the conflicts for each query.
+    fn allowance(self, doubtful: usize) -> (isize, u32) {
+        match self {
+            Effort::Light => (4, 60),
+            Effort::Thorough => (20 + doubtful as isize / 4, 500),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Pruner {
     pub simulation: Simulation,
@@ -76,9 +98,7 @@ impl Pruner {
                 doubtful.push(part);
             }
         }
-        if doubtful.len() * super::knob("SHARE", 8) > total
-            && doubtful.len() >= super::knob("LEAST", 8)
-        {
+        if effort.is_worth(doubtful.len(), total) {
             let _phase = tracing::debug_span!("prune").entered();
             let asked = doubtful.len();
             survey.absent = self.rule_out(encoder, doubtful, effort);
@@ -87,9 +107,7 @@ impl Pruner {
                 state = survey.of(encoder, &state);
             }
         }
-        if super::knob("AMO", 1) == 1 {
-            survey.choices.into_iter().for_each(|choice| encoder.solver.hint_exclusive(choice));
-        }
+        survey.choices.into_iter().for_each(|choice| encoder.solver.hint_exclusive(choice));
         state
     }
 
@@ -100,17 +118,11 @@ impl Pruner {
         doubtful: Vec<Part>,
         effort: Effort,
     ) -> HashSet<Term> {
-        let (mut effort, budget) = match effort {
-            Effort::Light => (super::knob("LE", 4) as isize, super::knob("LB", 60) as u32),
-            Effort::Thorough => (
-                (super::knob("EFFORT", 20) + doubtful.len() / super::knob("PER", 4)) as isize,
-                super::knob("BUDGET", 500) as u32,
-            ),
-        };
+        let (mut queries, budget) = effort.allowance(doubtful.len());
         let mut absent = HashSet::default();
         let mut groups = std::collections::VecDeque::from([doubtful]);
         while let Some(mut group) = groups.pop_front() {
-            if effort <= 0 || group.is_empty() {
+            if queries <= 0 || group.is_empty() {
                 self.settled.extend(group.iter().map(|part| part.place));
                 continue;
             }
@@ -128,15 +140,15 @@ impl Pruner {
                         });
                         self.settled.extend(real.map(|part| part.place));
                     }
-                    effort -= 1;
+                    queries -= 1;
                     groups.push_back(group);
                 }
                 _ if group.len() < 4 => {
-                    effort -= 5;
+                    queries -= VAIN_QUERY;
                     self.settled.extend(group.iter().map(|part| part.place));
                 }
                 _ => {
-                    effort -= 5;
+                    queries -= VAIN_QUERY;
                     let half = group.split_off(group.len() / 2);
                     groups.extend([group, half]);
                 }

@@ -43,6 +43,19 @@ impl<'m> Unrolling<'m> {
         Ok(Options { branches, undefined, mark })
     }
 
+    /// The same for an action, with the ground instance that each branch is of.
+    pub fn options_by_instance(&mut self, action: ExprId) -> Result<(Options, Vec<usize>)> {
+        let mark = self.encoder.arena.circuit.len();
+        let from = self.states.last().expect("an action has a state to start from");
+        let (groups, undefined) = self.encoder.branches_by_instance(action, from)?;
+        let instances = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(instance, group)| vec![instance; group.len()])
+            .collect();
+        Ok((Options { branches: groups.concat(), undefined, mark }, instances))
+    }
+
     /// Adds the state that one of the branches leads to, and returns their selectors.
     pub fn advance(&mut self, branches: &[Branch]) -> Vec<Term> {
         let (selectors, state) = self.encoder.take_one(branches);

@@ -61,8 +61,8 @@ impl Arena {
         for (class, cases) in classes {
             let are_constants = cases.iter().all(|case| case.1.is_constant());
             let kept = match class {
-                Class::Integer if are_constants => crate::symbolic::knob("INT", MAX_INTEGER_CASES),
-                Class::Record(_) if are_constants => crate::symbolic::knob("REC", MAX_RECORD_CASES),
+                Class::Integer if are_constants => MAX_INTEGER_CASES,
+                Class::Record(_) if are_constants => MAX_RECORD_CASES,
                 _ => 1,
             };
             if cases.len() <= kept {

@@ -37,8 +37,7 @@ impl Arena {
                     case
                 };
                 keys.push((guard, listed));
-            } else if let Some(cases) = self.split(case, crate::symbolic::knob("SPLIT", MAX_SPLIT))
-            {
+            } else if let Some(cases) = self.split(case, MAX_SPLIT) {
                 keys.extend(
                     cases.iter().map(|&(inner, key)| (self.circuit.and(guard, inner), key)),
                 );

@@ -8,6 +8,8 @@ use crate::symbolic::circuit::{TRUE, Term};
 
 /// A quantifier over more values than this stays inside one instance.
 const MAX_GROUNDED: usize = 64;
+/// Nor are nested quantifiers grounded beyond this many values in all.
+const MAX_GROUNDED_IN_ALL: f64 = 1024.0;
 
 impl<'m> Encoder<'m> {
     pub(super) fn for_each_instance(
@@ -31,12 +33,18 @@ impl<'m> Encoder<'m> {
                     .and_then(|domain| self.arena.value(domain))
                     .filter(|domain| domain.has_at_most(MAX_GROUNDED))
                 {
-                    for element in self.arena.constants(&domain.listed()?) {
-                        env.bind(binding.local, element, |env| {
-                            self.for_each_instance(binding.body, env, visit)
-                        })?;
+                    let elements = self.arena.constants(&domain.listed()?);
+                    let outer = self.fanout;
+                    if outer * elements.len() as f64 <= MAX_GROUNDED_IN_ALL {
+                        self.fanout *= elements.len() as f64;
+                        let result = elements.into_iter().try_for_each(|element| {
+                            env.bind(binding.local, element, |env| {
+                                self.for_each_instance(binding.body, env, visit)
+                            })
+                        });
+                        self.fanout = outer;
+                        return result;
                     }
-                    return Ok(());
                 }
             }
             Kind::Call(..) | Kind::Let(..) => {
@@ -49,13 +57,32 @@ impl<'m> Encoder<'m> {
         visit(self, action, env)
     }
 
+    fn branches_of(&mut self, instance: ExprId, env: Env, from: &State) -> Result<Vec<Branch>> {
+        let step = Step { now: Some(from.clone()), next: Some(self.blank(Some(from))) };
+        let branches = self.within(step, |this| this.act(instance, env))?;
+        Ok(self.completed(branches))
+    }
+
+    /// The branches of each instance; and where one is undefined.
+    pub fn branches_by_instance(
+        &mut self,
+        action: ExprId,
+        from: &State,
+    ) -> Result<(Vec<Vec<Branch>>, Term)> {
+        let mut groups = Vec::new();
+        let add = &mut |this: &mut Self, instance, env: Env| {
+            this.branches_of(instance, env, from).map(|branches| groups.push(branches))
+        };
+        let (result, undefined) =
+            self.apart(|this| this.for_each_instance(action, Env::EMPTY, add));
+        result.map(|()| (groups, undefined))
+    }
+
     /// The state after each instance in turn has been taken or left out; and where one is undefined.
     pub fn chained(&mut self, action: ExprId, from: &State) -> Result<(State, Term)> {
         let mut state = from.clone();
         let link = &mut |this: &mut Self, instance, env: Env| {
-            let step = Step { now: Some(state.clone()), next: Some(this.blank(Some(&state))) };
-            let branches = this.within(step, |this| this.act(instance, env))?;
-            let mut branches = this.completed(branches);
+            let mut branches = this.branches_of(instance, env, &state)?;
             branches.retain(|branch| branch.state.cells != state.cells);
             if !branches.is_empty() {
                 branches.push(Branch { guard: TRUE, state: state.clone() });

@@ -8,6 +8,7 @@ mod action;
 mod cache;
 mod concrete;
 mod expr;
+mod footprint;
 mod form;
 mod formula;
 mod function;
@@ -22,7 +23,7 @@ pub use formula::Polarity;
 
 use super::arena::{Arena, Cases, CellId, too_large};
 use super::circuit::{FALSE, TRUE, Term};
-use super::solver::{Answer, Solver};
+use super::solver::{Answer, SLICE, Solver};
 use crate::control::{Control, StackGuard};
 use crate::eval::{Context, Error, ErrorKind, Evaluator, Result};
 use crate::ir::env::Bound;
@@ -71,7 +72,7 @@ const BYTES_PER_GATE: u64 = 3_000;
 
 pub struct Encoder<'m> {
     program: &'m Program,
-    control: &'m Control,
+    pub control: &'m Control,
     evaluator: Evaluator<'m>,
     stack: StackGuard,
     pub arena: Arena,
@@ -166,8 +167,14 @@ impl<'m> Encoder<'m> {
         self.solver.assert(&self.arena.circuit, term);
     }
 
+    /// A budget counts conflicts.
     pub fn check(&mut self, assumptions: &[Term], budget: Option<u32>) -> Answer {
-        self.solver.check(&self.arena.circuit, assumptions, budget)
+        loop {
+            match self.solver.check(&self.arena.circuit, assumptions, budget.unwrap_or(SLICE)) {
+                Answer::OverBudget if budget.is_none() && !self.control.is_stopped() => {}
+                answer => return answer,
+            }
+        }
     }
 
     fn within<R>(&mut self, step: Step, run: impl FnOnce(&mut Self) -> R) -> R {

@@ -57,11 +57,7 @@ impl Encoder<'_> {
         let source = Source::Expr(domain, env);
         let Size { members, is_compact, is_sparse } = self.apart(|this| this.size(source)).0?;
         let is_wide = !is_sparse && members > 4.0 && members * self.fanout > MAX_FANOUT;
-        if is_wide
-            || is_sparse && members > crate::symbolic::knob("SPARSE", 1000000) as f64
-            || is_compact
-                && members > crate::symbolic::knob("FORM", MAX_EXPANDED_FORM as usize) as f64
-        {
+        if is_wide || is_compact && members > MAX_EXPANDED_FORM {
             return self.recorded_witness(quantifier, source).map(Some);
         }
         Ok(None)

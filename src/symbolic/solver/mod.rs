@@ -4,10 +4,16 @@
 //! it. The formula is equisatisfiable with the circuit, and any of its models gives the inputs
 //! values under which the circuit's own gates satisfy all that was asserted and assumed.
 
+#[cfg(feature = "cadical")]
+mod cadical;
 mod z3;
 
 pub use self::z3::{interruptible, version};
 
+#[cfg(feature = "cadical")]
+use self::cadical::Backend;
+#[cfg(not(feature = "cadical"))]
+use self::z3::Backend;
 use super::circuit::{Assignment, Circuit, FALSE, Node, Number, TRUE, Term};
 use std::fs::File;
 use std::time::{Duration, Instant};
@@ -29,7 +35,7 @@ pub struct Statistics {
 }
 
 pub struct Solver {
-    backend: z3::Backend,
+    backend: Backend,
     /// By node, whether the solver has its definition.
     sent: Vec<bool>,
     pending: Vec<usize>,
@@ -40,13 +46,16 @@ pub struct Solver {
     pub statistics: Statistics,
 }
 
+/// A long query is asked in slices of this many conflicts, between which it can be given up.
+pub const SLICE: u32 = 3_000;
+
 /// Up to this many selectors exclude each other pair by pair.
 const PAIRWISE: usize = 6;
 
 impl Solver {
     /// With a file, all that the solver is told is written to it as SMT-LIB.
     pub fn new(dump: Option<File>) -> Solver {
-        let backend = z3::Backend::new(dump);
+        let backend = Backend::new(dump);
         Solver {
             backend,
             sent: Vec::new(),
@@ -97,12 +106,7 @@ impl Solver {
     }
 
     /// Whether the terms can hold with all that is asserted. A budget counts conflicts.
-    pub fn check(
-        &mut self,
-        circuit: &Circuit,
-        assumptions: &[Term],
-        budget: Option<u32>,
-    ) -> Answer {
+    pub fn check(&mut self, circuit: &Circuit, assumptions: &[Term], budget: u32) -> Answer {
         if assumptions.contains(&FALSE) {
             return Answer::Unsatisfiable;
         }

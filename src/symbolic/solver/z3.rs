@@ -43,8 +43,8 @@ pub fn interruptible<R>(control: &Control, run: impl FnOnce() -> R) -> R {
 /// A Boolean constant or its negation. Even constants are the circuit's nodes, odd ones auxiliary.
 #[derive(Clone, Copy)]
 pub struct Literal {
-    constant: usize,
-    is_negated: bool,
+    pub constant: usize,
+    pub is_negated: bool,
 }
 
 impl From<Term> for Literal {
@@ -194,10 +194,10 @@ impl Backend {
         self.numbers.insert(number, constant);
     }
 
-    pub fn check(&mut self, assumptions: &[Term], budget: Option<u32>) -> Answer {
-        if std::mem::replace(&mut self.budget, budget) != budget {
+    pub fn check(&mut self, assumptions: &[Term], budget: u32) -> Answer {
+        if self.budget.replace(budget) != Some(budget) {
             let mut params = Params::new();
-            params.set_u32("max_conflicts", budget.unwrap_or(u32::MAX));
+            params.set_u32("max_conflicts", budget);
             self.solver.set_params(&params);
         }
         let assumptions: Vec<Bool> =
