@@ -13,6 +13,7 @@ mod ir;
 mod model;
 mod report;
 mod resolve;
+mod rewrite;
 mod source;
 mod symbolic;
 mod syntax;

@@ -65,6 +65,10 @@ pub struct Check {
     /// The most cores to use, or `auto` for all
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The search")]
     pub workers: usize,
+    /// Encode the spec as it is written; or leave out only the named rewriting rules
+    #[arg(long, value_name = "RULE", value_parser = crate::rewrite::named, help_heading = "The search")]
+    #[arg(num_args = 0.., require_equals = true, value_delimiter = ',')]
+    pub no_rewrite: Option<Vec<&'static str>>,
 
     /// TLC's option, which is recognised only to be refused as unsupported.
     #[arg(long, hide = true)]

@@ -80,7 +80,7 @@ fn check(
     {
         return Err(refusal(Outcome::Unsupported)(error));
     }
-    let model = model?;
+    let mut model = model?;
     let engine = match args.engine {
         EngineChoice::Auto => {
             args.dump_smt.as_ref().filter(|_| args.length.is_none()).map(|_| Engine::Symbolic)
@@ -88,6 +88,11 @@ fn check(
         EngineChoice::Symbolic => Some(Engine::Symbolic),
         EngineChoice::Explicit => Some(Engine::Explicit),
     };
+    if engine.map_or(args.length.is_some(), |engine| engine == Engine::Symbolic)
+        && !args.no_rewrite.as_ref().is_some_and(Vec::is_empty)
+    {
+        crate::rewrite::simplify(&mut model, args.no_rewrite.as_deref().unwrap_or_default());
+    }
     let create = |path: &Path| std::fs::File::create(path).map_err(|error| unwritable(path, error));
     let dump =
         args.dump_smt.as_deref().map(create).transpose().map_err(refusal(Outcome::UsageError))?;
