@@ -6,6 +6,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// Enough for most faults to show, and small enough for collections of collections.
+pub const DEFAULT_MAX_LEN: usize = 4;
+
 /// Checks TLA+ specs, symbolically or state by state.
 ///
 /// `symcheck SPEC [options]` is short for `symcheck check SPEC [options]`.
@@ -42,6 +45,10 @@ pub struct Common {
 pub enum Command {
     /// Look for a behaviour that violates an invariant or ends in deadlock
     Check(Box<Check>),
+    /// Prove an invariant for behaviours of any length, by induction
+    Induct(Box<Induct>),
+    /// Run both engines to one bound, and show their answers side by side
+    Compare(Box<Compare>),
     /// Check a spec's syntax and names
     Parse(Parse),
     /// Evaluate a constant expression
@@ -70,6 +77,11 @@ pub struct Check {
     #[arg(num_args = 0.., require_equals = true, value_delimiter = ',')]
     pub no_rewrite: Option<Vec<&'static str>>,
 
+    /// Take members of Seq(S), and subsets of infinite sets, up to this size [default: 4 with
+    /// --engine symbolic, else none]
+    #[arg(long, value_name = "N", value_parser = max_len, help_heading = "The search")]
+    pub max_len: Option<usize>,
+
     /// TLC's option, which is recognised only to be refused as unsupported.
     #[arg(long, hide = true)]
     pub simulate: bool,
@@ -80,6 +92,50 @@ pub struct Check {
     /// Write the solver's formulas and queries as SMT-LIB
     #[arg(long, value_name = "FILE", value_parser = smt_file, help_heading = "Files to write")]
     pub dump_smt: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Induct {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+
+    /// State predicates or actions that must follow from the invariant
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
+    pub implies: Vec<String>,
+    /// Assume the invariant in K states in a row
+    #[arg(long, value_name = "K", default_value = "1", help_heading = "The proof")]
+    pub k: std::num::NonZeroUsize,
+    /// Take members of Seq(S), and subsets of infinite sets, up to this size
+    #[arg(long, value_name = "N", value_parser = max_len, default_value_t = DEFAULT_MAX_LEN, help_heading = "The proof")]
+    pub max_len: usize,
+    /// The most cores to use, or `auto` for all
+    #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The proof")]
+    pub workers: usize,
+
+    /// Write a counterexample to F.itf.json, in the Informal Trace Format
+    #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+
+    /// Check behaviours of at most N steps
+    #[arg(long, value_name = "N", help_heading = "The search")]
+    pub length: usize,
+    /// The most cores for each engine to use, or `auto` for all
+    #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The search")]
+    pub workers: usize,
 }
 
 #[derive(Args)]
@@ -165,6 +221,10 @@ fn workers(text: &str) -> Result<usize, String> {
             .map(usize::from)
             .map_err(|error| error.to_string()),
     }
+}
+
+fn max_len(text: &str) -> Result<usize, String> {
+    text.parse::<u16>().map(usize::from).map_err(|error| error.to_string())
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {

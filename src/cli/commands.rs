@@ -1,14 +1,16 @@
 //! What each command does. Nothing here prints, but for the spec's own output.
 
-use super::args::{Check, Command, Common, EngineChoice, Eval, Formulas, Parse};
+use super::args::{
+    Check, Command, Common, DEFAULT_MAX_LEN, EngineChoice, Eval, Formulas, Induct, Parse,
+};
 use super::load::{Loader, Result, refusal};
-use super::unsupported;
+use super::{compare, unsupported};
 use crate::check::{self, Search};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator, Printer};
-use crate::model::{Model, Outcome, Verdict};
-use crate::report::itf;
+use crate::model::{self, Model, Outcome, Verdict};
+use crate::report::{comparison::Run, itf};
 use crate::source::Sources;
 use crate::symbolic;
 use crate::syntax::tla;
@@ -20,25 +22,33 @@ pub struct Answer {
     pub verdict: Verdict,
     /// The result of `eval`.
     pub value: Option<Value>,
+    /// The answers that `compare` got.
+    pub runs: Vec<Run>,
     pub sources: Sources,
 }
 
 impl From<Verdict> for Answer {
     fn from(verdict: Verdict) -> Self {
-        Answer { verdict, value: None, sources: Sources::default() }
+        Answer { verdict, value: None, runs: Vec::new(), sources: Sources::default() }
     }
 }
 
 pub fn run(command: &Command, common: &Common, control: &Control, printer: Printer) -> Answer {
     let mut sources = Sources::default();
     let mut loader = Loader::new(&mut sources, common);
-    let mut value = None;
+    let (mut value, mut runs) = (None, Vec::new());
     let result = match command {
         Command::Check(args) if args.simulate => {
             let error = Diagnostic::error(None, "simulation is not supported");
             Err(refusal(Outcome::Unsupported)(error))
         }
         Command::Check(args) => check(&mut loader, args, control, printer),
+        Command::Induct(args) => induct(&mut loader, args, control, printer),
+        Command::Compare(args) => {
+            let verdict;
+            (verdict, runs) = compare::run(args, common, control);
+            Ok(verdict)
+        }
         Command::Parse(args) => parse(&mut loader, args),
         Command::Eval(args) => eval(&mut loader, args, control, printer).map(|result| {
             value = Some(result);
@@ -54,7 +64,7 @@ pub fn run(command: &Command, common: &Common, control: &Control, printer: Print
         };
     }
     verdict.diagnostics.splice(0..0, loader.warnings);
-    Answer { verdict, value, sources }
+    Answer { verdict, value, runs, sources }
 }
 
 fn unwritable(path: &Path, error: std::io::Error) -> Diagnostic {
@@ -64,7 +74,9 @@ fn unwritable(path: &Path, error: std::io::Error) -> Diagnostic {
 fn model(loader: &mut Loader, args: &Check, control: &Control) -> Result<Model> {
     let (spec, setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
     let _phase = tracing::info_span!("model").entered();
-    Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))
+    let mut model = Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))?;
+    model::annotate(&mut model.program, loader.sources);
+    Ok(model)
 }
 
 fn check(
@@ -103,15 +115,58 @@ fn check(
             dump,
             workers: args.workers,
             max_memory: loader.common.max_memory.map(|size| size.as_u64()),
-            max_len: None,
+            max_len: args.max_len.or(engine.and(Some(DEFAULT_MAX_LEN))),
         },
     };
     let mut verdict =
         check::check(&model, &Context::new(&model.program, control, printer), &search);
-    if let (Some(path), Some(trace)) = (&args.trace, &verdict.trace) {
-        let written = std::fs::write(path, format!("{:#}\n", itf::trace(trace, loader.sources)));
+    write_trace(&mut verdict, args.trace.as_deref(), loader.sources);
+    Ok(verdict)
+}
+
+fn write_trace(verdict: &mut Verdict, path: Option<&Path>, sources: &Sources) {
+    if let (Some(path), Some(trace)) = (path, &verdict.trace) {
+        let written = std::fs::write(path, format!("{:#}\n", itf::trace(trace, sources)));
         verdict.diagnostics.extend(written.err().map(|error| unwritable(path, error)));
     }
+}
+
+fn induct(
+    loader: &mut Loader,
+    args: &Induct,
+    control: &Control,
+    printer: Printer,
+) -> Result<Verdict> {
+    let (spec, mut setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
+    setup.implied = Some(args.implies.iter().map(|name| loader.name("implies", name)).collect());
+    // The configuration's are goals for a search, which need not follow from this invariant.
+    setup.config.postconditions.clear();
+    if args.formulas.properties.is_empty() {
+        setup.config.properties.clear();
+    }
+    let mut model = Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))?;
+    model::annotate(&mut model.program, loader.sources);
+
+    let (context, k) = (Context::new(&model.program, control, printer), args.k.get());
+    let base = Search {
+        engine: Some(Engine::Symbolic),
+        length: Some(k - 1),
+        symbolic: symbolic::Options {
+            dump: None,
+            workers: args.workers,
+            max_memory: loader.common.max_memory.map(|size| size.as_u64()),
+            max_len: Some(args.max_len),
+        },
+    };
+    let mut verdict = check::check(&model, &context, &base);
+    if verdict.outcome == Outcome::Ok {
+        let mut step =
+            symbolic::induct(&model, &context, k, &base.symbolic).within(verdict.max_len);
+        step.diagnostics.splice(0..0, verdict.diagnostics);
+        verdict = Verdict { engine: verdict.engine, ..step };
+    }
+    verdict.length = None;
+    write_trace(&mut verdict, args.trace.as_deref(), loader.sources);
     Ok(verdict)
 }
 

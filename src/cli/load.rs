@@ -126,7 +126,7 @@ impl<'a> Loader<'a> {
         })?;
         let constants = names.into_iter().zip(spec.expressions.iter().copied()).collect();
         let constant_initialiser = formulas.cinit.as_ref().map(|name| self.name("cinit", name));
-        Ok((spec, Setup { config, constants, constant_initialiser }))
+        Ok((spec, Setup { config, constants, constant_initialiser, implied: None }))
     }
 
     fn add_expression(&mut self, name: &str, text: &str, outcome: Outcome) -> Result<()> {
@@ -199,7 +199,7 @@ impl<'a> Loader<'a> {
     }
 
     /// A name from the command line, with a text of its own for errors to point into.
-    fn name(&mut self, option: &str, name: &str) -> ast::Name {
+    pub fn name(&mut self, option: &str, name: &str) -> ast::Name {
         let (name, lead) = (name.trim(), format!("--{option} "));
         let file = self.sources.add("<command line>", format!("{lead}{name}"));
         ast::Name {

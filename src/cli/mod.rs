@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod compare;
 mod load;
 mod unsupported;
 mod watch;
@@ -9,7 +10,7 @@ mod watch;
 use crate::control::STACK_BYTES;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Outcome, Verdict};
-use crate::report::{json, text};
+use crate::report::{comparison, json, text};
 use crate::value::Pretty;
 use commands::Answer;
 use std::ffi::OsString;
@@ -61,13 +62,17 @@ fn start_logging(verbosity: u8) {
 }
 
 fn show(
-    Answer { verdict, value, sources }: &Answer,
+    Answer { verdict, value, runs, sources }: &Answer,
     as_json: bool,
     seconds: f64,
 ) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     if as_json {
-        writeln!(out, "{}", json::answer(verdict, value.as_ref(), seconds, sources))?;
+        writeln!(
+            out,
+            "{}",
+            json::answer(verdict, value.as_ref(), runs, (seconds, watch::peak_memory()), sources)
+        )?;
         return out.flush();
     }
     if let Some(trace) = &verdict.trace {
@@ -85,11 +90,12 @@ fn show(
     if let Some(value) = value {
         writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;
     }
+    comparison::table(&mut out, runs)?;
     text::conclusion(&mut out, verdict, seconds)?;
     out.flush()
 }
 
-/// From 10 up, these are TLC's.
+/// From 10 up, these are TLC's, but for 70.
 fn exit_code(outcome: Outcome) -> u8 {
     match outcome {
         Outcome::Ok => 0,
@@ -98,7 +104,8 @@ fn exit_code(outcome: Outcome) -> u8 {
         Outcome::Unsupported => 4,
         Outcome::AssumptionViolated => 10,
         Outcome::Deadlock => 11,
-        Outcome::SafetyViolated => 12,
+        Outcome::SafetyViolated | Outcome::NotInductive => 12,
+        Outcome::Disagreement => 70,
         Outcome::AssertionFailed => 14,
         Outcome::EvalError => 75,
         Outcome::ParseError => 150,

@@ -1,6 +1,6 @@
 //! Runs a command on a thread of its own, and meanwhile shows progress and enforces the limits.
 
-use super::args::{Cli, Common};
+use super::args::{Cli, Command, Common};
 use super::commands::{self, Answer};
 use crate::control::{Control, Progress, STACK_BYTES, Stop};
 use crate::diagnostic::Diagnostic;
@@ -27,6 +27,8 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
     let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
         .expect("the template is valid");
     let bar = ProgressBar::new_spinner().with_style(style);
+    // The processes that `compare` starts keep to the limits, each for itself.
+    let has_limits = !matches!(command, Command::Compare(_));
     let (sender, answers) = mpsc::channel();
     let work = {
         let (control, common, bar) = (control.clone(), common.clone(), bar.clone());
@@ -53,7 +55,9 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        enforce_limits(&common, &control, started);
+        if has_limits {
+            enforce_limits(&common, &control, started);
+        }
         let progress = *control.progress();
         if let Some(reason) = control.reason()
             && stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE
@@ -83,6 +87,13 @@ fn enforce_limits(common: &Common, control: &Control, started: Instant) {
     {
         control.stop(Stop::Memory);
     }
+}
+
+/// The most memory that this process has had resident, where the system tells.
+pub fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(peak.trim().strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
 }
 
 fn describe(progress: Progress) -> String {

@@ -36,7 +36,9 @@ impl<'p> Evaluator<'p> {
         found: &mut dyn FnMut(State, u64) -> bool,
     ) -> Result<bool> {
         self.aim_at_initial();
-        self.solve(init, Env::EMPTY, &mut |this, ways| Ok(found(this.solution(init)?, ways)))
+        self.choosing(|this| {
+            this.solve(init, Env::EMPTY, &mut |this, ways| Ok(found(this.solution(init)?, ways)))
+        })
     }
 
     /// Likewise for the successors of `state`.
@@ -47,7 +49,9 @@ impl<'p> Evaluator<'p> {
         found: &mut dyn FnMut(State, u64) -> bool,
     ) -> Result<bool> {
         self.aim_at_successor(state);
-        self.solve(next, Env::EMPTY, &mut |this, ways| Ok(found(this.solution(next)?, ways)))
+        self.choosing(|this| {
+            this.solve(next, Env::EMPTY, &mut |this, ways| Ok(found(this.solution(next)?, ways)))
+        })
     }
 
     /// Likewise for a predicate that gives values to only some variables.
@@ -200,9 +204,10 @@ impl<'p> Evaluator<'p> {
             }
             Kind::Op(op @ (Op::Equal | Op::In | Op::Subseteq), operands) => {
                 if let Some(target) = self.unassigned(operands[0], env) {
-                    let assigned = self.assign_from(target, *op, operands[1], env, &mut |this| {
-                        this.resume(rest, ways, sink)
-                    });
+                    let assigned =
+                        self.assign_from(formula, target, *op, operands[1], env, &mut |this| {
+                            this.resume(rest, ways, sink)
+                        });
                     return assigned.map_err(|error| error.at(program.span(formula)));
                 }
             }
@@ -268,6 +273,7 @@ impl<'p> Evaluator<'p> {
 
     fn assign_from(
         &mut self,
+        formula: ExprId,
         target: (usize, VarId),
         op: Op,
         source: ExprId,
@@ -279,15 +285,13 @@ impl<'p> Evaluator<'p> {
             return self.assign(target, value, then);
         }
         if let Some(goal) = self.goal_for(target).cloned() {
-            let fits = if op == Op::In {
-                self.member(&goal, source, env)
-            } else {
-                self.subset(&goal, source, env)
-            };
-            return Ok(matches!(fits, Ok(true)) && self.assign(target, goal, then)?);
+            return Ok(self.fits(&goal, op, source, env) && self.assign(target, goal, then)?);
         }
-        let set = self.eval(source, env)?;
-        let set = if op == Op::In { set } else { set.subsets()? };
+        // Witnesses could make an `ENABLED` false that the encoder has expanded without any.
+        let set = match target.0 == TARGET && !self.witnesses.is_empty() {
+            true => self.witnessed(formula, op, source, env)?,
+            false => self.candidates(op, source, env)?,
+        };
         // `ENABLED` stops at the first solution, so it may take from a set of any size.
         if target.0 == TARGET && matches!(set, Value::Lazy(_)) && !set.has_at_most(MAX_SIFTED) {
             set.listed()?;

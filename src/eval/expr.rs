@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 const LIST_CONSTANTS: usize = 1 << 12;
 
 /// Beside witnesses, a quantifier's domain is gone through only if it is no larger than this.
-pub(super) const WITNESSED_DOMAIN: usize = 1 << 16;
+pub const WITNESSED_DOMAIN: usize = 256;
 
 /// A larger set is not gone through to keep what passes a test: if much did, it could not be held.
 pub(super) const MAX_SIFTED: usize = 1 << 28;
@@ -87,6 +87,10 @@ impl Evaluator<'_> {
                 Ok(function
                     .replaced(position, env.bind(*old, previous, |env| self.eval(*value, env))?)?)
             }
+            Kind::Op(Op::Generate, size) => {
+                let size = self.eval(size[0], env)?;
+                self.generated(expr, &size)
+            }
             Kind::Op(op, operands) => self.operate(*op, operands, env),
             Kind::Lambda(..) => unreachable!("an operator is never evaluated as a value"),
             Kind::Unsupported(what, _) => Err(Error::unsupported(what)),
@@ -128,7 +132,7 @@ impl Evaluator<'_> {
     ) -> Result<bool> {
         let domain = match self.witnesses.is_empty() {
             true => self.eval(binding.domain, env)?,
-            false => self.witnessed_domain(quantifier, binding.domain, env)?,
+            false => self.witnessed(quantifier, Op::In, binding.domain, env)?,
         };
         let place = |fault| Error::from(fault).at(self.program.span(binding.domain));
         for element in domain.elements().map_err(place)? {
@@ -140,18 +144,35 @@ impl Evaluator<'_> {
         Ok(false)
     }
 
-    /// The domain if it is small, or else those of the witnesses that are in it.
-    fn witnessed_domain(&mut self, quantifier: ExprId, domain: ExprId, env: Env) -> Result<Value> {
-        let whole = self.eval(domain, env);
-        let Some(witnesses) = self.witnesses.get(&quantifier).cloned() else { return whole };
+    /// The values that are `\in` or `\subseteq` a set: all if they are few or the site has no
+    /// witnesses, or else those among its witnesses.
+    pub(super) fn witnessed(
+        &mut self,
+        site: ExprId,
+        op: Op,
+        set: ExprId,
+        env: Env,
+    ) -> Result<Value> {
+        let whole = self.candidates(op, set, env);
+        let Some(witnesses) = self.witnesses.get(&site).cloned() else { return whole };
         match whole {
             Ok(set) if set.is_set() && !set.has_at_most(WITNESSED_DOMAIN) => {}
             Err(error) if error.kind() == ErrorKind::NotEnumerable => {}
             whole => return whole,
         }
-        let members =
-            witnesses.into_iter().filter(|one| matches!(self.member(one, domain, env), Ok(true)));
+        let members = witnesses.into_iter().filter(|one| self.fits(one, op, set, env));
         Ok(Value::set(members.collect())?)
+    }
+
+    pub(super) fn candidates(&mut self, op: Op, set: ExprId, env: Env) -> Result<Value> {
+        let set = self.eval(set, env)?;
+        Ok(if op == Op::In { set } else { set.subsets()? })
+    }
+
+    pub(super) fn fits(&mut self, value: &Value, op: Op, set: ExprId, env: Env) -> bool {
+        let fits =
+            if op == Op::In { self.member(value, set, env) } else { self.subset(value, set, env) };
+        matches!(fits, Ok(true))
     }
 
     fn bind(&mut self, expr: ExprId, binder: Binder, binding: Binding, env: Env) -> Result<Value> {
@@ -329,12 +350,6 @@ impl Evaluator<'_> {
             (Op::TlcSet, [register, value]) => {
                 registers().insert(register.clone(), value.clone());
                 true.into()
-            }
-            (Op::Generate, _) => {
-                return Err(Error::new(
-                    ErrorKind::NotEnumerable,
-                    "cannot enumerate the values of `Gen`",
-                ));
             }
             _ => unreachable!("{op:?} is not volatile"),
         })

@@ -49,7 +49,19 @@ impl Evaluator<'_> {
         let fails = |this: &mut Self, part, env: Env| {
             Ok(this.solve(part, env, &mut |this, _| this.solution(part).map(|_| false)).is_err())
         };
-        self.find(next, Env::EMPTY, false, &fails).ok().flatten()
+        self.first_label(|this| this.find(next, Env::EMPTY, false, &fails)).ok().flatten()
+    }
+
+    fn first_label(
+        &mut self,
+        find: impl Fn(&mut Self) -> Result<Option<Label>>,
+    ) -> Result<Option<Label>> {
+        let mut label = None;
+        self.choosing(|this| {
+            label = find(this)?;
+            Ok(label.is_some())
+        })?;
+        Ok(label)
     }
 
     fn towards<R>(&mut self, goal: &[Value], run: impl FnOnce(&mut Self) -> R) -> R {
@@ -60,11 +72,17 @@ impl Evaluator<'_> {
     }
 
     fn reaches_goal(&mut self, formula: ExprId, env: Env) -> Result<bool> {
-        self.solve(formula, env, &mut |this, _| Ok(this.solution(formula).is_ok()))
+        self.choosing(|this| {
+            this.solve(formula, env, &mut |this, _| Ok(this.solution(formula).is_ok()))
+        })
     }
 
     fn label(&mut self, action: ExprId, env: Env) -> Result<Option<Label>> {
-        self.find(action, env, true, &|this, part, env| this.solve(part, env, &mut |_, _| Ok(true)))
+        self.first_label(|this| {
+            this.find(action, env, true, &|this, part, env| {
+                this.solve(part, env, &mut |_, _| Ok(true))
+            })
+        })
     }
 
     /// The first disjunct that passes a test. To `refine` is to look for disjuncts inside

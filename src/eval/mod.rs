@@ -8,12 +8,14 @@ mod cache;
 mod error;
 mod expr;
 mod function;
+mod generate;
 mod label;
 mod member;
 mod native;
 pub mod primitive;
 
 pub use error::{Error, ErrorKind, Result};
+pub use expr::WITNESSED_DOMAIN;
 pub use label::Label;
 
 use crate::control::{Control, StackGuard};
@@ -27,7 +29,7 @@ type Env<'a> = crate::ir::env::Env<'a, Value, cache::Cache>;
 /// A value for each variable, by [`VarId`].
 pub type State = Box<[Value]>;
 
-/// For a quantifier over a set that cannot be enumerated, the elements that are worth trying.
+/// For a quantifier or an `x' \in S` over a large set, and for a `Gen`, the values worth trying.
 pub type Witnesses = HashMap<ExprId, Vec<Value>>;
 
 /// Where the spec's own output goes.
@@ -79,6 +81,7 @@ pub struct Evaluator<'p> {
     /// Seeded anew for each state and each constant, so that a step can be found again.
     random: fastrand::Rng,
     pub witnesses: Witnesses,
+    choices: generate::Choices,
     /// The number of states in the behaviour up to the unprimed one, for `TLCGet("level")`.
     pub level: usize,
     /// Silences `Print`, for evaluations that repeat earlier ones.
@@ -99,6 +102,7 @@ impl<'p> Evaluator<'p> {
             goal: None,
             random: fastrand::Rng::with_seed(0),
             witnesses: Witnesses::default(),
+            choices: generate::Choices::default(),
             level: 0,
             quiet: false,
         }
@@ -129,7 +133,7 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn holds(&mut self, expr: ExprId) -> Result<bool> {
-        self.truth(expr, Env::EMPTY)
+        Ok(!self.choosing(|this| Ok(!this.truth(expr, Env::EMPTY)?))?)
     }
 
     fn fill(&mut self, index: usize, state: &[Value]) {

@@ -23,6 +23,8 @@ pub struct Facts {
     raising: SmallVec<[LocalId; 4]>,
     /// See [`Op::is_volatile`].
     pub volatile: bool,
+    /// It comes to a `Gen`, which chooses anew even behind a constant definition.
+    generates: bool,
     /// It has one value, whatever the state and the locals.
     pub constant: bool,
 }
@@ -85,6 +87,7 @@ impl Program {
         kind.for_each_operand(|operand| {
             facts.free.extend_from_slice(&self.facts(operand).free);
             facts.volatile |= self.facts(operand).volatile;
+            facts.generates |= self.facts(operand).generates;
         });
         match kind {
             Kind::Variable(_) => facts.level = Level::State,
@@ -103,7 +106,8 @@ impl Program {
                 if let Some(body) = body {
                     facts.level = body.level;
                     // As in TLC, a constant definition is evaluated once, even if it is random.
-                    facts.volatile |= body.volatile && !args.is_empty();
+                    facts.volatile |= body.volatile && (!args.is_empty() || body.generates);
+                    facts.generates |= body.generates;
                 }
                 for (param, &arg) in def.params.iter().zip(args) {
                     if body.is_none_or(|body| body.raising.contains(param)) {
@@ -124,6 +128,7 @@ impl Program {
         }
         if let Kind::Op(op, _) = kind {
             facts.volatile |= op.is_volatile();
+            facts.generates |= *op == Op::Generate;
             let varies = facts.level > Level::Constant || !facts.raising.is_empty();
             facts.level = facts.level.max(match op {
                 Op::Prime | Op::Unchanged if varies => Level::Action,

@@ -8,6 +8,7 @@ pub mod env;
 mod facts;
 mod op;
 
+pub use crate::syntax::annotation::Type;
 pub use facts::{Facts, Level};
 pub use op::{Native, Op};
 
@@ -132,6 +133,8 @@ pub struct Program {
     pub locals: Vec<Local>,
     pub variables: Vec<Variable>,
     pub strings: Arc<Strings>,
+    /// The type of each `Gen` that has an annotation, or what is wrong with that.
+    pub generated: foldhash::HashMap<ExprId, Result<Type, String>>,
     facts: Vec<Facts>,
 }
 

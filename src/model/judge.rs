@@ -28,11 +28,13 @@ impl From<eval::Error> for Failure {
 pub struct Judge<'m> {
     model: &'m Model,
     pub evaluator: Evaluator<'m>,
+    /// What the first state satisfies, if that is not the initial predicate.
+    pub hypothesis: Option<Action>,
 }
 
 impl<'m> Judge<'m> {
     pub fn new(model: &'m Model, context: &'m Context<'m>) -> Self {
-        Judge { model, evaluator: Evaluator::new(context) }
+        Judge { model, evaluator: Evaluator::new(context), hypothesis: None }
     }
 
     fn behaviour(&self) -> Behaviour {
@@ -194,10 +196,14 @@ impl<'m> Judge<'m> {
 
     fn describe(&mut self, failure: Failure, count: usize, last: Option<&State>) -> Verdict {
         self.evaluator.quiet = true;
-        let when = match count {
-            0 => "in the initial predicate".into(),
-            1 => "in an initial state".into(),
-            count => format!("after {}", steps(count - 1)),
+        let when = match (count, &self.hypothesis) {
+            (0, _) => "in the initial predicate".into(),
+            (1, None) => "in an initial state".into(),
+            (1, Some(name)) => format!("in a state that satisfies {name}"),
+            (count, None) => format!("after {}", steps(count - 1)),
+            (count, Some(name)) => {
+                format!("{} after a state that satisfies {name}", steps(count - 1))
+            }
         };
         match failure {
             Failure::Violated(Property { name, is_invariant, .. }) => {
@@ -226,9 +232,9 @@ impl<'m> Judge<'m> {
         }
     }
 
-    fn trace(&mut self, states: Vec<State>) -> Trace {
+    pub fn trace(&mut self, states: Vec<State>) -> Trace {
         let Behaviour { init, next } = self.behaviour();
-        let mut actions = vec![self.action(None, init)];
+        let mut actions = vec![self.hypothesis.clone().unwrap_or_else(|| self.action(None, init))];
         for (index, pair) in states.windows(2).enumerate() {
             self.evaluator.level = index + 1;
             let label = self.evaluator.explain(next, &pair[0], &pair[1]).ok().flatten();

@@ -1,10 +1,16 @@
 //! A spec with its configuration: what the behaviours are, and what must hold of them.
 
+mod conjunct;
 mod constants;
 mod formula;
+mod generated;
+mod induction;
 mod judge;
 mod verdict;
 
+pub use conjunct::Conjunct;
+pub use generated::annotate;
+pub use induction::Induction;
 pub use judge::{Failure, Judge};
 pub use verdict::{Action, Outcome, Trace, TraceState, Verdict};
 
@@ -33,6 +39,7 @@ pub struct Model {
     pub check_deadlock: bool,
     pub symmetry: Option<ExprId>,
     pub view: Option<ExprId>,
+    pub induction: Option<Induction>,
     /// What the configuration asks for and no engine checks. With any, the verdict is never `ok`.
     pub unchecked: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
@@ -67,6 +74,8 @@ pub struct Setup {
     pub config: Config,
     pub constants: Vec<(Name, ExprId)>,
     pub constant_initialiser: Option<Name>,
+    /// For a proof by induction, what the invariants are to imply.
+    pub implied: Option<Vec<Name>>,
 }
 
 impl Model {
@@ -90,6 +99,8 @@ impl Model {
         for name in &config.properties {
             properties.extend(builder.property(name)?);
         }
+        let implied = setup.implied.iter().flatten().map(|name| builder.invariant(name));
+        let implied = implied.collect::<Result<Vec<_>, _>>()?;
         let constraints = builder.all(&config.constraints, Level::State, "a state constraint")?;
         let action_constraints =
             builder.all(&config.action_constraints, Level::Action, "an action constraint")?;
@@ -112,17 +123,18 @@ impl Model {
         }
 
         let Builder { spec: Spec { mut program, mut assumptions, .. }, unchecked, .. } = builder;
+        let mut of_constants = Vec::new();
         if let (Some(initialiser), Some(behaviour)) = (initialiser, &mut behaviour) {
             // An assumption about constants that are still open narrows their choice.
             let open =
                 assumptions.extract_if(.., |one| program.facts(one.expr).level > Level::Constant);
-            let parts =
-                [initialiser].into_iter().chain(open.map(|one| one.expr)).chain([behaviour.init]);
+            of_constants.extend([initialiser].into_iter().chain(open.map(|one| one.expr)));
+            let parts = of_constants.iter().copied().chain([behaviour.init]);
             behaviour.init = program.add(Kind::And(parts.collect()), program.span(behaviour.init));
         }
         program.analyse();
         let check_deadlock = config.check_deadlock.unwrap_or(true);
-        Ok(Model {
+        let mut model = Model {
             program,
             assumptions,
             behaviour,
@@ -132,9 +144,14 @@ impl Model {
             check_deadlock,
             symmetry,
             view,
+            induction: None,
             unchecked,
             warnings,
-        })
+        };
+        if setup.implied.is_some() {
+            model.induction = Some(induction::prepare(&mut model, of_constants, implied)?);
+        }
+        Ok(model)
     }
 
     /// A spec for evaluating constant expressions: a constant may be left without a value.

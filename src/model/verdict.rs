@@ -16,10 +16,31 @@ pub enum Outcome {
     AssumptionViolated,
     Deadlock,
     SafetyViolated,
+    NotInductive,
     AssertionFailed,
     EvalError,
     ParseError,
     ConfigError,
+    /// The engines give different verdicts.
+    Disagreement,
+}
+
+impl Outcome {
+    pub const ALL: [Outcome; 13] = [
+        Outcome::Ok,
+        Outcome::UsageError,
+        Outcome::Unknown,
+        Outcome::Unsupported,
+        Outcome::AssumptionViolated,
+        Outcome::Deadlock,
+        Outcome::SafetyViolated,
+        Outcome::NotInductive,
+        Outcome::AssertionFailed,
+        Outcome::EvalError,
+        Outcome::ParseError,
+        Outcome::ConfigError,
+        Outcome::Disagreement,
+    ];
 }
 
 #[derive(Debug)]
@@ -34,6 +55,10 @@ pub struct Verdict {
     pub length: Option<usize>,
     /// For a search that did not finish, the length up to which there is no violation.
     pub cleared: Option<usize>,
+    /// The bound on collections that the verdict depends on.
+    pub max_len: Option<usize>,
+    /// Whether an evaluation failed only because the value is too costly to find.
+    pub beyond_limits: bool,
     pub violated: Option<Arc<str>>,
     pub counts: Option<Counts>,
     pub trace: Option<Trace>,
@@ -83,6 +108,8 @@ impl Verdict {
             engine: None,
             length: None,
             cleared: None,
+            max_len: None,
+            beyond_limits: false,
             violated: None,
             counts: None,
             trace: None,
@@ -104,7 +131,25 @@ impl Verdict {
             ErrorKind::Unsupported => Outcome::Unsupported,
             ErrorKind::Stopped => return Verdict::new(Outcome::Unknown, "the check was stopped"),
         };
-        Verdict::of_errors(outcome, vec![error.into_diagnostic()])
+        let beyond_limits = matches!(error.kind(), ErrorKind::NotEnumerable | ErrorKind::TooDeep);
+        Verdict { beyond_limits, ..Verdict::of_errors(outcome, vec![error.into_diagnostic()]) }
+    }
+
+    /// Names a bound on collections, in a verdict that values beyond it could overturn.
+    pub fn within(mut self, max_len: Option<usize>) -> Verdict {
+        if let (Some(most), None, Outcome::Ok | Outcome::Deadlock) =
+            (max_len, self.max_len, self.outcome)
+        {
+            self.summary += &format!(
+                ", with sequences and sets that are picked freely of size up to {most} (--max-len)"
+            );
+            (self.complete, self.max_len) = (false, max_len);
+            if self.outcome == Outcome::Deadlock {
+                self.outcome = Outcome::Unknown;
+                self.summary += "; a larger one may enable an action";
+            }
+        }
+        self
     }
 
     pub fn safe_up_to(length: usize) -> Verdict {

@@ -1,5 +1,6 @@
 //! The one JSON object of `--json`. Scripts rely on these names: add to them, and never rename.
 
+use super::comparison::{self, Run};
 use super::{engine_name, itf, outcome_name};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::Verdict;
@@ -16,6 +17,10 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     cleared: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    max_len: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    beyond_limits: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     violated: Option<&'a str>,
     #[serde(skip_serializing_if = "str::is_empty")]
     summary: &'a str,
@@ -24,6 +29,8 @@ struct Answer<'a> {
     stats: Stats,
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    engines: Option<serde_json::Value>,
     diagnostics: Vec<Message<'a>>,
 }
 
@@ -36,6 +43,8 @@ struct Evaluated {
 #[derive(Serialize)]
 struct Stats {
     seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    peak_bytes: Option<u64>,
     #[serde(flatten)]
     counts: Option<Counts>,
 }
@@ -64,8 +73,14 @@ struct Place<'a> {
     column: usize,
 }
 
-/// `value` is the result of `symcheck eval`.
-pub fn answer(verdict: &Verdict, value: Option<&Value>, seconds: f64, sources: &Sources) -> String {
+/// `value` is the result of `symcheck eval`, and `runs` are those of `symcheck compare`.
+pub fn answer(
+    verdict: &Verdict,
+    value: Option<&Value>,
+    runs: &[Run],
+    (seconds, peak_bytes): (f64, Option<u64>),
+    sources: &Sources,
+) -> String {
     let counts = verdict.counts.map(|counts| Counts {
         distinct: counts.distinct,
         generated: counts.generated,
@@ -77,10 +92,13 @@ pub fn answer(verdict: &Verdict, value: Option<&Value>, seconds: f64, sources: &
         engine: verdict.engine.map(engine_name),
         length: verdict.length,
         cleared: verdict.cleared,
+        max_len: verdict.max_len,
+        beyond_limits: verdict.beyond_limits,
+        engines: comparison::json(runs),
         violated: verdict.violated.as_deref(),
         summary: &verdict.summary,
         result: value.map(|value| Evaluated { value: itf::value(value), text: value.to_string() }),
-        stats: Stats { seconds: (seconds * 1e4).round() / 1e4, counts },
+        stats: Stats { seconds: (seconds * 1e4).round() / 1e4, peak_bytes, counts },
         trace: verdict.trace.as_ref().map(|trace| itf::trace(trace, sources)),
         diagnostics: verdict
             .diagnostics

@@ -1,5 +1,6 @@
 //! Verdicts as text, JSON and ITF. Nothing here decides anything, and nothing else formats them.
 
+pub mod comparison;
 pub mod itf;
 pub mod json;
 pub mod text;
@@ -16,6 +17,8 @@ pub fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::AssumptionViolated => "assumption-violated",
         Outcome::Deadlock => "deadlock",
         Outcome::SafetyViolated => "safety-violated",
+        Outcome::NotInductive => "not-inductive",
+        Outcome::Disagreement => "disagreement",
         Outcome::AssertionFailed => "assertion-failed",
         Outcome::EvalError => "eval-error",
         Outcome::ParseError => "parse-error",

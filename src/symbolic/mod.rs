@@ -4,6 +4,7 @@ mod arena;
 mod bounded;
 mod circuit;
 mod encode;
+mod induction;
 mod ordering;
 mod portfolio;
 mod prune;
@@ -11,6 +12,7 @@ mod relaxed;
 mod solver;
 mod unrolling;
 
+pub use induction::induct;
 pub use solver::version as solver_version;
 
 use crate::diagnostic::Diagnostic;
@@ -41,11 +43,6 @@ pub fn check(
         Ok(has_initial) => {
             let mut verdict = Verdict::safe_up_to(length);
             verdict.diagnostics.extend(model.no_initial_state().filter(|_| !has_initial));
-            if let Some(most) = options.max_len.filter(|_| used_max_len) {
-                verdict.summary += &format!(
-                    ", with sequences and sets that are picked freely of size up to {most}"
-                );
-            }
             verdict
         }
         Err(Ending::Verdict(verdict)) => *verdict,
@@ -61,7 +58,7 @@ pub fn check(
             );
         }
     };
-    (verdict, None)
+    (verdict.within(options.max_len.filter(|_| used_max_len)), None)
 }
 
 pub fn knob(name: &str, default: usize) -> usize {

@@ -1,5 +1,6 @@
 //! Text to trees. Knows no values.
 
+pub mod annotation;
 pub mod config;
 #[cfg(test)]
 mod tests;

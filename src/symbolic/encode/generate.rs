@@ -1,12 +1,135 @@
-//! Apalache's `Gen`.
+//! Apalache's `Gen(n)`: a cell of new inputs that can be any value of a type in which no
+//! collection has more than n elements. Every assignment of the inputs gives such a value.
 
 use super::{Encoder, Env};
 use crate::eval::{Error, Result};
-use crate::ir::ExprId;
-use crate::symbolic::arena::CellId;
+use crate::ir::{ExprId, Type};
+use crate::symbolic::arena::{CellId, Edge, Entry, MAX_EXPANDED, too_large};
+use crate::symbolic::circuit::TRUE;
+use crate::value::Value;
+
+/// What a value of the uninterpreted type `T` has between its name and `T`.
+const OF: &str = "_OF_";
+
+fn certain(element: CellId) -> Edge {
+    Edge { element, guard: TRUE }
+}
+
+/// The number of scalars in the largest value.
+fn scalars(of: &Type, most: f64) -> f64 {
+    let parts = match of {
+        Type::Set(item) | Type::Seq(item) => most * scalars(item, most),
+        Type::Function(key, value) => most * (scalars(key, most) + scalars(value, most)),
+        Type::Tuple(items) => items.iter().map(|item| scalars(item, most)).sum(),
+        Type::Record(parts) | Type::Variant(parts) => {
+            parts.iter().map(|part| scalars(&part.1, most)).sum()
+        }
+        Type::Int | Type::Bool | Type::Str | Type::Uninterpreted(_) => 0.0,
+    };
+    parts.max(1.0)
+}
 
 impl Encoder<'_> {
-    pub(super) fn generate(&mut self, _site: ExprId, _size: ExprId, _env: Env) -> Result<CellId> {
-        Err(Error::unsupported("`Gen`"))
+    pub(super) fn generate(&mut self, site: ExprId, size: ExprId, env: Env) -> Result<CellId> {
+        let of = match self.program.generated.get(&site) {
+            Some(Ok(of)) => of,
+            Some(Err(why)) => {
+                return Err(Error::unsupported("`Gen` with this `@type`").with_help(why));
+            }
+            None => {
+                return Err(Error::unsupported("`Gen` without a type").with_help(
+                    "write `x = Gen(n)` or `D == Gen(n)`, with a comment such as \
+                     `\\* @type: Set(Int);` before the declaration of `x` or before `D`",
+                ));
+            }
+        };
+        if self.is_exact {
+            return Err(Error::unsupported("`Gen` in an action that may have to be disabled"));
+        }
+        let size = self.cell(size, env)?;
+        let Some(&Value::Int(most @ 0..)) = self.arena.value(size) else {
+            return Err(Error::unsupported("`Gen` of anything but a constant natural number"));
+        };
+        if scalars(of, most as f64) > MAX_EXPANDED as f64 {
+            return Err(too_large(format!("`Gen({most})` of this type")));
+        }
+        let value = self.any_value(of, most as usize)?;
+        let level = self.arena.constant(self.level.into());
+        let hint = self.arena.tuple(vec![level, size, value]);
+        self.witnesses.push((site, hint));
+        Ok(value)
+    }
+
+    fn any_value(&mut self, of: &Type, most: usize) -> Result<CellId> {
+        self.check_limits()?;
+        Ok(match of {
+            Type::Int => self.any_integer(None, None)?.element,
+            Type::Bool => {
+                let input = self.arena.circuit.input();
+                self.arena.boolean(input)
+            }
+            Type::Str => self.any_name(None),
+            Type::Uninterpreted(name) => self.any_name(Some(name)),
+            Type::Set(item) => self.any_set(item, most)?,
+            Type::Seq(item) => {
+                self.any_sequence(most, |this| this.any_value(item, most).map(certain))?.element
+            }
+            Type::Function(key, value) => {
+                let domain = self.any_set(key, most)?;
+                let keys = self.arena.edges(domain)?;
+                let mut entries = Vec::new();
+                for Edge { element: key, guard } in self.arena.distinct(&keys) {
+                    entries.push(Entry { key, guard, value: self.any_value(value, most)? });
+                }
+                self.arena.function_of_entries(entries)
+            }
+            Type::Tuple(items) => {
+                let items = items.iter().map(|item| self.any_value(item, most));
+                let items = items.collect::<Result<_>>()?;
+                self.arena.tuple(items)
+            }
+            Type::Record(fields) => self.any_record(fields, most)?,
+            Type::Variant(cases) => {
+                let options = cases.chunks(1).map(|case| self.any_record(case, most).map(certain));
+                let options = options.collect::<Result<_>>()?;
+                self.any_of(options).element
+            }
+        })
+    }
+
+    fn any_set(&mut self, item: &Type, most: usize) -> Result<CellId> {
+        let mut members = Vec::new();
+        for _ in 0..most {
+            let element = self.any_value(item, most)?;
+            members.push(Edge { element, guard: self.arena.circuit.input() });
+        }
+        self.arena.set(members)
+    }
+
+    fn any_record(&mut self, fields: &[(String, Type)], most: usize) -> Result<CellId> {
+        let mut entries = Vec::new();
+        for (name, of) in fields {
+            let key = self.arena.constant(Value::Str(self.program.strings.get(name)));
+            entries.push(Entry { key, guard: TRUE, value: self.any_value(of, most)? });
+        }
+        Ok(self.arena.function_of_entries(entries))
+    }
+
+    /// As [`Encoder::any_string`], among plain strings or those of one uninterpreted type.
+    fn any_name(&mut self, sort: Option<&str>) -> CellId {
+        let strings = &self.program.strings;
+        if sort == Some("UNIT") {
+            return self.arena.constant(Value::Str(strings.get("U_OF_UNIT")));
+        }
+        self.new_strings += 1;
+        strings.get(&match sort {
+            Some(sort) => format!("other {}{OF}{sort}", self.new_strings),
+            None => format!("other string {}", self.new_strings),
+        });
+        let mut names = strings.all();
+        names.retain(|name| name.text().rsplit_once(OF).map(|parts| parts.1) == sort);
+        let options = names.into_iter().map(|name| certain(self.arena.constant(Value::Str(name))));
+        let options = options.collect();
+        self.any_of(options).element
     }
 }

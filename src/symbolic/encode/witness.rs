@@ -15,7 +15,7 @@ const MAX_FANOUT: f64 = 2048.0;
 /// A witness in a wider interval is a solver integer.
 const MAX_INTERVAL_CHOICE: usize = 128;
 /// The evaluator goes through a domain up to this size when it replays, beside any witnesses.
-const REPLAYED_DOMAIN: usize = 256;
+const REPLAYED_DOMAIN: usize = crate::eval::WITNESSED_DOMAIN;
 
 /// A guess at the number of members.
 #[derive(Clone, Copy, Default)]

@@ -1,0 +1,217 @@
+//! The step of k-induction (Sheeran, Singh and Stålmarck, 2000), and what the invariant implies.
+//!
+//! The behaviour starts in any state that satisfies the invariant. If no k distinct such states in
+//! a row lead to one that does not, and the invariant holds in the first k states of every real
+//! behaviour, it holds in all. As in `bounded`, the solver only proposes and the evaluator judges.
+
+mod replay;
+mod shrink;
+
+use super::Options;
+use super::bounded::{Ending, bug};
+use super::circuit::{FALSE, Term};
+use super::encode::{Encoder, Polarity};
+use super::solver::{self, Answer, Solver};
+use super::unrolling::Unrolling;
+use crate::eval::{Context, Error, ErrorKind};
+use crate::ir::{ExprId, Kind, Op};
+use crate::model::{Action, Induction, Judge, Model, Outcome, Property, Scope, Verdict};
+use itertools::Itertools;
+use replay::Claim;
+
+/// How many states may prove to be free of the error that an inexact condition suspects in them.
+const MAX_FALSE_ALARMS: usize = 100;
+
+/// Everything but the base case, which is a bounded check of `k - 1` steps.
+pub fn induct(model: &Model, context: &Context, k: usize, options: &Options) -> Verdict {
+    let _phase = tracing::info_span!("induction").entered();
+    let induction = model.induction.as_ref().expect("the model was made for induction");
+    let next = model.behaviour.expect("a model with an invariant has behaviours").next;
+    let mut encoder = Encoder::new(context, context.control, Solver::new(None));
+    encoder.max_len = options.max_len;
+    encoder.limit_memory(options.max_memory);
+    let mut judge = Judge::new(model, context);
+    let span = model.program.span(induction.shape);
+    judge.hypothesis = Some(Action { name: induction.name().into(), arguments: Vec::new(), span });
+    let unrolling = Unrolling::new(model, encoder);
+    let mut proof = Proof { unrolling, judge, induction, next, false_alarms: 0 };
+    let ending = solver::interruptible(context.control, || proof.run(k));
+    let used = options.max_len.filter(|_| proof.unrolling.encoder.used_max_len);
+    // Taking a large formula apart costs time, and the process is about to end.
+    std::mem::forget(proof);
+    match ending {
+        Ok(()) => Verdict::safe(&proved(induction, k)).within(used),
+        Err(Ending::Verdict(verdict)) => *verdict,
+        Err(Ending::Unknown(reason)) => Verdict::new(Outcome::Unknown, reason),
+        Err(Ending::Obstacle(error)) if error.kind() == ErrorKind::Stopped => {
+            Verdict::of_evaluation(error)
+        }
+        Err(Ending::Obstacle(error)) => {
+            Verdict::of_errors(Outcome::Unsupported, vec![error.into_diagnostic()])
+        }
+    }
+}
+
+fn proved(induction: &Induction, k: usize) -> String {
+    let degree = if k == 1 { String::new() } else { format!("{k}-") };
+    let mut summary = format!("{} holds initially and is {degree}inductive", induction.name());
+    if !induction.implied.is_empty() {
+        let names = induction.implied.iter().map(|property| &property.name).unique().join(", ");
+        summary += &format!(", and implies {names}");
+    }
+    summary
+}
+
+struct Proof<'m> {
+    unrolling: Unrolling<'m>,
+    judge: Judge<'m>,
+    induction: &'m Induction,
+    next: ExprId,
+    false_alarms: usize,
+}
+
+impl<'m> Proof<'m> {
+    fn run(&mut self, k: usize) -> Result<(), Ending> {
+        self.check_supported()?;
+        // Where the shape is undefined so is the invariant, which is examined next.
+        let shapes = self.unrolling.options(self.induction.shape)?.branches;
+        if shapes.is_empty() {
+            return Ok(());
+        }
+        self.unrolling.advance(&shapes);
+        self.assume_invariants()?;
+        self.check_implied(Scope::States)?;
+        for depth in 1..=k {
+            let _depth = tracing::info_span!("step", depth).entered();
+            let options = self.unrolling.options(self.next)?;
+            match depth < k {
+                true => self.exclude(options.undefined, Claim::HasDefinedSteps)?,
+                false => self.refute(options.undefined, Claim::HasDefinedSteps)?,
+            }
+            if options.branches.is_empty() {
+                break;
+            }
+            self.unrolling.advance(&options.branches);
+            if depth < k { self.assume_invariants() } else { self.check_conjuncts() }?;
+            if depth == 1 {
+                self.check_implied(Scope::Steps)?;
+            }
+            if depth < k {
+                self.assume_new_state();
+            }
+        }
+        Ok(())
+    }
+
+    /// A state must be all that a formula depends on.
+    fn check_supported(&self) -> Result<(), Error> {
+        let program = &self.unrolling.model.program;
+        let Induction { invariants, implied, .. } = self.induction;
+        let properties = || invariants.iter().chain(implied).map(|property| property.expr);
+        let uses = |formula, wanted| {
+            program.reaches(formula, |kind| matches!(kind, Kind::Op(op, _) if *op == wanted))
+        };
+        if let Some(formula) = properties().chain([self.next]).find(|&one| uses(one, Op::TlcGet)) {
+            let error = Error::unsupported("induction over a formula that uses `TLCGet`");
+            return Err(error.at(program.span(formula)));
+        }
+        if let Some(formula) = properties().find(|&one| uses(one, Op::Generate)) {
+            let error = Error::unsupported("`Gen` in the invariant of an induction");
+            let help = "write `x \\in S` with a set such as `Seq(Int)`, and use --max-len";
+            return Err(error.at(program.span(formula)).with_help(help));
+        }
+        Ok(())
+    }
+
+    fn assume_invariants(&mut self) -> Result<(), Ending> {
+        for invariant in &self.induction.invariants {
+            let (holds, undefined) =
+                self.unrolling.at_end(invariant.expr, false, Polarity::Positive)?;
+            match self.unrolling.states.len() {
+                1 => self.refute(undefined, Claim::IsDefined(invariant))?,
+                _ => self.exclude(undefined, Claim::IsDefined(invariant))?,
+            }
+            self.unrolling.encoder.assert(holds);
+        }
+        Ok(())
+    }
+
+    /// A shortest behaviour that goes wrong repeats no state.
+    fn assume_new_state(&mut self) {
+        let Unrolling { states, encoder, .. } = &mut self.unrolling;
+        let (last, earlier) = states.split_last().expect("a step was taken");
+        for state in earlier {
+            let pairs = state.cells.iter().flatten().zip(last.cells.iter().flatten());
+            let equalities: Vec<_> = pairs.map(|(&a, &b)| encoder.arena.equal(a, b)).collect();
+            let is_same = encoder.arena.circuit.all(equalities);
+            encoder.assert(!is_same);
+        }
+    }
+
+    fn check_conjuncts(&mut self) -> Result<(), Ending> {
+        for (name, conjunct) in &self.induction.conjuncts {
+            let fault = self.violation(conjunct.expr, false)?;
+            self.refute(fault, Claim::IsKept(name, conjunct))?;
+        }
+        Ok(())
+    }
+
+    fn check_implied(&mut self, scope: Scope) -> Result<(), Ending> {
+        let is_due = |property: &&Property| property.scope == scope;
+        for property in self.induction.implied.iter().filter(is_due) {
+            let fault = self.violation(property.expr, scope == Scope::Steps)?;
+            self.refute(fault, Claim::Follows(property))?;
+        }
+        Ok(())
+    }
+
+    fn violation(&mut self, formula: ExprId, is_step: bool) -> Result<Term, Error> {
+        let (holds, undefined) = self.unrolling.at_end(formula, is_step, Polarity::Negative)?;
+        Ok(self.unrolling.encoder.arena.circuit.or(!holds, undefined))
+    }
+
+    /// Before the last step, the hypothesis says that nothing is undefined. An inexact condition
+    /// may also hold where all is defined, and assuming it false would lose those states.
+    fn exclude(&mut self, undefined: Term, claim: Claim<'m>) -> Result<(), Ending> {
+        if self.unrolling.encoder.arena.is_inexact {
+            return self.refute(undefined, claim);
+        }
+        self.unrolling.encoder.assert(!undefined);
+        Ok(())
+    }
+
+    /// Shows that `fault`, under which the claim may fail, holds at the end of no behaviour.
+    fn refute(&mut self, mut fault: Term, claim: Claim<'m>) -> Result<(), Ending> {
+        while fault != FALSE {
+            let _query = tracing::debug_span!("query").entered();
+            match self.unrolling.encoder.check(&[fault], None) {
+                Answer::Unsatisfiable => break,
+                Answer::Unknown(reason) => {
+                    return Err(Ending::Unknown(format!("the solver gave up ({reason})")));
+                }
+                Answer::OverBudget => unreachable!("the query has no budget"),
+                Answer::Satisfiable => {}
+            }
+            let example = self.unrolling.example().ok_or_else(|| bug("a state has no value"))?;
+            if let Some(verdict) = self.replay(&example, claim)? {
+                let smaller = shrink::smaller(&mut self.unrolling, fault)
+                    .and_then(|smaller| self.replay(&smaller, claim).ok().flatten())
+                    .filter(|smaller| smaller.outcome == verdict.outcome);
+                return Err(Ending::Verdict(Box::new(smaller.unwrap_or(verdict))));
+            }
+            if !self.unrolling.encoder.arena.is_inexact {
+                return Err(bug("nothing is wrong at its end"));
+            }
+            self.false_alarms += 1;
+            if self.false_alarms > MAX_FALSE_ALARMS {
+                let what =
+                    "telling whether an expression is reached where it is undefined, in this spec,";
+                return Err(Error::unsupported(what).into());
+            }
+            let innocent = self.unrolling.ends_like(&example.states, claim.states());
+            fault = self.unrolling.encoder.arena.circuit.and(fault, !innocent);
+        }
+        self.unrolling.encoder.assert(!fault);
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! `symcheck induct`: the base case, the step and the implications.
+
+pub mod common;
+
+use common::{Answer, Folder, module};
+use serde_json::{Value as Json, json};
+
+fn induct(body: &str, config: &str, options: &str) -> Answer {
+    let arguments = ["induct", "Test.tla", "--inv", "Inv"].into_iter();
+    Folder::with_model(body, config)
+        .json(&arguments.chain(options.split_whitespace()).collect::<Vec<_>>())
+}
+
+/// Each case is `Init`, `Next`, the rest of a module with the variables `x` and `y`, and options.
+fn expect(cases: &[(&str, &str, &str, &str, Json)]) {
+    for (init, next, rest, options, expected) in cases {
+        let body = format!("VARIABLES x, y\n{rest}\nInit == {init}\nNext == {next}");
+        induct(&body, "", options).assert(expected, &format!("{body}\n{options}"));
+    }
+}
+
+const ZERO: &str = "x = 0 /\\ y = 0";
+const COUNT: &str = "x' = x + 1 /\\ y' = y + 2";
+const SWAP: &str = "x' = y /\\ y' = x";
+
+fn proved() -> Json {
+    json!({"outcome": "ok", "complete": true, "length": null, "max_len": null})
+}
+
+#[test]
+fn type_conjuncts_are_found_wherever_they_stand() {
+    let invariants = [
+        "Inv == x \\in Nat /\\ y \\in Nat",
+        "Inv == y = 2 * x /\\ x \\in Nat",
+        "Inv == 2 * x = y /\\ x \\in Nat",
+        "Inv == y >= x /\\ (TRUE /\\ y \\in Int /\\ (x \\in Nat /\\ TRUE))",
+        "Is(v, S) == v \\in S\nInv == Is(y, {2 * x}) /\\ Is(x, Nat)",
+        "Both(a, b) == a /\\ b\nInv == Both(Both(x \\in Nat, y >= 0), y \\in Int)",
+        "Inv == LET d == 2 * x  T(v) == v \\in Nat  P == y = d IN P /\\ T(x)",
+    ];
+    expect(&invariants.map(|invariant| (ZERO, COUNT, invariant, "", proved())));
+    let body = "VARIABLES x, y\nI(S) == INSTANCE Typed WITH v <- x\nJ == INSTANCE Typed WITH v <- y, S <- Nat\n\
+                Inv == J!Type /\\ I(Nat)!Type";
+    let folder = Folder::with_model(&format!("{body}\nInit == {ZERO}\nNext == {COUNT}"), "");
+    folder.write("Typed.tla", module("Typed", "CONSTANT S\nVARIABLE v\nType == v \\in S"));
+    folder.json(&["induct", "Test", "--inv=Inv"]).assert(&proved(), body);
+}
+
+#[test]
+fn a_variable_without_a_shape_is_named() {
+    let refused = |says| json!({"outcome": "config-error", "says": says});
+    expect(&[
+        (ZERO, COUNT, "Inv == x \\in Nat /\\ y >= 0", "", refused("add `/\\ y \\in ...`")),
+        (ZERO, COUNT, "Inv == x \\in 0..y", "", refused("which values `y` can")),
+        (ZERO, COUNT, "Inv == x = y", "", refused("depend on each other")),
+    ]);
+}
+
+#[test]
+fn each_obligation_can_fail() {
+    let typed = "Inv == x \\in Nat /\\ y \\in Nat\nP == x + y >= 0\nQ == x <= y\nUp == x' > x\nSame == x' = x";
+    let fails = |name, states| json!({"outcome": "not-inductive", "violated": name, "trace_states": states});
+    expect(&[
+        (
+            ZERO,
+            COUNT,
+            "Inv == x \\in Nat /\\ y = x + 1",
+            "",
+            json!({"outcome": "safety-violated", "trace_states": 1}),
+        ),
+        (ZERO, COUNT, "Inv == x \\in Nat /\\ y \\in 0..500", "", fails("Inv", 2)),
+        (ZERO, COUNT, typed, "--implies P,Up", proved()),
+        (ZERO, COUNT, typed, "--implies P --implies Q", fails("Q", 1)),
+        (ZERO, COUNT, typed, "--implies Same", fails("Same", 2)),
+        (ZERO, COUNT, typed, "--inv Same --k 2", fails("Same", 2)),
+        (ZERO, "x = y /\\ UNCHANGED <<x, y>>", typed, "--implies Q", fails("Q", 1)),
+        (ZERO, "UNCHANGED <<x, y>>", typed, "--implies Up --k 2", fails("Up", 2)),
+    ]);
+}
+
+#[test]
+fn k_induction_assumes_more_states() {
+    let invariant = "Inv == x \\in Nat /\\ y \\in Int";
+    let small = "Inv == x \\in 0..2 /\\ y = 0";
+    let count = "x' = x + 1 /\\ y' = y";
+    expect(&[
+        (ZERO, SWAP, invariant, "", json!({"outcome": "not-inductive"})),
+        (ZERO, SWAP, invariant, "--k 2", proved()),
+        (ZERO, &format!("({SWAP}) \\/ UNCHANGED <<x, y>>"), invariant, "--k 2", proved()),
+        ("x = 0 /\\ y = -1", SWAP, invariant, "--k 2", json!({"outcome": "safety-violated"})),
+        (ZERO, count, small, "--k 3", json!({"outcome": "not-inductive", "trace_states": 4})),
+        (ZERO, count, small, "--k 4", json!({"outcome": "safety-violated", "trace_states": 4})),
+        (ZERO, count, small, "--k 0", json!({"outcome": "usage-error"})),
+    ]);
+}
+
+#[test]
+fn undefined_expressions_are_reported() {
+    let typed = "Inv == x \\in Nat /\\ y \\in Int";
+    let error = |states| json!({"outcome": "eval-error", "trace_states": states});
+    expect(&[
+        (ZERO, "x' = x /\\ y' = <<1, 2>>[x + 1]", typed, "", error(1)),
+        (ZERO, "x' \\in Nat /\\ y' = <<1, 2>>[x' + 1]", typed, "", error(1)),
+        (ZERO, "x' = x", typed, "", error(1)),
+        (ZERO, SWAP, "Inv == x \\in 0..1 /\\ y \\in 0..1 /\\ <<TRUE>>[x + 1]", "", error(1)),
+        (ZERO, "x' = TLCGet(\"level\") /\\ y' = y", typed, "", json!({"outcome": "unsupported"})),
+    ]);
+}
+
+#[test]
+fn a_bound_on_collections_is_in_the_verdict() {
+    let (init, push) = ("x = <<>> /\\ y = {}", "x' = Append(x, 1) /\\ y' = y \\cup {Len(x)}");
+    let typed = "Inv == x \\in Seq({1}) /\\ y \\subseteq Nat";
+    let short = &format!("{typed} /\\ Len(x) < 7");
+    let bounded = |most| json!({"outcome": "ok", "complete": false, "max_len": most});
+    expect(&[
+        (init, push, typed, "", bounded(4)),
+        (init, push, short, "--max-len 5", bounded(5)),
+        (init, push, short, "--max-len 6", json!({"outcome": "not-inductive"})),
+        (
+            init,
+            "UNCHANGED <<x, y>>",
+            &format!("{typed} /\\ x = <<>> /\\ y \\subseteq 1..3"),
+            "",
+            proved(),
+        ),
+    ]);
+    let body = "VARIABLE x\nInit == x \\in Seq({1})\nNext == x' = x\nInv == Len(x) < 3";
+    common::check(body, "INVARIANT Inv", &["--length=1", "--max-len=2"]).assert(&bounded(2), body);
+    let body = "VARIABLE x\nInit == x = <<>>\nNext == x' \\in Seq({1}) /\\ Len(x') = 5";
+    let expected = json!({"outcome": "unknown", "max_len": 4});
+    common::check(body, "", &["--engine=symbolic"]).assert(&expected, body);
+}
+
+#[test]
+fn open_constants_keep_their_initialiser_and_assumptions() {
+    let spec = |assumption| {
+        format!(
+            "CONSTANT N\nASSUME {assumption}\nVARIABLE x\nC == N \\in Int\nInit == x = 0\n\
+             Next == x' = x + N\nInv == x \\in Nat"
+        )
+    };
+    induct(&spec("N > 0"), "", "--cinit=C").assert(&proved(), "N > 0");
+    induct(&spec("N > -2"), "", "--cinit=C").assert(&json!({"outcome": "not-inductive"}), "N > -2");
+}
+
+#[test]
+fn constraints_are_not_applied() {
+    let body = "VARIABLE x\nInit == x = 0\nNext == x' = x + 1\nInv == x \\in 0..5\nSmall == x < 3";
+    let expected = json!({"outcome": "not-inductive", "says": "constraint is not applied"});
+    induct(body, "CONSTRAINT Small", "").assert(&expected, body);
+}
+
+#[test]
+fn a_failure_names_the_conjunct_and_the_action_in_small_states() {
+    let body = "VARIABLES s, q, n\nInit == s = {} /\\ q = <<>> /\\ n = 0\n\
+                Add(i) == s' = s \\cup {i} /\\ UNCHANGED <<q, n>>\nNext == \\E i \\in 1..9 : Add(i)\n\
+                Apart == ~({3, 7} \\subseteq s)\n\
+                Inv == s \\subseteq 1..9 /\\ q \\in Seq(Int) /\\ n \\in Int /\\ Apart";
+    let answer = induct(body, "", "");
+    answer.assert(&json!({"line": 7, "says": "conjunct of `Apart` is false after Add("}), body);
+    let first = &answer.states()[0];
+    assert_eq!(answer.code, 12);
+    assert_eq!(first["s"]["#set"].as_array().map(Vec::len), Some(1), "{first}");
+    assert_eq!((&first["q"], &first["n"]), (&json!([]), &json!({"#bigint": "0"})));
+}
