@@ -60,16 +60,3 @@ pub fn check(
     };
     (verdict.within(options.max_len.filter(|_| used_max_len)), None)
 }
-
-pub fn knob(name: &str, default: usize) -> usize {
-    static ALL: std::sync::OnceLock<Vec<(String, usize)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|x| x.split_once('='))
-            .map(|(a, b)| (a.to_string(), b.parse().unwrap()))
-            .collect()
-    });
-    all.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
-}

@@ -23,23 +23,17 @@ enum Strategy {
     Exact(Settings),
 }
 
-/// From this length on, relaxed steps are worth trying before anything else on a second core.
+/// From this length on, relaxed steps are worth trying first.
 const DEEP: usize = 16;
 
 /// What each core does, one after the other.
 fn plans(cores: usize, length: usize) -> Vec<Vec<Strategy>> {
-    let plain =
-        Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: super::knob("PO", 0) == 1 });
-    let reduced = Strategy::Exact(Settings {
-        pruning: Effort::Thorough,
-        is_ordered: super::knob("RO", 1) == 1,
-    });
+    let plain = Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: false });
+    let reduced = Strategy::Exact(Settings { pruning: Effort::Thorough, is_ordered: true });
+    let second = if length < DEEP { vec![reduced] } else { vec![Strategy::Relaxed, reduced] };
     match cores {
-        1 if super::knob("LIGHT", 0) == 1 => vec![vec![plain]],
-        1 if super::knob("RELAX", 0) == 1 => vec![vec![Strategy::Relaxed, plain]],
-        1 => vec![vec![reduced]],
-        2 if length < DEEP => vec![vec![plain], vec![reduced]],
-        2 => vec![vec![plain], vec![Strategy::Relaxed, reduced]],
+        1 => vec![second],
+        2 => vec![vec![plain], second],
         _ => vec![vec![plain], vec![reduced], vec![Strategy::Relaxed]],
     }
 }
@@ -86,7 +80,10 @@ struct Race<'a> {
 pub fn run(model: &Model, context: &Context, length: usize, options: &Options) -> Finding {
     // One solver's transcript is the only one that makes sense in a file.
     let cores = if options.dump.is_some() { 1 } else { options.workers };
-    let plans = plans(cores, length);
+    let mut plans = plans(cores, length);
+    if options.dump.is_some() {
+        plans[0].retain(|strategy| matches!(strategy, Strategy::Exact(_)));
+    }
     let cores = plans.len();
     let cleared = Cleared { count: AtomicUsize::new(0), control: context.control };
     let race =

@@ -46,6 +46,8 @@ pub struct Pruner {
     pub simulation: Simulation,
     /// The places of parts that were real in some state, or too hard to rule out.
     settled: HashSet<u64>,
+    /// The places of parts that were ruled out in some state.
+    pruned: HashSet<u64>,
 }
 
 #[derive(Default)]
@@ -120,6 +122,9 @@ impl Pruner {
     ) -> HashSet<Term> {
         let (mut queries, budget) = effort.allowance(doubtful.len());
         let mut absent = HashSet::default();
+        let recurring = doubtful.iter().filter(|part| self.pruned.contains(&part.place)).count();
+        // The same parts at every depth are not breeding, and deserve no long proof.
+        let is_stable = recurring * 20 >= doubtful.len() * 19;
         let mut groups = std::collections::VecDeque::from([doubtful]);
         while let Some(mut group) = groups.pop_front() {
             if queries <= 0 || group.is_empty() {
@@ -130,6 +135,7 @@ impl Pruner {
             match encoder.check(&[any], Some(budget)) {
                 Answer::Unsatisfiable => {
                     encoder.assert(!any);
+                    self.pruned.extend(group.iter().map(|part| part.place));
                     absent.extend(group.iter().map(|part| part.presence));
                 }
                 Answer::Satisfiable => {
@@ -143,7 +149,7 @@ impl Pruner {
                     queries -= 1;
                     groups.push_back(group);
                 }
-                _ if group.len() < 4 => {
+                _ if is_stable || group.len() < 4 => {
                     queries -= VAIN_QUERY;
                     self.settled.extend(group.iter().map(|part| part.place));
                 }

@@ -269,7 +269,8 @@ impl Encoder<'_> {
     fn at_most(&mut self, left: ExprId, right: ExprId, env: Env) -> Result<Term> {
         for (counted, other, is_left) in [(left, right, true), (right, left, false)] {
             if let Kind::Op(Op::Cardinality, set) = self.program.kind(counted)
-                && !matches!(self.program.kind(other), Kind::Op(Op::Cardinality, _))
+                && (self.program.facts(other).constant
+                    || !matches!(self.program.kind(other), Kind::Op(Op::Cardinality, _)))
                 && let (set, other) = (self.cell(set[0], env)?, self.cell(other, env)?)
                 && !set.is_constant()
                 && let Some(&Value::Int(limit @ 0..=MAX_THRESHOLD)) = self.arena.value(other)
