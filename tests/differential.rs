@@ -231,16 +231,40 @@ impl Generator {
         format!("(\\E {name} \\in {domain} : {})", conjuncts.join(" /\\ "))
     }
 
+    /// An action that touches one variable or one point, so that it often commutes with others.
+    fn local_action(&mut self) -> String {
+        let (variable, kind) = VARIABLES[self.random.usize(..VARIABLES.len())];
+        let value = match kind {
+            Type::Sequence if self.random.bool() => format!(
+                "[q EXCEPT ![{}] = @ + {}]",
+                self.random.u8(1..3),
+                self.expression(Type::Int, 1)
+            ),
+            _ => self.expression(kind, 1),
+        };
+        let others: Vec<_> =
+            VARIABLES.iter().map(|other| other.0).filter(|&other| other != variable).collect();
+        format!(
+            "({} /\\ {variable}' = {value} /\\ UNCHANGED <<{}>>)",
+            self.expression(Type::Bool, 0),
+            others.join(", ")
+        )
+    }
+
     fn spec(&mut self) -> String {
-        let actions: Vec<_> = (0..3).map(|_| self.action()).collect();
+        let actions: Vec<_> = match self.random.u8(..3) {
+            0 => (0..8).map(|_| self.local_action()).collect(),
+            _ => (0..3).map(|_| self.action()).collect(),
+        };
         let invariant: Vec<_> = (0..3).map(|_| self.expression(Type::Bool, 3)).collect();
         format!(
             "VARIABLES flag, n, s, q, f, net
 RECURSIVE Sum(_), Total(_)
 Sum(all) == IF all = {{}} THEN 0 ELSE LET one == CHOOSE any \\in all : TRUE IN one + 2 * Sum(all \\ {{one}})
 Total(all) == IF all = <<>> THEN 0 ELSE Head(all) + Total(Tail(all))
-Init == flag = FALSE /\\ n \\in 0..1 /\\ s = {{1}} /\\ q = <<2>> /\\ f = <<>> /\\ net = {{}}
+Init == flag = FALSE /\\ n \\in 0..1 /\\ s = {{1}} /\\ q = <<2, 0>> /\\ f = <<>> /\\ net = {{}}
 Next == {}
+Small == n < 2 /\\ Len(q) < 3
 Inv == (s = {{1}} /\\ net = {{}}) \\/ {}",
             actions.join("\n  \\/ "),
             invariant.join("\n  \\/ ")
@@ -256,7 +280,11 @@ fn the_engines_agree_on_generated_specs() {
     let mut compared = 0;
     for seed in seeds.clone() {
         let body = Generator { random: Rng::with_seed(seed), names: 0, bound: Vec::new() }.spec();
-        let config = ["INVARIANT Inv", "INVARIANT Inv CHECK_DEADLOCK FALSE"][seed as usize % 2];
+        let config = [
+            "INVARIANT Inv",
+            "INVARIANT Inv CHECK_DEADLOCK FALSE",
+            "INVARIANT Inv CONSTRAINT Small",
+        ][seed as usize % 3];
         let run = |engine| {
             common::check(
                 &body,

@@ -252,3 +252,39 @@ fn the_smt_file_has_the_queries_and_none_of_the_users_text() {
     assert_eq!(text.matches("(check-sat-assuming").count(), 3, "{text}");
     assert!(!text.contains("exit"));
 }
+
+/// One core runs the strategy that orders actions, and at this length relaxed steps before it.
+#[test]
+fn step_reductions_lose_no_state() {
+    let cases = [
+        // The second action enables the first.
+        ("(y = 1 /\\ x' = 1 /\\ y' = y) \\/ (y' = 1 /\\ x' = x)", "x = 0", "", violated(3)),
+        // They commute, but only one order stays within the constraint until the last step.
+        (
+            "(x' = 1 /\\ y' = y) \\/ (y' = 1 /\\ x' = x)",
+            "x + y < 2",
+            "CONSTRAINT Small",
+            violated(3),
+        ),
+        // A relaxed step takes both actions, and so gets further than the bound allows.
+        (
+            "(x' = x + 1 /\\ y' = y) \\/ (y' = y + 1 /\\ x' = x)",
+            "x + y <= 20",
+            "",
+            json!({"outcome": "ok"}),
+        ),
+        (
+            "(x' = x + 1 /\\ y' = y) \\/ (y' = y + 1 /\\ x' = x)",
+            "x < 9 \\/ y < 9",
+            "",
+            violated(19),
+        ),
+    ];
+    for (next, invariant, constraint, expected) in cases {
+        let body = spec("x = 0 /\\ y = 0", next, invariant) + "\nSmall == x = 0";
+        for workers in ["1", "2", "3"] {
+            let options = ["--engine", "symbolic", "--length", "20", "--workers", workers];
+            check(&body, &format!("{CONFIG} {constraint}"), &options).assert(&expected, &body);
+        }
+    }
+}
