@@ -8,7 +8,7 @@ use super::encode::Branch;
 use super::ordering::Ordering;
 use super::portfolio::Cleared;
 use super::prune::Effort;
-use super::solver::{Answer, SLICE};
+use super::solver::Answer;
 use super::unrolling::{Options, Unrolling};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context, ErrorKind};
@@ -191,7 +191,8 @@ impl<'a, 'm> Search<'a, 'm> {
                 }
                 return Ok(());
             }
-            match self.unrolling.encoder.check(&[fault], Some(SLICE)) {
+            let encoder = &mut self.unrolling.encoder;
+            match encoder.solver.check(&encoder.arena.circuit, &[fault], None) {
                 Answer::OverBudget if !self.unrolling.encoder.control.is_stopped() => {}
                 answer => match self.judge(answer, look_ahead, false)? {
                     Some(innocent) => {

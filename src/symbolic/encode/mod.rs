@@ -23,7 +23,7 @@ pub use formula::Polarity;
 
 use super::arena::{Arena, Cases, CellId, too_large};
 use super::circuit::{FALSE, TRUE, Term};
-use super::solver::{Answer, SLICE, Solver};
+use super::solver::{Answer, Solver};
 use crate::control::{Control, StackGuard};
 use crate::eval::{Context, Error, ErrorKind, Evaluator, Result};
 use crate::ir::env::Bound;
@@ -170,7 +170,7 @@ impl<'m> Encoder<'m> {
     /// A budget counts conflicts.
     pub fn check(&mut self, assumptions: &[Term], budget: Option<u32>) -> Answer {
         loop {
-            match self.solver.check(&self.arena.circuit, assumptions, budget.unwrap_or(SLICE)) {
+            match self.solver.check(&self.arena.circuit, assumptions, budget) {
                 Answer::OverBudget if budget.is_none() && !self.control.is_stopped() => {}
                 answer => return answer,
             }

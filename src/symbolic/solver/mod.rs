@@ -47,7 +47,7 @@ pub struct Solver {
 }
 
 /// A long query is asked in slices of this many conflicts, between which it can be given up.
-pub const SLICE: u32 = 3_000;
+const SLICE: u32 = 3_000;
 
 /// Up to this many selectors exclude each other pair by pair.
 const PAIRWISE: usize = 6;
@@ -105,8 +105,14 @@ impl Solver {
         due.into_iter().for_each(|literals| self.at_most_one(literals));
     }
 
-    /// Whether the terms can hold with all that is asserted. A budget counts conflicts.
-    pub fn check(&mut self, circuit: &Circuit, assumptions: &[Term], budget: u32) -> Answer {
+    /// Whether the terms can hold with all that is asserted. A budget counts conflicts. Without
+    /// one, the answer may still be `OverBudget`, and the query is then worth repeating.
+    pub fn check(
+        &mut self,
+        circuit: &Circuit,
+        assumptions: &[Term],
+        budget: Option<u32>,
+    ) -> Answer {
         if assumptions.contains(&FALSE) {
             return Answer::Unsatisfiable;
         }
@@ -122,7 +128,9 @@ impl Solver {
         self.send(circuit, &assumptions);
         self.send_hints();
         let started = Instant::now();
-        let answer = self.backend.check(&assumptions, budget);
+        // Z3's SMT core loses its progress between slices, and was ten times slower with them.
+        let slice = if self.backend.has_integers() { u32::MAX } else { SLICE };
+        let answer = self.backend.check(&assumptions, budget.unwrap_or(slice));
         if let Answer::Satisfiable = answer {
             self.model = Some(Assignment::new(self.backend.model(self.sent.clone())));
         }

@@ -147,6 +147,10 @@ impl Backend {
         });
     }
 
+    pub fn has_integers(&self) -> bool {
+        self.has_integers
+    }
+
     fn smt_solver(&self) -> z3::Solver {
         let solver = z3::Solver::new();
         self.assertions.iter().for_each(|formula| solver.assert(formula));
@@ -164,6 +168,10 @@ impl Backend {
     pub fn define_number(&mut self, circuit: &Circuit, number: Number) {
         if !std::mem::replace(&mut self.has_integers, true) {
             (self.solver, self.budget) = (self.smt_solver(), None);
+            // The formula is in clauses already, so tracking relevancy is only overhead.
+            let mut params = Params::new();
+            params.set_u32("smt.relevancy", 0);
+            self.solver.set_params(&params);
         }
         let constant = integer_constant(number.node());
         let node = circuit.node(number.node());
