@@ -162,6 +162,16 @@ fn infinite_domains_need_no_bounds() {
 }
 
 #[test]
+fn any_string_is_not_taken_to_miss_one_that_is_computed() {
+    for invariant in ["x # \"a\" \\o \"b\"", "Len(x) # 99", "x \\notin {ToString(n) : n \\in 1..3}"]
+    {
+        let body = spec("x \\in STRING /\\ y = 0", "UNCHANGED <<x, y>>", invariant);
+        check(&body, CONFIG, &SYMBOLIC)
+            .assert(&json!({"outcome": "unsupported", "line": 6}), &body);
+    }
+}
+
+#[test]
 fn deadlock_is_exact() {
     let stuck = |states: usize| json!({"outcome": "deadlock", "trace_states": states});
     let cases = [

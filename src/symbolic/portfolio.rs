@@ -26,15 +26,16 @@ enum Strategy {
 /// From this length on, relaxed steps are worth trying first.
 const DEEP: usize = 16;
 
+const PLAIN: Strategy = Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: false });
+const REDUCED: Strategy = Strategy::Exact(Settings { pruning: Effort::Thorough, is_ordered: true });
+
 /// What each core does, one after the other.
 fn plans(cores: usize, length: usize) -> Vec<Vec<Strategy>> {
-    let plain = Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: false });
-    let reduced = Strategy::Exact(Settings { pruning: Effort::Thorough, is_ordered: true });
-    let second = if length < DEEP { vec![reduced] } else { vec![Strategy::Relaxed, reduced] };
+    let second = if length < DEEP { vec![REDUCED] } else { vec![Strategy::Relaxed, REDUCED] };
     match cores {
         1 => vec![second],
-        2 => vec![vec![plain], second],
-        _ => vec![vec![plain], vec![reduced], vec![Strategy::Relaxed]],
+        2 => vec![vec![PLAIN], second],
+        _ => vec![vec![PLAIN], vec![REDUCED], vec![Strategy::Relaxed]],
     }
 }
 
@@ -79,11 +80,8 @@ struct Race<'a> {
 
 pub fn run(model: &Model, context: &Context, length: usize, options: &Options) -> Finding {
     // One solver's transcript is the only one that makes sense in a file.
-    let cores = if options.dump.is_some() { 1 } else { options.workers };
-    let mut plans = plans(cores, length);
-    if options.dump.is_some() {
-        plans[0].retain(|strategy| matches!(strategy, Strategy::Exact(_)));
-    }
+    let plans =
+        if options.dump.is_some() { vec![vec![PLAIN]] } else { plans(options.workers, length) };
     let cores = plans.len();
     let cleared = Cleared { count: AtomicUsize::new(0), control: context.control };
     let race =
@@ -91,14 +89,9 @@ pub fn run(model: &Model, context: &Context, length: usize, options: &Options) -
     let (sender, findings) = mpsc::channel();
     let started = Instant::now();
     std::thread::scope(|scope| {
-        let mut waiting = plans
-            .iter()
-            .map(|plan| (plan, sender.clone()))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .enumerate()
-            .peekable();
-        drop(sender);
+        // The channel closes when every plan has ended and dropped its sender.
+        let senders = vec![sender; cores];
+        let mut waiting = plans.iter().zip(senders).enumerate().peekable();
         let mut fallback: Option<Finding> = None;
         let finding = loop {
             let is_due = |index| index == 0 || fallback.is_some() || started.elapsed() > HEAD_START;

@@ -149,6 +149,11 @@ impl Arena {
         values.iter().map(|value| self.constant(value.clone())).collect()
     }
 
+    /// In the order in which they were met.
+    pub fn all_constants(&self) -> impl ExactSizeIterator<Item = &Value> {
+        self.constants.iter()
+    }
+
     fn intern(&mut self, cell: Cell) -> CellId {
         CellId(self.cells.insert_full(cell).0 as u32 | SYMBOLIC)
     }

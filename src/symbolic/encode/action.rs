@@ -32,6 +32,7 @@ impl Encoder<'_> {
             let branches = this.within(step, |this| this.act(formula, Env::EMPTY));
             branches.map(|branches| this.completed(branches))
         });
+        self.check_strings().map_err(|error| error.at(self.program.span(formula)))?;
         Ok((branches?, undefined))
     }
 

@@ -115,21 +115,12 @@ impl Encoder<'_> {
         Ok(self.arena.function_of_entries(entries))
     }
 
-    /// As [`Encoder::any_string`], among plain strings or those of one uninterpreted type.
+    /// Any plain string, or any value of one uninterpreted type.
     fn any_name(&mut self, sort: Option<&str>) -> CellId {
-        let strings = &self.program.strings;
         if sort == Some("UNIT") {
-            return self.arena.constant(Value::Str(strings.get("U_OF_UNIT")));
+            return self.arena.constant(Value::Str(self.program.strings.get("U_OF_UNIT")));
         }
-        self.new_strings += 1;
-        strings.get(&match sort {
-            Some(sort) => format!("other {}{OF}{sort}", self.new_strings),
-            None => format!("other string {}", self.new_strings),
-        });
-        let mut names = strings.all();
-        names.retain(|name| name.text().rsplit_once(OF).map(|parts| parts.1) == sort);
-        let options = names.into_iter().map(|name| certain(self.arena.constant(Value::Str(name))));
-        let options = options.collect();
-        self.any_of(options).element
+        let suffix = sort.map_or(String::new(), |sort| format!("{OF}{sort}"));
+        self.any_string(&suffix, |text| text.rsplit_once(OF).map(|parts| parts.1) == sort).element
     }
 }

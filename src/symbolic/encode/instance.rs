@@ -60,6 +60,7 @@ impl<'m> Encoder<'m> {
     fn branches_of(&mut self, instance: ExprId, env: Env, from: &State) -> Result<Vec<Branch>> {
         let step = Step { now: Some(from.clone()), next: Some(self.blank(Some(from))) };
         let branches = self.within(step, |this| this.act(instance, env))?;
+        self.check_strings().map_err(|error| error.at(self.program.span(instance)))?;
         Ok(self.completed(branches))
     }
 

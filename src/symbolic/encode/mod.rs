@@ -16,6 +16,7 @@ mod generate;
 mod instance;
 mod member;
 mod primitive;
+mod strings;
 mod witness;
 
 pub use action::Branch;
@@ -93,8 +94,7 @@ pub struct Encoder<'m> {
     pub witnesses: Vec<(ExprId, CellId)>,
     /// The quantifiers that were expanded over a large domain, which a replay must go through too.
     pub expanded: foldhash::HashSet<ExprId>,
-    /// How many strings that the spec does not name have been made up.
-    new_strings: usize,
+    candidates: strings::Candidates,
     /// The number of states in the behaviour so far, for `TLCGet("level")`.
     pub level: usize,
     /// The encoding is given up at this many gates and cells.
@@ -129,7 +129,7 @@ impl<'m> Encoder<'m> {
             is_exact: false,
             witnesses: Vec::new(),
             expanded: Default::default(),
-            new_strings: 0,
+            candidates: Default::default(),
             level: 0,
             max_gates: DEFAULT_MAX_GATES,
             max_len: None,
@@ -160,6 +160,7 @@ impl<'m> Encoder<'m> {
         let step = Step { now: Some(now.clone()), next: next.cloned() };
         let (truth, undefined) =
             self.apart(|this| this.within(step, |this| this.truth(expr, Env::EMPTY, polarity)));
+        self.check_strings().map_err(|error| error.at(self.program.span(expr)))?;
         Ok((truth?, undefined))
     }
 

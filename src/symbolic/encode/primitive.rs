@@ -26,10 +26,9 @@ impl Encoder<'_> {
                 .cases(cells[0])
                 .iter()
                 .any(|case| self.arena.type_of(case.1) == Type::String);
-        if self.new_strings > 0 && (on_strings || op == Op::ToString) {
-            return Err(Error::unsupported(
-                "looking inside strings, where one may be any member of `STRING`",
-            ));
+        let reads_text = on_strings || op == Op::ToString;
+        if reads_text && self.candidates.are_in_use() {
+            return Err(super::strings::refusal());
         }
         if let Some(values) = self.arena.values(cells.iter().copied()) {
             return self.arena.folded(primitive::apply(op, &values, &self.program.strings));

@@ -6,7 +6,6 @@ use crate::eval::{Error, ErrorKind, Result};
 use crate::ir::ExprId;
 use crate::symbolic::arena::{Cases, CellId, Edge, Entry, too_large};
 use crate::symbolic::circuit::{Bounds, FALSE, TRUE};
-use crate::value::Value;
 
 /// A set of subsets, functions or records is expanded up to this size, which keeps its members concrete.
 const MAX_EXPANDED_FORM: f64 = 32.0;
@@ -210,7 +209,7 @@ impl Encoder<'_> {
                 Ok(self.any_of(edges.to_vec()))
             }
             Form::Integers(low, high) => self.any_integer(low, high),
-            Form::Strings => Ok(self.any_string()),
+            Form::Strings => Ok(self.any_string("", |_| true)),
             Form::Everything => Err(Error::new(
                 ErrorKind::NotEnumerable,
                 "cannot encode a quantifier without a domain",
@@ -294,20 +293,6 @@ impl Encoder<'_> {
         let is_above = low.map_or(TRUE, |low| self.arena.at_most(low, element));
         let is_below = high.map_or(TRUE, |high| self.arena.at_most(element, high));
         Ok(Edge { element, guard: self.arena.circuit.and(is_above, is_below) })
-    }
-
-    /// A spec can tell a new string only from those that it has met, so one new string for each
-    /// witness is enough, unless it looks inside strings, which [`Encoder::primitive`] then refuses.
-    pub(super) fn any_string(&mut self) -> Edge {
-        self.new_strings += 1;
-        let strings = &self.program.strings;
-        strings.get(&format!("other string {}", self.new_strings));
-        let options = strings
-            .all()
-            .into_iter()
-            .map(|text| Edge { element: self.arena.constant(Value::Str(text)), guard: TRUE })
-            .collect();
-        self.any_of(options)
     }
 
     fn bound_on(&mut self, what: &str) -> Result<usize> {
