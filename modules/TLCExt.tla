@@ -6,11 +6,12 @@ TLCNoOp(value) == value
 TLCCache(value, key) == value
 TLCModelValue(name) == BuiltIn
 TLCFP(value) == BuiltIn
+TLCGetOrDefault(register, default) == BuiltIn
+TLCGetAndSet(register, Op(_, _), operand, default) ==
+    CHOOSE old \in {TLCGetOrDefault(register, default)} : TLCSet(register, Op(old, operand))
 
 \* Unsupported: these reach into TLC's own search.
 AssertError(message, expression) == BuiltIn
-TLCGetOrDefault(register, default) == BuiltIn
-TLCGetAndSet(register, Op(_, _), operand, default) == BuiltIn
 Trace == BuiltIn
 CounterExample == BuiltIn
 ToTrace(counterexample) == BuiltIn

@@ -1,9 +1,10 @@
 //! Checks a model: its assumptions, then its behaviours with the engine that suits them.
 
-use crate::control::{Counts, Engine, Progress};
+use crate::control::{Control, Counts, Engine, Progress};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::eval::Context;
-use crate::model::{Judge, Model, Outcome, Verdict};
+use crate::eval::{Context, Printer, Settings};
+use crate::explicit::Simulation;
+use crate::model::{Judge, Model, Outcome, Simulated, Verdict};
 use crate::{explicit, symbolic};
 
 /// The bound of a symbolic check that was given none.
@@ -14,22 +15,54 @@ pub struct Search {
     pub engine: Option<Engine>,
     pub length: Option<usize>,
     pub symbolic: symbolic::Options,
+    pub explicit: explicit::Options,
+    /// Draws behaviours at random in place of a search.
+    pub simulation: Option<Simulation>,
+}
+
+impl Search {
+    pub fn context<'p>(
+        &self,
+        model: &'p Model,
+        control: &'p Control,
+        printer: Printer<'p>,
+    ) -> Context<'p> {
+        let mut context = Context::new(&model.program, control, printer);
+        context.settings = Settings {
+            checks_deadlock: model.check_deadlock,
+            workers: if model.uses_registers() { 1 } else { self.explicit.workers },
+            seed: self.simulation.map_or(0, |simulation| simulation.seed),
+            simulation: self.simulation.map(|simulation| (simulation.runs, simulation.length)),
+        };
+        context
+    }
 }
 
 pub fn check(model: &Model, context: &Context, search: &Search) -> Verdict {
+    let mut judge = Judge::new(model, context);
     let assumptions = tracing::info_span!("assumptions")
-        .in_scope(|| Judge::new(model, context).check_assumptions());
-    let mut verdict = match assumptions {
-        Err(verdict) => *verdict,
-        Ok(()) if model.behaviour.is_none() => {
+        .in_scope(|| judge.check_assumptions(&model.assumptions, "assumption"));
+    let mut verdict = match (assumptions, &model.liveness.error) {
+        (Err(verdict), _) => *verdict,
+        (_, Some(error)) => Verdict::of_evaluation(error.clone()),
+        _ if model.behaviour.is_none() => {
             let counts = (search.engine == Some(Engine::Explicit)).then(Counts::default);
             Verdict {
                 counts,
                 ..Verdict::safe("the assumptions hold; the model names no behaviour")
             }
         }
-        Ok(()) => behaviours(model, context, search),
+        _ => match search.simulation {
+            Some(simulation) => simulated(model, context, simulation, search.explicit),
+            None => behaviours(model, context, search),
+        },
     };
+    if verdict.outcome == Outcome::Ok
+        && let Err(failed) = judge.check_assumptions(&model.postconditions, "postcondition")
+    {
+        let Verdict { engine, length, counts, simulated, .. } = verdict;
+        verdict = Verdict { engine, length, counts, simulated, ..*failed };
+    }
     verdict.engine = verdict.engine.or(search.engine);
     verdict.diagnostics.splice(0..0, model.warnings.iter().cloned());
     if verdict.outcome == Outcome::Ok && !model.unchecked.is_empty() {
@@ -38,19 +71,71 @@ pub fn check(model: &Model, context: &Context, search: &Search) -> Verdict {
             format!("part of the model is not checked; for the rest, {}", verdict.summary);
         verdict.diagnostics.extend(model.unchecked.iter().cloned());
     }
-    if verdict.outcome == Outcome::Ok && model.behaviour.is_some() && model.properties.is_empty() {
+    let asks_nothing = model.properties.is_empty() && !model.liveness.is_checked();
+    if verdict.outcome == Outcome::Ok && model.behaviour.is_some() && asks_nothing {
         verdict.summary += " (the model names no invariant)";
     }
     verdict
 }
 
+/// Checks again without what was violated, until nothing is. Each trace is then a shortest one.
+pub fn check_all(
+    model: &mut Model,
+    control: &Control,
+    printer: Printer,
+    search: &Search,
+) -> Verdict {
+    let mut first = check(model, &search.context(model, control, printer), search);
+    model.warnings.clear();
+    loop {
+        let last = first.others.last().unwrap_or(&first);
+        match (last.outcome, &last.violated) {
+            (Outcome::SafetyViolated | Outcome::LivenessViolated, Some(name)) => {
+                model.properties.retain(|property| property.name != *name);
+                model.liveness.goals.retain(|goal| goal.name != *name);
+                model.liveness.premises.clear();
+            }
+            (Outcome::Deadlock, _) => model.check_deadlock = false,
+            _ => return first,
+        }
+        let mut next = check(model, &search.context(model, control, &|_| ()), search);
+        if let (Outcome::Unknown, Some(reason)) = (next.outcome, control.reason()) {
+            next = Verdict::stopped(reason, *control.progress());
+        }
+        first.diagnostics.append(&mut next.diagnostics);
+        (first.counts, first.coverage) = (next.counts, std::mem::take(&mut next.coverage));
+        if next.outcome == Outcome::Ok {
+            return first;
+        }
+        first.others.push(next);
+    }
+}
+
+fn simulated(
+    model: &Model,
+    context: &Context,
+    simulation: Simulation,
+    options: explicit::Options,
+) -> Verdict {
+    context.control.progress().engine = Some(Engine::Explicit);
+    let verdict = explicit::simulate(model, context, simulation, options);
+    let Progress { runs, counts, .. } = *context.control.progress();
+    let generated = counts.unwrap_or_default().generated;
+    let simulated = Some(Simulated { seed: simulation.seed, runs, generated });
+    Verdict { simulated, length: Some(simulation.length), ..verdict }
+}
+
 fn behaviours(model: &Model, context: &Context, search: &Search) -> Verdict {
     let run = |engine| {
-        *context.control.progress() = Progress { engine: Some(engine), ..Progress::default() };
+        *context.control.progress() = Progress {
+            engine: Some(engine),
+            has_liveness_left: model.liveness.is_checked(),
+            ..Progress::default()
+        };
         let (length, (verdict, obstacle)) = match engine {
             Engine::Explicit => {
                 let _phase = tracing::info_span!("explicit").entered();
-                (search.length, explicit::check(model, context, search.length))
+                (search.length, explicit::check(model, context, search.length, search.explicit))
             }
             Engine::Symbolic => {
                 let _phase = tracing::info_span!("symbolic").entered();

@@ -11,6 +11,10 @@ pub enum Stop {
     Interrupt,
     Timeout,
     Memory,
+    /// The explicit engine has no names left for values.
+    Capacity,
+    /// The spec asked for it, with `TLCSet("exit", TRUE)`.
+    Exit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +36,12 @@ pub struct Progress {
     pub engine: Option<Engine>,
     /// No behaviour of at most this many steps has a violation.
     pub cleared: Option<usize>,
+    /// Whether that leaves out the model's liveness.
+    pub has_liveness_left: bool,
     pub counts: Option<Counts>,
     pub queue: u64,
+    /// The behaviours that a simulation has finished.
+    pub runs: u64,
 }
 
 #[derive(Default)]

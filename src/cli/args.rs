@@ -1,5 +1,7 @@
 //! The commands and options.
 
+use super::files::{graph_file, smt_file, trace_file};
+use super::tlc;
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
@@ -43,12 +45,16 @@ pub struct Common {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Look for a behaviour that violates an invariant or ends in deadlock
+    /// Look for a behaviour that violates an invariant or a property, or ends in deadlock
     Check(Box<Check>),
     /// Prove an invariant for behaviours of any length, by induction
     Induct(Box<Induct>),
     /// Run both engines to one bound, and show their answers side by side
     Compare(Box<Compare>),
+    /// Check random behaviours
+    Simulate(Box<Simulate>),
+    /// Write the state graph as DOT or SVG
+    Graph(Box<Graph>),
     /// Check a spec's syntax and names
     Parse(Parse),
     /// Evaluate a constant expression
@@ -82,11 +88,22 @@ pub struct Check {
     #[arg(long, value_name = "N", value_parser = max_len, help_heading = "The search")]
     pub max_len: Option<usize>,
 
-    /// TLC's option, which is recognised only to be refused as unsupported.
+    /// Go on after a violation, and report each invariant and property that is violated
+    #[arg(long = "continue", help_heading = "The search")]
+    pub goes_on: bool,
+    /// Show a table of the actions, and how often each is taken
+    #[arg(long, help_heading = "The search")]
+    pub coverage: bool,
+    /// Search explicitly with the reference evaluator alone, which is slow
+    #[arg(long, help_heading = "The search")]
+    pub interpret: bool,
+    /// TLC takes these two without `-simulate`, and its search is the same.
     #[arg(long, hide = true)]
-    pub simulate: bool,
+    pub depth: Option<usize>,
+    #[arg(long, hide = true, value_parser = seed, allow_negative_numbers = true)]
+    pub seed: Option<u64>,
 
-    /// Write a counterexample to F.itf.json, in the Informal Trace Format
+    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
     #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
     pub trace: Option<PathBuf>,
     /// Write the solver's formulas and queries as SMT-LIB
@@ -116,9 +133,65 @@ pub struct Induct {
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The proof")]
     pub workers: usize,
 
-    /// Write a counterexample to F.itf.json, in the Informal Trace Format
+    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
     #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
     pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Simulate {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+
+    /// The number of behaviours
+    #[arg(long, value_name = "N", default_value = "10000", help_heading = "The simulation")]
+    pub runs: std::num::NonZeroU64,
+    /// The most steps in each
+    #[arg(long, value_name = "N", default_value_t = 100, help_heading = "The simulation")]
+    pub length: usize,
+    /// Draw the same behaviours as an earlier run [default: a random one]
+    #[arg(long, value_name = "S", value_parser = seed, allow_negative_numbers = true, help_heading = "The simulation")]
+    pub seed: Option<u64>,
+    /// The most cores to use, or `auto` for all
+    #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The simulation")]
+    pub workers: usize,
+    /// Go on after a violation, and report each invariant and property that is violated
+    #[arg(long = "continue", help_heading = "The simulation")]
+    pub goes_on: bool,
+    /// Show a table of the actions, and how often each is taken
+    #[arg(long, help_heading = "The simulation")]
+    pub coverage: bool,
+
+    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
+    #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Graph {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+
+    /// Write F.dot, or F.svg through Graphviz [default: DOT on the standard output]
+    #[arg(short, long, value_name = "FILE", value_parser = graph_file, help_heading = "The graph")]
+    pub output: Option<PathBuf>,
+    /// Draw only the states within N steps
+    #[arg(long, value_name = "N", help_heading = "The graph")]
+    pub length: Option<usize>,
+    /// Refuse a graph with more states
+    #[arg(long, value_name = "N", default_value_t = 500, help_heading = "The graph")]
+    pub max_states: usize,
+    /// The most cores to use, or `auto` for all
+    #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The graph")]
+    pub workers: usize,
 }
 
 #[derive(Args)]
@@ -232,40 +305,25 @@ fn assignment(text: &str) -> Result<(String, String), String> {
     Ok((name.trim().into(), value.into()))
 }
 
-fn trace_file(text: &str) -> Result<PathBuf, String> {
-    text.ends_with(".json")
-        .then(|| text.into())
-        .ok_or_else(|| "the name must end in .itf.json".into())
-}
-
-/// Leaving out this option's value must not overwrite the spec that follows it.
-fn smt_file(text: &str) -> Result<PathBuf, String> {
-    let is_input = text.ends_with(".tla") || text.ends_with(".cfg");
-    (!is_input)
-        .then(|| text.into())
-        .ok_or_else(|| "this would overwrite a spec or a configuration".into())
+/// TLC's seeds may be negative.
+fn seed(text: &str) -> Result<u64, String> {
+    let signed = || text.parse().map(i64::cast_unsigned);
+    text.parse().or_else(|_| signed()).map_err(|error| error.to_string())
 }
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let version =
         || format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_version());
     let mut command = Cli::command().version(version());
-    let mut arguments: Vec<OsString> = arguments.into_iter().map(respelt).collect();
+    let (mut arguments, simulates) = tlc::respelt(arguments)
+        .map_err(|message| command.error(clap::error::ErrorKind::UnknownArgument, message))?;
+    let implied = if simulates { "simulate" } else { "check" };
     if !names_a_command(&command, &arguments) {
-        arguments.insert(1, "check".into());
+        arguments.insert(1, implied.into());
+    } else if let Some(check) = arguments.iter_mut().find(|word| simulates && *word == "check") {
+        *check = implied.into();
     }
     Cli::from_arg_matches(&command.try_get_matches_from_mut(arguments)?)
-}
-
-/// TLC's spellings of options.
-fn respelt(argument: OsString) -> OsString {
-    match argument.to_str() {
-        Some("-config") => "--config".into(),
-        Some("-workers") => "--workers".into(),
-        Some("-deadlock") => "--no-deadlock".into(),
-        Some("-simulate") => "--simulate".into(),
-        _ => argument,
-    }
 }
 
 /// Whether a command, or a request for help, comes first after any options that all commands share.

@@ -1,18 +1,21 @@
 //! What each command does. Nothing here prints, but for the spec's own output.
 
 use super::args::{
-    Check, Command, Common, DEFAULT_MAX_LEN, EngineChoice, Eval, Formulas, Induct, Parse,
+    Check, Command, Common, Constants, DEFAULT_MAX_LEN, EngineChoice, Eval, Formulas, Graph,
+    Induct, Parse, Simulate,
 };
+use super::files::{unwritable, write_graph, write_trace};
 use super::load::{Loader, Result, refusal};
 use super::{compare, unsupported};
 use crate::check::{self, Search};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator, Printer};
+use crate::explicit::{self, Simulation};
 use crate::model::{self, Model, Outcome, Verdict};
-use crate::report::{comparison::Run, itf};
+use crate::report::{comparison::Run, dot};
 use crate::source::Sources;
-use crate::symbolic;
+use crate::symbolic::{self, Diligence};
 use crate::syntax::tla;
 use crate::value::Value;
 use std::path::Path;
@@ -22,6 +25,8 @@ pub struct Answer {
     pub verdict: Verdict,
     /// The result of `eval`.
     pub value: Option<Value>,
+    /// That of `graph`, if it goes to no file.
+    pub dot: Option<String>,
     /// The answers that `compare` got.
     pub runs: Vec<Run>,
     pub sources: Sources,
@@ -29,19 +34,17 @@ pub struct Answer {
 
 impl From<Verdict> for Answer {
     fn from(verdict: Verdict) -> Self {
-        Answer { verdict, value: None, runs: Vec::new(), sources: Sources::default() }
+        Answer { verdict, value: None, dot: None, runs: Vec::new(), sources: Sources::default() }
     }
 }
 
 pub fn run(command: &Command, common: &Common, control: &Control, printer: Printer) -> Answer {
     let mut sources = Sources::default();
     let mut loader = Loader::new(&mut sources, common);
-    let (mut value, mut runs) = (None, Vec::new());
+    let (mut value, mut dot, mut runs) = (None, None, Vec::new());
     let result = match command {
-        Command::Check(args) if args.simulate => {
-            let error = Diagnostic::error(None, "simulation is not supported");
-            Err(refusal(Outcome::Unsupported)(error))
-        }
+        Command::Simulate(args) => simulate(&mut loader, args, control, printer),
+        Command::Graph(args) => graph(&mut loader, args, control, &mut dot),
         Command::Check(args) => check(&mut loader, args, control, printer),
         Command::Induct(args) => induct(&mut loader, args, control, printer),
         Command::Compare(args) => {
@@ -59,24 +62,73 @@ pub fn run(command: &Command, common: &Common, control: &Control, printer: Print
     if let (Outcome::Unknown, Some(reason)) = (verdict.outcome, control.reason()) {
         verdict = Verdict {
             length: verdict.length,
+            simulated: verdict.simulated,
             diagnostics: verdict.diagnostics,
             ..Verdict::stopped(reason, *control.progress())
         };
     }
     verdict.diagnostics.splice(0..0, loader.warnings);
-    Answer { verdict, value, runs, sources }
+    Answer { verdict, value, dot, runs, sources }
 }
 
-fn unwritable(path: &Path, error: std::io::Error) -> Diagnostic {
-    Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))
-}
-
-fn model(loader: &mut Loader, args: &Check, control: &Control) -> Result<Model> {
-    let (spec, setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
-    let _phase = tracing::info_span!("model").entered();
-    let mut model = Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))?;
+fn model(
+    loader: &mut Loader,
+    (path, constants, formulas): (&Path, &Constants, &Formulas),
+    control: &Control,
+) -> Result<Model> {
+    let model = loader.load(Some(path), constants, formulas, None).and_then(|(spec, setup)| {
+        let _phase = tracing::info_span!("model").entered();
+        Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))
+    });
+    if !model.as_ref().is_ok_and(|model| model.behaviour.is_some())
+        && let Some(root) = loader.root
+        && let Some(error) = unsupported::untranslated_algorithm(loader.sources, root)
+    {
+        return Err(refusal(Outcome::Unsupported)(error));
+    }
+    let mut model = model?;
     model::annotate(&mut model.program, loader.sources);
     Ok(model)
+}
+
+/// A search with the defaults, by one engine.
+fn search(engine: Engine, length: Option<usize>, workers: usize, common: &Common) -> Search {
+    let max_memory = common.max_memory.map(|size| size.as_u64());
+    Search {
+        engine: Some(engine),
+        length,
+        symbolic: symbolic::Options {
+            dump: None,
+            workers,
+            max_memory,
+            max_len: None,
+            coverage: None,
+        },
+        explicit: explicit::Options { workers, compiles: true },
+        simulation: None,
+    }
+}
+
+/// The options that `check` and `simulate` share.
+struct Reporting<'a> {
+    goes_on: bool,
+    coverage: bool,
+    trace: Option<&'a Path>,
+}
+
+fn conclude(
+    mut model: Model,
+    (search, reporting): (&Search, Reporting),
+    (control, printer): (&Control, Printer),
+    sources: &Sources,
+) -> Verdict {
+    let mut verdict = match reporting.goes_on {
+        true => check::check_all(&mut model, control, printer, search),
+        false => check::check(&model, &search.context(&model, control, printer), search),
+    };
+    verdict.coverage.retain(|_| reporting.coverage);
+    write_trace(&mut verdict, reporting.trace, sources);
+    verdict
 }
 
 fn check(
@@ -85,14 +137,12 @@ fn check(
     control: &Control,
     printer: Printer,
 ) -> Result<Verdict> {
-    let model = model(loader, args, control);
-    if !model.as_ref().is_ok_and(|model| model.behaviour.is_some())
-        && let Some(root) = loader.root
-        && let Some(error) = unsupported::untranslated_algorithm(loader.sources, root)
-    {
-        return Err(refusal(Outcome::Unsupported)(error));
+    let mut model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
+    if args.depth.is_some() || args.seed.is_some() {
+        let warning =
+            Diagnostic::warning(None, "a depth or a seed has no effect without `-simulate`");
+        loader.warnings.push(warning.with_help("`--length N` bounds a search"));
     }
-    let mut model = model?;
     let engine = match args.engine {
         EngineChoice::Auto => {
             args.dump_smt.as_ref().filter(|_| args.length.is_none()).map(|_| Engine::Symbolic)
@@ -108,27 +158,72 @@ fn check(
     let create = |path: &Path| std::fs::File::create(path).map_err(|error| unwritable(path, error));
     let dump =
         args.dump_smt.as_deref().map(create).transpose().map_err(refusal(Outcome::UsageError))?;
-    let search = Search {
-        engine,
-        length: args.length,
-        symbolic: symbolic::Options {
-            dump,
-            workers: args.workers,
-            max_memory: loader.common.max_memory.map(|size| size.as_u64()),
-            max_len: args.max_len.or(engine.and(Some(DEFAULT_MAX_LEN))),
-        },
-    };
-    let mut verdict =
-        check::check(&model, &Context::new(&model.program, control, printer), &search);
-    write_trace(&mut verdict, args.trace.as_deref(), loader.sources);
-    Ok(verdict)
+    let mut search =
+        Search { engine, ..search(Engine::Explicit, args.length, args.workers, loader.common) };
+    search.explicit.compiles = !args.interpret;
+    search.symbolic.dump = dump;
+    search.symbolic.max_len = args.max_len.or(engine.and(Some(DEFAULT_MAX_LEN)));
+    search.symbolic.coverage =
+        Some(if args.coverage { Diligence::Thorough } else { Diligence::Quick });
+    let reporting =
+        Reporting { goes_on: args.goes_on, coverage: args.coverage, trace: args.trace.as_deref() };
+    Ok(conclude(model, (&search, reporting), (control, printer), loader.sources))
 }
 
-fn write_trace(verdict: &mut Verdict, path: Option<&Path>, sources: &Sources) {
-    if let (Some(path), Some(trace)) = (path, &verdict.trace) {
-        let written = std::fs::write(path, format!("{:#}\n", itf::trace(trace, sources)));
-        verdict.diagnostics.extend(written.err().map(|error| unwritable(path, error)));
+fn simulate(
+    loader: &mut Loader,
+    args: &Simulate,
+    control: &Control,
+    printer: Printer,
+) -> Result<Verdict> {
+    let model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
+    // A seed that is short to type, and exact in any reader of JSON.
+    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    let simulation = Some(Simulation { runs: args.runs.get(), length: args.length, seed });
+    let search =
+        Search { simulation, ..search(Engine::Explicit, None, args.workers, loader.common) };
+    let reporting =
+        Reporting { goes_on: args.goes_on, coverage: args.coverage, trace: args.trace.as_deref() };
+    Ok(conclude(model, (&search, reporting), (control, printer), loader.sources))
+}
+
+fn graph(
+    loader: &mut Loader,
+    args: &Graph,
+    control: &Control,
+    text: &mut Option<String>,
+) -> Result<Verdict> {
+    let model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
+    if model.behaviour.is_none() {
+        let error =
+            Diagnostic::error(None, "the model names no behaviour, so there is nothing to draw");
+        return Err(refusal(Outcome::ConfigError)(error));
     }
+    let search = search(Engine::Explicit, args.length, args.workers, loader.common);
+    let context = search.context(&model, control, &|_| ());
+    model::Judge::new(&model, &context).check_assumptions(&model.assumptions, "assumption")?;
+    let checked = std::cell::OnceCell::new();
+    let counterexample =
+        || checked.get_or_init(|| check::check(&model, &context, &search)).trace.as_ref();
+    let picture = explicit::draw(&model, &context, (args.length, args.max_states), counterexample);
+    let (Some(picture), Some(mut verdict)) =
+        (picture.map_err(Verdict::of_evaluation)?, checked.into_inner())
+    else {
+        let message = format!(
+            "the graph has more than {} states, which is too many to draw",
+            args.max_states
+        );
+        let help = "make the constants smaller, draw the first steps with `--length`, or raise `--max-states`";
+        return Err(refusal(Outcome::Unknown)(Diagnostic::error(None, message).with_help(help)));
+    };
+    match &args.output {
+        Some(path) => {
+            write_graph(path, &dot::graph(&picture)).map_err(refusal(Outcome::UsageError))?
+        }
+        None => *text = Some(dot::graph(&picture)),
+    }
+    verdict.coverage.clear();
+    Ok(verdict)
 }
 
 fn induct(
@@ -147,17 +242,15 @@ fn induct(
     let mut model = Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))?;
     model::annotate(&mut model.program, loader.sources);
 
-    let (context, k) = (Context::new(&model.program, control, printer), args.k.get());
-    let base = Search {
-        engine: Some(Engine::Symbolic),
-        length: Some(k - 1),
-        symbolic: symbolic::Options {
-            dump: None,
-            workers: args.workers,
-            max_memory: loader.common.max_memory.map(|size| size.as_u64()),
-            max_len: Some(args.max_len),
-        },
-    };
+    if let Some(goal) = model.liveness.goals.first() {
+        let error = Diagnostic::error(goal.span, "induction on liveness is not supported");
+        return Err(refusal(Outcome::Unsupported)(error));
+    }
+
+    let k = args.k.get();
+    let mut base = search(Engine::Symbolic, Some(k - 1), args.workers, loader.common);
+    base.symbolic.max_len = Some(args.max_len);
+    let context = base.context(&model, control, printer);
     let mut verdict = check::check(&model, &context, &base);
     if verdict.outcome == Outcome::Ok {
         let mut step =

@@ -21,7 +21,7 @@ pub fn run(args: &Compare, common: &Common, control: &Control) -> (Verdict, Vec<
         let answer = answer(engine, args, common, control);
         runs.push(answer.unwrap_or_else(|error| Run::failed(engine, &error.to_string())));
     }
-    let mut verdict = conclude(&runs[0], &runs[1]);
+    let mut verdict = conclude(&runs[0], &runs[1], args.length);
     verdict.length = Some(args.length);
     for diagnostic in runs.iter().flat_map(diagnostics) {
         if !verdict.diagnostics.contains(&diagnostic) {
@@ -91,7 +91,7 @@ fn options(args: &Compare, common: &Common) -> Vec<OsString> {
     all
 }
 
-fn conclude(first: &Run, second: &Run) -> Verdict {
+fn conclude(first: &Run, second: &Run, length: usize) -> Verdict {
     let like = |run: &Run, summary: String| Verdict {
         complete: run.answer["complete"] == true,
         violated: run.answer["violated"].as_str().map(Into::into),
@@ -119,7 +119,21 @@ fn conclude(first: &Run, second: &Run) -> Verdict {
             let outcome = if is_unknown { Outcome::Unknown } else { first.outcome };
             Verdict::new(outcome, "neither engine has a verdict")
         }
-        _ if first.states() != second.states()
+        // The explicit engine's lasso is short but not shortest, and may go through all of its states.
+        _ if second.outcome == Outcome::LivenessViolated
+            && (first.outcome == second.outcome
+                || first.outcome == Outcome::Ok && second.states() > length) =>
+        {
+            match first.outcome {
+                Outcome::Ok => like(
+                    second,
+                    format!("only the explicit engine's lasso is long enough: {}", said(second)),
+                ),
+                _ => like(first, format!("the engines agree: {}", said(first))),
+            }
+        }
+        _ if first.outcome == Outcome::LivenessViolated
+            || first.states() != second.states()
             || first.outcome != second.outcome && first.states() == 0 =>
         {
             Verdict::new(Outcome::Disagreement, "the engines disagree, which is a bug in symcheck")
@@ -166,11 +180,19 @@ mod tests {
             (("eval-error", 0), ("ok", 0), Outcome::Disagreement),
             (("deadlock", 3), ("deadlock", 2), Outcome::Disagreement),
             (("safety-violated", 2), ("deadlock", 2), Outcome::SafetyViolated),
+            (("liveness-violated", 2), ("liveness-violated", 4), Outcome::LivenessViolated),
+            (("ok", 0), ("liveness-violated", 7), Outcome::LivenessViolated),
+            (("ok", 0), ("liveness-violated", 4), Outcome::Disagreement),
+            (("liveness-violated", 4), ("ok", 0), Outcome::Disagreement),
             (("unknown", 0), ("deadlock", 2), Outcome::Deadlock),
             (("unsupported", 0), ("unknown", 0), Outcome::Unknown),
         ] {
             let runs = (run(Engine::Symbolic, symbolic), run(Engine::Explicit, explicit));
-            assert_eq!(conclude(&runs.0, &runs.1).outcome, expected, "{symbolic:?} {explicit:?}");
+            assert_eq!(
+                conclude(&runs.0, &runs.1, 5).outcome,
+                expected,
+                "{symbolic:?} {explicit:?}"
+            );
         }
     }
 }

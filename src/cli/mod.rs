@@ -3,7 +3,9 @@
 mod args;
 mod commands;
 mod compare;
+mod files;
 mod load;
+mod tlc;
 mod unsupported;
 mod watch;
 
@@ -62,7 +64,7 @@ fn start_logging(verbosity: u8) {
 }
 
 fn show(
-    Answer { verdict, value, runs, sources }: &Answer,
+    Answer { verdict, value, dot, runs, sources }: &Answer,
     as_json: bool,
     seconds: f64,
 ) -> io::Result<()> {
@@ -71,14 +73,24 @@ fn show(
         writeln!(
             out,
             "{}",
-            json::answer(verdict, value.as_ref(), runs, (seconds, watch::peak_memory()), sources)
+            json::answer(
+                verdict,
+                (value.as_ref(), dot.as_deref()),
+                runs,
+                (seconds, watch::peak_memory()),
+                sources
+            )
         )?;
         return out.flush();
     }
-    if let Some(trace) = &verdict.trace {
+    for found in std::iter::once(verdict).chain(&verdict.others).filter(|_| dot.is_none()) {
+        let Some(trace) = &found.trace else { continue };
+        if !verdict.others.is_empty() {
+            text::outcome(&mut out, found)?;
+        }
         text::trace(&mut out, trace, sources)?;
-        out.flush()?;
     }
+    out.flush()?;
     let mut errors = io::BufWriter::new(io::stderr().lock());
     text::diagnostics(
         &mut errors,
@@ -86,10 +98,16 @@ fn show(
         sources,
         console::colors_enabled_stderr(),
     )?;
+    // A graph has the standard output to itself, so that it can be piped.
+    if let Some(dot) = dot {
+        text::conclusion(&mut errors, verdict, seconds)?;
+        return out.write_all(dot.as_bytes()).and(out.flush()).and(errors.flush());
+    }
     errors.flush()?;
     if let Some(value) = value {
         writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;
     }
+    text::coverage(&mut out, &verdict.coverage, sources)?;
     comparison::table(&mut out, runs)?;
     text::conclusion(&mut out, verdict, seconds)?;
     out.flush()
@@ -105,6 +123,7 @@ fn exit_code(outcome: Outcome) -> u8 {
         Outcome::AssumptionViolated => 10,
         Outcome::Deadlock => 11,
         Outcome::SafetyViolated | Outcome::NotInductive => 12,
+        Outcome::LivenessViolated => 13,
         Outcome::Disagreement => 70,
         Outcome::AssertionFailed => 14,
         Outcome::EvalError => 75,

@@ -5,7 +5,7 @@ use super::commands::{self, Answer};
 use crate::control::{Control, Progress, STACK_BYTES, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Outcome, Verdict};
-use crate::report::{engine_name, text};
+use crate::report::engine_name;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use std::io::Write;
 use std::sync::Arc;
@@ -65,7 +65,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
             break Verdict::stopped(reason, progress).into();
         }
         if started.elapsed() > QUIET_START && common.verbose == 0 {
-            bar.set_message(describe(progress));
+            bar.set_message(describe(progress, started.elapsed()));
             bar.tick();
         }
     };
@@ -96,14 +96,20 @@ pub fn peak_memory() -> Option<u64> {
     Some(peak.trim().strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
 }
 
-fn describe(progress: Progress) -> String {
+fn describe(progress: Progress, elapsed: Duration) -> String {
     let Some(engine) = progress.engine else { return "preparing the model".into() };
     let state = match (progress.counts, progress.cleared) {
         (Some(counts), _) => {
-            format!("{}, {} in the queue", text::counts(counts), HumanCount(progress.queue))
+            let rate = HumanCount((counts.generated as f64 / elapsed.as_secs_f64()) as u64);
+            let (states, queue) = (HumanCount(counts.distinct), HumanCount(progress.queue));
+            match progress.runs {
+                0 => format!("{states} states, depth {}, {rate}/s, queue {queue}", counts.depth),
+                runs => format!("{} behaviours, {rate} states/s", HumanCount(runs)),
+            }
         }
         (None, Some(length)) => format!("no violation up to length {length}"),
         (None, None) => "initial states".into(),
     };
-    format!("{} engine: {state}", engine_name(engine))
+    let memory = memory_stats::memory_stats().map_or(0, |used| used.physical_mem as u64);
+    format!("{}: {state}, {}", engine_name(engine), bytesize::ByteSize(memory))
 }

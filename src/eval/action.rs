@@ -9,7 +9,7 @@ use super::expr::MAX_SIFTED;
 use super::{Env, Error, ErrorKind, Evaluator, GIVEN, Result, State, Step, TARGET};
 use crate::ir::env::Bound;
 use crate::ir::{Binder, Binding, ExprId, Kind, Level, Op, VarId};
-use crate::value::Value;
+use crate::value::{Value, mix};
 
 /// Takes a solution and the number of ways to it. Returns true to end the search.
 type Sink<'s, 'p> = &'s mut dyn FnMut(&mut Evaluator<'p>, u64) -> Result<bool>;
@@ -27,6 +27,16 @@ enum Rest<'a> {
     Composed(Step, &'a Rest<'a>),
 }
 
+/// The index of the action that starts at an expression, if one does.
+pub type ActionIndex = foldhash::HashMap<ExprId, u32>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Tracker<'p> {
+    Idle,
+    Seeking(&'p ActionIndex),
+    Inside(u32),
+}
+
 impl<'p> Evaluator<'p> {
     /// Gives each initial state to `found`, with the number of times that TLC would generate it,
     /// until `found` returns true.
@@ -41,17 +51,23 @@ impl<'p> Evaluator<'p> {
         })
     }
 
-    /// Likewise for the successors of `state`.
+    /// Likewise for the successors of `state`, each with the index of its action.
     pub fn successors(
         &mut self,
-        next: ExprId,
+        (next, actions): (ExprId, &'p ActionIndex),
         state: &[Value],
-        found: &mut dyn FnMut(State, u64) -> bool,
+        found: &mut dyn FnMut(State, u64, u32) -> bool,
     ) -> Result<bool> {
         self.aim_at_successor(state);
-        self.choosing(|this| {
-            this.solve(next, Env::EMPTY, &mut |this, ways| Ok(found(this.solution(next)?, ways)))
-        })
+        self.action = Tracker::Seeking(actions);
+        let ended = self.choosing(|this| {
+            this.solve(next, Env::EMPTY, &mut |this, ways| {
+                let action = if let Tracker::Inside(action) = this.action { action } else { !0 };
+                Ok(found(this.solution(next)?, ways, action))
+            })
+        });
+        self.action = Tracker::Idle;
+        ended
     }
 
     /// Likewise for a predicate that gives values to only some variables.
@@ -67,14 +83,15 @@ impl<'p> Evaluator<'p> {
     /// Primed and unprimed variables are the same here, for constant initialisers that use primes.
     pub(super) fn aim_at_initial(&mut self) {
         self.states[TARGET].fill(None);
-        self.random.seed(0);
+        self.random.seed(self.salt.unwrap_or(0));
         self.step = Step { now: Some(TARGET), next: Some(TARGET) };
     }
 
     pub(super) fn aim_at_successor(&mut self, state: &[Value]) {
         self.enter_state(state);
         let digests = state.iter().map(Value::fingerprint);
-        self.random.seed(digests.fold(0, |seed, digest| seed.rotate_left(7) ^ digest));
+        let salt = self.salt.map_or(0, |salt| mix(salt, self.level as u64));
+        self.random.seed(digests.fold(salt, |seed, digest| seed.rotate_left(7) ^ digest));
         for ((slot, value), variable) in
             self.states[TARGET].iter_mut().zip(state).zip(&self.program.variables)
         {
@@ -166,6 +183,14 @@ impl<'p> Evaluator<'p> {
         ways: u64,
         sink: Sink<'_, 'p>,
     ) -> Result<bool> {
+        if let seeking @ Tracker::Seeking(actions) = self.action
+            && let Some(&action) = actions.get(&formula)
+        {
+            self.action = Tracker::Inside(action);
+            let ended = self.satisfy(formula, env, rest, ways, sink);
+            self.action = seeking;
+            return ended;
+        }
         if self.is_guard(formula, env) {
             return match self.ways(formula, env)? {
                 0 => Ok(false),

@@ -36,6 +36,10 @@ impl Error {
         Error::new(ErrorKind::Unsupported, format!("{what} is not supported"))
     }
 
+    pub fn stopped() -> Self {
+        Error::new(ErrorKind::Stopped, "the check was stopped")
+    }
+
     pub fn kind(&self) -> ErrorKind {
         self.0.0
     }

@@ -316,42 +316,4 @@ impl Evaluator<'_> {
             })
         })
     }
-
-    /// The operators of the TLC module that read or change something outside the spec.
-    fn effect(&mut self, op: Op, values: &[Value]) -> Result<Value> {
-        let registers = || self.context.registers.lock().expect("registers do not panic");
-        Ok(match (op, values) {
-            (Op::Print, [message, result]) => {
-                if !self.quiet {
-                    (self.context.printer)(&message.clone().canonical().to_string());
-                }
-                result.clone()
-            }
-            (Op::JavaTime, []) => {
-                let since_epoch = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-                Value::Int(since_epoch.as_secs() as i64)
-            }
-            (Op::RandomElement, [set]) => {
-                let chosen = self.random.choice(set.listed()?.iter()).cloned();
-                chosen.ok_or_else(|| Error::undefined("the empty set has no random element"))?
-            }
-            (Op::TlcGet, [Value::Str(name)]) if name.text() == "level" => self.level.into(),
-            (Op::TlcGet | Op::TlcSet, [name @ Value::Str(_), ..]) => {
-                return Err(Error::unsupported(&format!("TLC's named register {name}")));
-            }
-            (Op::TlcGet, [register]) => match registers().get(register) {
-                Some(value) => value.clone(),
-                None => {
-                    return Err(Error::undefined(format!(
-                        "no `TLCSet` has set register {register}"
-                    )));
-                }
-            },
-            (Op::TlcSet, [register, value]) => {
-                registers().insert(register.clone(), value.clone());
-                true.into()
-            }
-            _ => unreachable!("{op:?} is not volatile"),
-        })
-    }
 }

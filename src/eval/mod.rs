@@ -5,6 +5,7 @@
 
 mod action;
 mod cache;
+mod effect;
 mod error;
 mod expr;
 mod function;
@@ -14,6 +15,8 @@ mod member;
 mod native;
 pub mod primitive;
 
+pub use action::ActionIndex;
+pub use effect::Settings;
 pub use error::{Error, ErrorKind, Result};
 pub use expr::WITNESSED_DOMAIN;
 pub use label::Label;
@@ -22,7 +25,9 @@ use crate::control::{Control, StackGuard};
 use crate::ir::{ExprId, Program, VarId};
 use crate::value::Value;
 use foldhash::HashMap;
+use std::cell::Cell;
 use std::sync::{Mutex, OnceLock};
+use std::time::Instant;
 
 type Env<'a> = crate::ir::env::Env<'a, Value, cache::Cache>;
 
@@ -39,6 +44,8 @@ pub type Printer<'p> = &'p (dyn Fn(&str) + Sync);
 pub struct Context<'p> {
     pub program: &'p Program,
     pub control: &'p Control,
+    pub settings: Settings,
+    started: Instant,
     printer: Printer<'p>,
     /// The values of constant expressions, by [`ExprId`].
     constants: Vec<OnceLock<Value>>,
@@ -49,7 +56,16 @@ pub struct Context<'p> {
 impl<'p> Context<'p> {
     pub fn new(program: &'p Program, control: &'p Control, printer: Printer<'p>) -> Self {
         let constants = program.exprs.iter().map(|_| OnceLock::new()).collect();
-        Context { program, control, printer, constants, registers: Mutex::default() }
+        let (settings, started) = (Settings::default(), Instant::now());
+        Context {
+            program,
+            control,
+            settings,
+            started,
+            printer,
+            constants,
+            registers: Mutex::default(),
+        }
     }
 }
 
@@ -65,7 +81,7 @@ const GIVEN: usize = 0;
 /// The state that is being built: an initial state or a successor.
 const TARGET: usize = 1;
 
-/// Use an evaluator on the thread that made it.
+/// Use an evaluator on the thread that made it, or that it has adopted.
 pub struct Evaluator<'p> {
     context: &'p Context<'p>,
     program: &'p Program,
@@ -80,6 +96,12 @@ pub struct Evaluator<'p> {
     goal: Option<State>,
     /// Seeded anew for each state and each constant, so that a step can be found again.
     random: fastrand::Rng,
+    /// Makes the draws differ from one behaviour of a simulation, and one step, to the next.
+    pub salt: Option<u64>,
+    /// The calls and loop turns that may still be taken.
+    fuel: Cell<u64>,
+    /// While successors are generated, the action that is being followed.
+    action: action::Tracker<'p>,
     pub witnesses: Witnesses,
     choices: generate::Choices,
     /// The number of states in the behaviour up to the unprimed one, for `TLCGet("level")`.
@@ -101,6 +123,9 @@ impl<'p> Evaluator<'p> {
             tables: HashMap::default(),
             goal: None,
             random: fastrand::Rng::with_seed(0),
+            salt: None,
+            fuel: Cell::new(u64::MAX),
+            action: action::Tracker::Idle,
             witnesses: Witnesses::default(),
             choices: generate::Choices::default(),
             level: 0,
@@ -112,6 +137,18 @@ impl<'p> Evaluator<'p> {
     pub fn constant(&mut self, expr: ExprId) -> Result<Value> {
         self.step = Step { now: None, next: None };
         self.eval(expr, Env::EMPTY)
+    }
+
+    /// Likewise, but stopped after so many calls and loop turns.
+    pub fn constant_within(&mut self, expr: ExprId, fuel: u64) -> Result<Value> {
+        self.fuel.set(fuel);
+        let value = self.constant(expr);
+        self.fuel.set(u64::MAX);
+        value
+    }
+
+    pub fn adopt_thread(&mut self) {
+        self.stack = StackGuard::for_this_thread();
     }
 
     /// Makes `state` the one that unprimed variables are read from.
@@ -182,9 +219,8 @@ impl<'p> Evaluator<'p> {
     /// Called wherever an evaluation may go on without end.
     #[inline]
     fn check_limits(&self) -> Result<()> {
-        if self.context.control.is_stopped() {
-            return Err(Error::new(ErrorKind::Stopped, "the check was stopped"));
-        }
+        let fuel = self.fuel.get().checked_sub(1).filter(|_| !self.context.control.is_stopped());
+        self.fuel.set(fuel.ok_or_else(Error::stopped)?);
         if self.stack.is_exhausted() {
             return Err(Error::new(
                 ErrorKind::TooDeep,

@@ -1,189 +1,293 @@
-//! Breadth-first search, level by level, over any [`System`].
+//! Breadth-first search in parallel, with the result of the sequential search.
 //!
-//! Only the current and the next level are held as states. For the others, a fingerprint and that
-//! of the parent are kept, and a trace is found again by generating successors along that chain.
+//! A level is cut into chunks, which are taken in rounds of three phases: expand the chunks, enter
+//! their successors in the parts of [`Seen`], and check the new ones. Each part takes successors
+//! in the order of the chunks, so the same state is found first by the same step whatever the
+//! number of workers. Only two levels are held as states; a trace is found again from its origins.
 
+use super::chunk::{Aim, Chunk, Level, Origin};
+use super::crew::Crew;
+use super::graph::{Edge, Graph};
+use super::heap::Word;
+use super::seen::{Seen, part_of};
+use super::system::{Batch, Explorer, Fault, row};
 use crate::control::{Control, Counts};
 use foldhash::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
-/// A state with the number of ways in which it is generated.
-pub type Generated<S> = (S, u64);
+const MAX_CHUNK: u32 = 128;
+const ROUND: usize = 128;
+/// A round that takes less is not worth waking the other workers for.
+const WORTH_SHARING: Duration = Duration::from_micros(400);
+/// The parent of an initial state; and the number of states at which the search gives up.
+const NO_PARENT: u32 = u32::MAX;
 
-pub trait System {
-    type State: Clone;
-    type Failure;
-
-    fn initial(&mut self) -> Result<Vec<Generated<Self::State>>, Self::Failure>;
-    /// A deadlock is a failure. The `depth` is that of `state`.
-    fn successors(
-        &mut self,
-        state: &Self::State,
-        depth: usize,
-    ) -> Result<Vec<Generated<Self::State>>, Self::Failure>;
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub length: Option<usize>,
     /// Whether the states at the bound need their successors, to find deadlocks.
-    fn looks_ahead(&self) -> bool;
-    /// The fingerprint of a state from which the search goes on; `None` outside the constraints.
-    fn admit(
-        &mut self,
-        parent: Option<&Self::State>,
-        state: &Self::State,
-    ) -> Result<Option<u64>, Self::Failure>;
-    fn check(
-        &mut self,
-        parent: Option<&Self::State>,
-        state: &Self::State,
-        is_new: bool,
-    ) -> Result<(), Self::Failure>;
+    pub looks_ahead: bool,
+    pub keeps_graph: bool,
+    /// Expanding a state has effects: it happens once, in order, with the counts up to date.
+    pub has_effects: bool,
 }
 
-pub enum Ending<S: System> {
+pub enum Ending<F> {
     Exhausted,
     Bounded(usize),
-    /// With a shortest behaviour that leads to the failure, or only its number of states if it
-    /// could not be found again.
-    Failed(S::Failure, Result<Vec<S::State>, usize>),
+    /// There are more states than can be numbered.
+    Overflowed,
+    /// With the state in which, or in whose successor, it is.
+    Failed(Fault<F>, Option<u32>),
 }
 
-pub fn breadth_first<S: System>(
-    system: &mut S,
-    length: Option<usize>,
-    control: &Control,
-) -> (Ending<S>, Counts) {
-    let mut search = Search {
-        system,
-        control,
-        parents: HashMap::default(),
-        counts: Counts::default(),
-        next: Vec::new(),
-    };
-    let ending = search.run(length).unwrap_or_else(|found| {
-        Ending::Failed(found.failure, search.behaviour_to(found.parent, found.last))
-    });
-    (ending, search.counts)
-}
-
-struct Search<'a, S: System> {
-    system: &'a mut S,
+pub struct Search<'a, E: Explorer> {
+    pub crew: Crew<'a, E>,
     control: &'a Control,
-    /// An initial state is its own parent.
-    parents: HashMap<u64, u64>,
-    counts: Counts,
-    next: Vec<(S::State, u64)>,
+    options: Options,
+    pub counts: Counts,
+    seen: Seen,
+    origins: Vec<Origin>,
+    /// The level that is being filled.
+    next: Level,
+    chunks: Vec<Chunk<E::Failure>>,
+    /// What a state took one worker in the last round. It decides only how the work is shared.
+    pace: Duration,
+    /// All states, unless they can be found again.
+    kept: Option<Vec<Word>>,
+    pub graph: Graph,
+    numbers: HashMap<u64, u32>,
 }
 
-/// A failure at the end of the behaviour that leads to `parent`, and then to `last`.
-struct Found<S: System> {
-    failure: S::Failure,
-    parent: Option<u64>,
-    last: Option<S::State>,
-}
-
-impl<S: System> Search<'_, S> {
-    fn run(&mut self, length: Option<usize>) -> Result<Ending<S>, Found<S>> {
-        let initial =
-            self.system.initial().map_err(|failure| Found { failure, parent: None, last: None })?;
-        self.counts.depth = usize::from(!initial.is_empty());
-        self.visit_all(None, initial)?;
-        for depth in 1.. {
-            let level = std::mem::take(&mut self.next);
-            if level.is_empty() {
-                break;
-            }
-            self.counts.depth = depth;
-            let is_last = length == Some(depth - 1);
-            // A failure in a successor is one step longer than one in this level, so it waits.
-            let mut deeper = None;
-            for (index, (state, fingerprint)) in level.iter().enumerate() {
-                if is_last && !self.system.looks_ahead() {
-                    break;
-                }
-                let successors = self.system.successors(state, depth);
-                let successors = successors.map_err(|failure| Found {
-                    failure,
-                    parent: Some(*fingerprint),
-                    last: None,
-                })?;
-                if !is_last && deeper.is_none() {
-                    deeper = self.visit_all(Some((state, *fingerprint)), successors).err();
-                }
-                if index % 16 == 0 {
-                    let mut progress = self.control.progress();
-                    (progress.counts, progress.queue) =
-                        (Some(self.counts), (level.len() - index + self.next.len()) as u64);
-                }
-            }
-            self.control.progress().cleared = Some(depth - 1);
-            if let Some(found) = deeper {
-                self.counts.depth += 1;
-                return Err(found);
-            }
-            if is_last {
-                return Ok(Ending::Bounded(depth - 1));
-            }
+impl<'a, E: Explorer> Search<'a, E> {
+    pub fn new(crew: Crew<'a, E>, options: Options, control: &'a Control) -> Self {
+        Search {
+            crew,
+            control,
+            options,
+            counts: Counts::default(),
+            seen: Seen::new(),
+            origins: Vec::new(),
+            next: Level::default(),
+            chunks: Vec::new(),
+            pace: Duration::ZERO,
+            kept: (options.keeps_graph || options.has_effects).then(Vec::new),
+            graph: Graph::default(),
+            numbers: HashMap::default(),
         }
-        Ok(Ending::Exhausted)
     }
 
-    fn visit_all(
-        &mut self,
-        parent: Option<(&S::State, u64)>,
-        states: Vec<Generated<S::State>>,
-    ) -> Result<(), Found<S>> {
-        for (state, ways) in states {
-            self.counts.generated = self.counts.generated.saturating_add(ways);
-            match self.visit(parent, &state) {
-                Ok(new) => self.next.extend(new.map(|fingerprint| (state, fingerprint))),
-                Err(failure) => {
-                    return Err(Found {
-                        failure,
-                        parent: parent.map(|parent| parent.1),
-                        last: Some(state),
-                    });
+    /// Goes on by one level, until there is an ending.
+    pub fn step(&mut self) -> Result<(), Ending<E::Failure>> {
+        let (depth, end) = (self.next.depth, self.next.states.end);
+        let next = Level { depth: depth + 1, states: end..end, words: Vec::new() };
+        let level = std::mem::replace(&mut self.next, next);
+        if depth == 0 {
+            return self.start();
+        }
+        if level.states.is_empty() {
+            return Err(Ending::Exhausted);
+        }
+        let is_last = self.options.length == Some(depth - 1);
+        let (size, round) = match self.options.has_effects {
+            true => (1, 1),
+            false => ((level.states.len() as u32 / 64).clamp(1, MAX_CHUNK), ROUND),
+        };
+        // A failure in a successor is one step longer than one in this level, so it waits.
+        let mut deeper = None;
+        let starts = level.states.clone().step_by(size as usize * round);
+        for start in starts.filter(|_| !is_last || self.options.looks_ahead).collect::<Vec<_>>() {
+            let stop = end.min(start.saturating_add(size * round as u32));
+            let aim = match self.options.keeps_graph {
+                _ if is_last || deeper.is_some() => Aim::Parents,
+                true => Aim::Graph,
+                false => Aim::Successors,
+            };
+            match self.round(&level, start..stop, size, aim) {
+                Err(ending @ Ending::Failed(Fault { successor: Some(_), .. }, _)) => {
+                    deeper = Some(ending)
                 }
+                result => result?,
+            }
+            self.report(u64::from(end - stop));
+        }
+        self.control.progress().cleared = Some(depth - 1);
+        match deeper {
+            Some(ending) => {
+                self.counts.depth = depth + 1;
+                Err(ending)
+            }
+            None if is_last => Err(Ending::Bounded(depth - 1)),
+            None => Ok(()),
+        }
+    }
+
+    fn report(&self, waiting: u64) {
+        let mut progress = self.control.progress();
+        (progress.counts, progress.queue) =
+            (Some(self.counts), waiting + self.next.states.len() as u64);
+    }
+
+    fn start(&mut self) -> Result<(), Ending<E::Failure>> {
+        const SHARE: usize = 4 * MAX_CHUNK as usize;
+        self.report(0);
+        let (mut all, width) = (Batch::default(), self.crew.first().width());
+        let result = self.crew.first().expand(None, 0, Some(&mut all));
+        self.counts.generated = all.generated;
+        self.counts.depth = usize::from(all.generated > 0);
+        let mut shares = all.arrivals.chunks(SHARE).zip((0..).step_by(SHARE)).peekable();
+        while shares.peek().is_some() {
+            let chunk = |(arrivals, first): (&[_], usize)| {
+                let words = all.words[first * width..][..arrivals.len() * width].to_vec();
+                let origin = |ordinal| Origin { parent: NO_PARENT, ordinal: ordinal as u32 };
+                let mut chunk = Chunk {
+                    batch: Batch { words, arrivals: arrivals.to_vec(), generated: 0 },
+                    origins: (first..first + arrivals.len()).map(origin).collect(),
+                    ..Chunk::default()
+                };
+                chunk.unmark();
+                chunk
+            };
+            self.chunks = shares.by_ref().take(ROUND).map(chunk).collect();
+            self.admit(self.chunks.len(), self.chunks.len() > 1 && !self.options.has_effects)?;
+            self.report(0);
+        }
+        self.graph.initial = self.next.states.end;
+        result.map_err(|fault| Ending::Failed(fault, None))
+    }
+
+    fn round(
+        &mut self,
+        level: &Level,
+        parents: std::ops::Range<u32>,
+        size: u32,
+        aim: Aim,
+    ) -> Result<(), Ending<E::Failure>> {
+        let (started, count) = (Instant::now(), parents.len() as u32);
+        let used = count.div_ceil(size) as usize;
+        let in_parallel = used > 1 && self.pace * count > WORTH_SHARING;
+        self.chunks.resize_with(used.max(self.chunks.len()), Chunk::default);
+        let jobs = self.chunks.iter_mut().zip(parents.clone().step_by(size as usize));
+        self.crew.share(in_parallel, jobs, |explorer, (chunk, first)| {
+            let share = first..parents.end.min(first.saturating_add(size));
+            chunk.expand(explorer, (level, share), aim, &self.seen)
+        });
+        for chunk in &mut self.chunks[..used] {
+            self.counts.generated = self.counts.generated.saturating_add(chunk.batch.generated);
+            if let Some((fault, parent)) = chunk.fault.take_if(|fault| fault.0.successor.is_none())
+            {
+                return Err(Ending::Failed(fault, Some(parent)));
             }
         }
+        if aim != Aim::Parents {
+            self.admit(used, in_parallel)?;
+        }
+        if aim == Aim::Graph {
+            self.link(used, in_parallel);
+        }
+        let workers = if in_parallel { self.crew.size() as u32 } else { 1 };
+        self.pace = started.elapsed() * workers / count;
         Ok(())
     }
 
-    /// The state's fingerprint, if its successors are still to be explored.
-    fn visit(
-        &mut self,
-        parent: Option<(&S::State, u64)>,
-        state: &S::State,
-    ) -> Result<Option<u64>, S::Failure> {
-        let (parent, parent_fingerprint) = parent.unzip();
-        let admitted = self.system.admit(parent, state)?;
-        let new = admitted.filter(|fingerprint| !self.parents.contains_key(fingerprint));
-        if let Some(fingerprint) = new {
-            self.parents.insert(fingerprint, parent_fingerprint.unwrap_or(fingerprint));
-            self.counts.distinct += 1;
+    /// The second and the third phase, for the first chunks.
+    fn admit(&mut self, used: usize, in_parallel: bool) -> Result<(), Ending<E::Failure>> {
+        let chunks = &mut self.chunks[..used];
+        let shares = if in_parallel { self.crew.size() } else { 1 };
+        let share = self.seen.parts.len().div_ceil(shares);
+        let candidates: Vec<_> =
+            chunks.iter().map(|chunk| (&chunk.batch.arrivals, &chunk.is_new)).collect();
+        let jobs = self.seen.parts.chunks_mut(share).zip((0..).step_by(share));
+        self.crew.share(in_parallel, jobs, |_, (parts, first): (_, usize)| {
+            let mut own = Vec::new();
+            for (arrivals, is_new) in &candidates {
+                let place = |at: usize| (part_of(arrivals[at].fingerprint).wrapping_sub(first), at);
+                own.clear();
+                own.extend((0..arrivals.len()).map(place).filter(|one| one.0 < parts.len()));
+                let slots =
+                    own.iter().map(|&(part, at)| parts[part].first_slot(arrivals[at].fingerprint));
+                std::hint::black_box(slots.fold(0, u64::wrapping_add));
+                for &(part, at) in &own {
+                    is_new[at].store(parts[part].insert(arrivals[at].fingerprint), Relaxed);
+                }
+            }
+        });
+        let depth = self.next.depth;
+        self.crew
+            .share(in_parallel, chunks.iter_mut(), |explorer, chunk| chunk.check(explorer, depth));
+
+        let mut first_fault = None;
+        for chunk in chunks {
+            let first = self.next.states.end;
+            let end = u32::try_from(first as usize + chunk.origins.len()).ok();
+            self.next.states.end = end.filter(|&end| end < NO_PARENT).ok_or(Ending::Overflowed)?;
+            self.next.words.extend_from_slice(&chunk.batch.words);
+            self.origins.extend_from_slice(&chunk.origins);
+            self.kept.iter_mut().for_each(|kept| kept.extend_from_slice(&chunk.batch.words));
+            if self.options.keeps_graph {
+                self.graph.labels.extend_from_slice(&chunk.labels);
+                let fingerprints = chunk.batch.arrivals.iter().map(|arrival| arrival.fingerprint);
+                self.numbers.extend(fingerprints.zip(first..));
+            }
+            first_fault = first_fault.or(chunk.fault.take());
         }
-        self.system.check(parent, state, new.is_some() || admitted.is_none())?;
-        Ok(new)
+        self.counts.distinct = self.next.states.end.into();
+        if !self.next.states.is_empty() {
+            self.counts.depth = depth;
+        }
+        first_fault.map_or(Ok(()), |(fault, parent)| {
+            Err(Ending::Failed(fault, Some(parent).filter(|&parent| parent != NO_PARENT)))
+        })
     }
 
-    fn behaviour_to(
-        &mut self,
-        end: Option<u64>,
-        last: Option<S::State>,
-    ) -> Result<Vec<S::State>, usize> {
-        let parent = |child: &u64| Some(self.parents[child]).filter(|parent| parent != child);
-        let chain: Vec<u64> = std::iter::successors(end, parent).collect();
-        let count = chain.len() + usize::from(last.is_some());
-        let mut states: Vec<S::State> = Vec::new();
-        for wanted in chain.into_iter().rev() {
-            let candidates = match states.last() {
-                None => self.system.initial(),
-                Some(parent) => self.system.successors(parent, states.len()),
-            };
-            let mut candidates = candidates.into_iter().flatten().map(|(state, _)| state);
-            // A spec with side effects, or a check that was stopped, may not give the state again.
-            let found = candidates.find(|state| {
-                self.system.admit(states.last(), state).is_ok_and(|is| is == Some(wanted))
-            });
-            states.push(found.ok_or(count)?);
+    /// Adds the steps of the first chunks to the graph.
+    fn link(&mut self, used: usize, in_parallel: bool) {
+        let Graph { ends, edges, .. } = &mut self.graph;
+        let (start, chunks) = (edges.len(), &self.chunks[..used]);
+        ends.extend(chunks.iter().flat_map(|chunk| &chunk.degrees).scan(start, |end, &degree| {
+            *end += degree as usize;
+            Some(*end)
+        }));
+        edges.resize(ends[ends.len() - 1], Edge { target: 0, label: Word::UNSET });
+        let mut free = &mut edges[start..];
+        let jobs =
+            chunks.iter().map(|chunk| (&chunk.steps, free.split_off_mut(..chunk.steps.len())));
+        self.crew.share(in_parallel, jobs, |_, (steps, edges)| {
+            for (edge, &(fingerprint, label)) in edges.into_iter().flatten().zip(steps) {
+                *edge = Edge { target: self.numbers[&fingerprint], label };
+            }
+        });
+    }
+
+    /// Only for a search that keeps its graph.
+    pub fn state(&self, number: u32) -> &[Word] {
+        let kept = self.kept.as_deref().expect("the states are kept with the graph");
+        row(kept, self.crew.explorers[0].width(), number as usize)
+    }
+
+    /// A shortest behaviour to a state; or, if it is not found again, its number of states.
+    pub fn behaviour_to(&mut self, end: Option<u32>) -> Result<Vec<Vec<Word>>, usize> {
+        let parent = |&state: &u32| {
+            Some(self.origins[state as usize].parent).filter(|&parent| parent != NO_PARENT)
+        };
+        let chain: Vec<u32> = std::iter::successors(end, parent).collect();
+        let (mut states, mut batch) = (Vec::<Vec<Word>>::new(), Batch::default());
+        for &number in chain.iter().rev() {
+            if self.kept.is_some() {
+                states.push(self.state(number).to_vec());
+                continue;
+            }
+            let (explorer, ordinal) = (self.crew.first(), self.origins[number as usize].ordinal);
+            batch.clear();
+            let parent = states.last().map(Vec::as_slice);
+            if explorer.expand(parent, states.len(), Some(&mut batch)).is_err()
+                || ordinal as usize >= batch.arrivals.len()
+            {
+                return Err(chain.len());
+            }
+            states.push(row(&batch.words, explorer.width(), ordinal as usize).to_vec());
         }
-        states.extend(last);
         Ok(states)
     }
 }

@@ -66,6 +66,7 @@ pub enum Op {
     ToString,
     JavaTime,
     RandomElement,
+    /// A register, and perhaps a value for when it is not set.
     TlcGet,
     TlcSet,
     /// Evaluates its operand at once.
@@ -83,7 +84,7 @@ pub enum Op {
     Always,
     Eventually,
     LeadsTo,
-    /// The action, then the subscript.
+    /// `ENABLED <<A>>_v`, then `<<A>>_v`.
     WeakFairness,
     StrongFairness,
 }
@@ -166,7 +167,7 @@ impl Op {
             "ToString" => Op::ToString,
             "JavaTime" => Op::JavaTime,
             "RandomElement" => Op::RandomElement,
-            "TLCGet" => Op::TlcGet,
+            "TLCGet" | "TLCGetOrDefault" => Op::TlcGet,
             "TLCSet" => Op::TlcSet,
             "TLCEval" => Op::Force,
             "Gen" => Op::Generate,
@@ -182,6 +183,18 @@ impl Op {
             self,
             Op::Print | Op::JavaTime | Op::RandomElement | Op::TlcGet | Op::TlcSet | Op::Generate
         )
+    }
+
+    pub fn has_effect(self) -> bool {
+        matches!(self, Op::Print | Op::TlcSet)
+    }
+
+    /// Whether the result depends on nothing but the values of all the operands.
+    pub fn is_strict(self) -> bool {
+        use Op::*;
+        !self.is_volatile()
+            && !matches!(self, FoldSet | FoldSeq | Assert | Prime | Unchanged | Enabled | Compose)
+            && !matches!(self, Always | Eventually | LeadsTo | WeakFairness | StrongFairness)
     }
 
     /// Whether membership in the result can be decided from the operands, without building it.

@@ -14,7 +14,7 @@ pub enum Part {
     },
     /// An action where a temporal formula belongs.
     Action(ExprId),
-    Temporal,
+    Temporal(ExprId),
 }
 
 type Bindings = Box<[(LocalId, ExprId)]>;
@@ -89,7 +89,16 @@ impl Splitter<'_> {
                         let action = self.closed(formula);
                         self.parts.push(Part::Action(action));
                     }
-                    None => self.parts.push(Part::Temporal),
+                    None => {
+                        let span = self.program.span(formula);
+                        let whole = if always {
+                            self.program.add_op(Op::Always, [formula], span)
+                        } else {
+                            formula
+                        };
+                        let whole = self.closed(whole);
+                        self.parts.push(Part::Temporal(whole));
+                    }
                 }
             }
         }

@@ -5,6 +5,7 @@ use super::{Action, Behaviour, Model, Outcome, Property, Scope, Trace, TraceStat
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context, ErrorKind, Evaluator, Label, State, Witnesses};
 use crate::ir::{ExprId, Kind};
+use crate::resolve::Assumption;
 use crate::source::Span;
 use crate::value::Value;
 
@@ -26,7 +27,7 @@ impl From<eval::Error> for Failure {
 }
 
 pub struct Judge<'m> {
-    model: &'m Model,
+    pub(super) model: &'m Model,
     pub evaluator: Evaluator<'m>,
     /// What the first state satisfies, if that is not the initial predicate.
     pub hypothesis: Option<Action>,
@@ -41,15 +42,20 @@ impl<'m> Judge<'m> {
         self.model.behaviour.expect("only a model with behaviours has states")
     }
 
-    pub fn check_assumptions(&mut self) -> Result<(), Box<Verdict>> {
-        for assumption in &self.model.assumptions {
+    /// `role` is what the message calls them.
+    pub fn check_assumptions(
+        &mut self,
+        all: &[Assumption],
+        role: &str,
+    ) -> Result<(), Box<Verdict>> {
+        for assumption in all {
             let span = self.model.program.span(assumption.expr);
             let value = self.evaluator.constant(assumption.expr);
             let holds = value.and_then(|value| {
                 value.as_bool().map_err(|fault| eval::Error::from(fault).at(span))
             });
             if !holds.map_err(Verdict::of_evaluation)? {
-                let error = Diagnostic::error(span, "this assumption is false");
+                let error = Diagnostic::error(span, format!("this {role} is false"));
                 let verdict = Verdict::of_errors(Outcome::AssumptionViolated, vec![error]);
                 return Err(Box::new(Verdict { violated: assumption.name.clone(), ..verdict }));
             }
@@ -172,11 +178,12 @@ impl<'m> Judge<'m> {
     /// Fails if generating the successors of `state` does, or if there should be some and are none.
     pub fn check_successors(&mut self, state: &[Value]) -> Result<(), Failure> {
         let mut is_stuck = true;
-        let found = &mut |_, _| {
+        let found = &mut |_, _, _| {
             is_stuck = false;
             false
         };
-        self.evaluator.successors(self.behaviour().next, state, found).map_err(Failure::InNext)?;
+        let next = (self.behaviour().next, &self.model.actions.indices);
+        self.evaluator.successors(next, state, found).map_err(Failure::InNext)?;
         if is_stuck && self.model.check_deadlock { Err(Failure::Deadlock) } else { Ok(()) }
     }
 
@@ -240,9 +247,32 @@ impl<'m> Judge<'m> {
             let label = self.evaluator.explain(next, &pair[0], &pair[1]).ok().flatten();
             actions.push(self.action(label, next));
         }
-        let states =
-            actions.into_iter().zip(states).map(|(action, values)| TraceState { action, values });
-        Trace { variables: self.model.program.variables.clone(), states: states.collect() }
+        let aliases: Vec<_> = (0..states.len()).map(|index| self.alias(&states, index)).collect();
+        let states = itertools::izip!(actions, states, aliases);
+        let states = states.map(|(action, values, alias)| TraceState { action, values, alias });
+        Trace {
+            variables: self.model.program.variables.clone(),
+            states: states.collect(),
+            lasso: None,
+        }
+    }
+
+    /// As in TLC, it may read the next state, and a state for which it gives no record is shown as it is.
+    fn alias(&mut self, states: &[State], index: usize) -> Option<Value> {
+        let alias = self.model.alias?;
+        self.evaluator.enter_step(&states[index], states.get(index + 1).unwrap_or(&states[index]));
+        self.evaluator.level = index + 1;
+        let is_record =
+            |value: &Value| matches!(value, Value::Function(fields) if fields.is_record());
+        self.evaluator.value(alias).ok().filter(is_record)
+    }
+
+    /// How the action with this index takes a step.
+    pub fn label(&mut self, action: u32, from: &[Value], to: &[Value]) -> Action {
+        let next = self.behaviour().next;
+        let part = self.model.actions.all.get(action as usize).map_or(next, |action| action.expr);
+        let label = self.evaluator.explain(part, from, to).ok().flatten();
+        self.action(label, next)
     }
 
     fn action(&self, label: Option<Label>, whole: ExprId) -> Action {

@@ -1,27 +1,34 @@
 //! A spec with its configuration: what the behaviours are, and what must hold of them.
 
+mod actions;
 mod conjunct;
 mod constants;
 mod formula;
 mod generated;
+mod ground;
 mod induction;
 mod judge;
+mod lasso;
+mod temporal;
 mod verdict;
 
+pub use actions::{Actions, Coverage};
 pub use conjunct::Conjunct;
 pub use generated::annotate;
 pub use induction::Induction;
 pub use judge::{Failure, Judge};
-pub use verdict::{Action, Outcome, Trace, TraceState, Verdict};
+pub use lasso::Lasso;
+pub use temporal::{Formula, Goal, Liveness};
+pub use verdict::{Action, Loop, Outcome, Simulated, Trace, TraceState, Verdict};
 
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
-use crate::ir::{DefId, ExprId, Kind, Level, Program};
+use crate::ir::{DefId, ExprId, Kind, Level, Op, Program};
 use crate::resolve::{Assumption, Spec};
-use crate::source::Span;
 use crate::syntax::config::{self, ast::Config};
 use crate::syntax::tla::ast::Name;
+use crate::value::Value;
 use formula::Part;
 use std::sync::Arc;
 
@@ -33,7 +40,13 @@ pub struct Model {
     pub assumptions: Vec<Assumption>,
     /// `None` where there are only assumptions to check.
     pub behaviour: Option<Behaviour>,
+    pub actions: Actions,
     pub properties: Vec<Property>,
+    pub liveness: Liveness,
+    /// What must hold once the search has ended.
+    pub postconditions: Vec<Assumption>,
+    /// What a trace shows in place of the variables.
+    pub alias: Option<ExprId>,
     pub constraints: Vec<ExprId>,
     pub action_constraints: Vec<ExprId>,
     pub check_deadlock: bool,
@@ -86,7 +99,8 @@ impl Model {
         spec.program.analyse();
 
         let config = &setup.config;
-        let mut builder = Builder { spec, control, unchecked: Vec::new() };
+        let mut builder =
+            Builder { spec, control, fairness: Vec::new(), liveness: Liveness::default() };
         let mut behaviour = builder.behaviour(config)?;
         if let (None, Some(variable)) = (behaviour, builder.spec.program.variables.first()) {
             let message = "the spec has variables, but the model names no behaviour to check";
@@ -107,22 +121,31 @@ impl Model {
         let symmetry =
             builder.all(config.symmetry.as_slice(), Level::Constant, "a symmetry set")?.pop();
         let view = builder.all(config.view.as_slice(), Level::State, "a view")?.pop();
+        let mut postconditions = Vec::new();
         for name in &config.postconditions {
-            builder.formula(name, Level::Temporal, "a postcondition")?;
-            builder.not_checked(name.span, format!("the postcondition `{}`", name.text));
+            let expr = builder.formula(name, Level::State, "a postcondition")?;
+            postconditions.push(Assumption { name: Some(name.text.clone()), expr });
         }
-        for (keyword, _) in &config.experimental {
-            builder.not_checked(keyword.span, format!("the section `{}`", keyword.text));
-        }
-        if let Some(name) = &config.alias {
-            builder.formula(name, Level::Temporal, "an alias")?;
-            warnings.push(Diagnostic::warning(
-                name.span,
-                "`ALIAS` is not applied: traces show the variables",
-            ));
-        }
+        let unchecked = config.experimental.iter().map(|(keyword, _)| {
+            let message =
+                format!("the section `{}` is not checked: this is not supported", keyword.text);
+            Diagnostic::error(keyword.span, message)
+        });
+        let alias = builder.all(config.alias.as_slice(), Level::Action, "an alias")?.pop();
 
-        let Builder { spec: Spec { mut program, mut assumptions, .. }, unchecked, .. } = builder;
+        let Builder {
+            spec: Spec { mut program, mut assumptions, .. }, fairness, mut liveness, ..
+        } = builder;
+        if liveness.is_checked() {
+            let ground =
+                |formula| ground::ground(&mut program, control, &mut liveness, (formula, false));
+            liveness.fairness = fairness.into_iter().map(ground).collect();
+            let message =
+                "the constraint cuts behaviours short, which may hide a violation of liveness";
+            let cut = constraints.iter().chain(&action_constraints).next();
+            warnings.extend(cut.map(|&cut| Diagnostic::warning(program.span(cut), message)));
+        }
+        let actions = behaviour.map(|behaviour| Actions::of(&mut program, behaviour.next));
         let mut of_constants = Vec::new();
         if let (Some(initialiser), Some(behaviour)) = (initialiser, &mut behaviour) {
             // An assumption about constants that are still open narrows their choice.
@@ -138,14 +161,18 @@ impl Model {
             program,
             assumptions,
             behaviour,
+            actions: actions.unwrap_or_default(),
             properties,
+            liveness,
+            postconditions,
+            alias,
             constraints,
             action_constraints,
             check_deadlock,
             symmetry,
             view,
             induction: None,
-            unchecked,
+            unchecked: unchecked.collect(),
             warnings,
         };
         if setup.implied.is_some() {
@@ -169,6 +196,37 @@ impl Model {
             span,
             "no state satisfies the initial predicate, so nothing was checked",
         ))
+    }
+
+    /// Every formula that a search evaluates.
+    pub fn formulas(&self) -> impl Iterator<Item = ExprId> {
+        let behaviour =
+            self.behaviour.iter().flat_map(|behaviour| [behaviour.init, behaviour.next]);
+        (self.properties.iter().map(|property| property.expr))
+            .chain(self.constraints.iter().chain(&self.action_constraints).copied())
+            .chain(self.liveness.atoms.iter().map(|atom| atom.expr))
+            .chain(self.view)
+            .chain(behaviour)
+    }
+
+    fn reaches(&self, test: impl Fn(Op, &[ExprId]) -> bool) -> bool {
+        let test = |kind: &Kind| matches!(kind, Kind::Op(op, operands) if test(*op, operands));
+        self.formulas().any(|formula| self.program.reaches(formula, test))
+    }
+
+    /// Whether it sets a register, or reads one that tells how far the search has got.
+    pub fn uses_registers(&self) -> bool {
+        let is_counter = |name: ExprId| match self.program.kind(name) {
+            Kind::Literal(Value::Str(name)) => !matches!(name.text(), "level" | "config"),
+            kind => !matches!(kind, Kind::Literal(_)),
+        };
+        self.reaches(|op, operands| op == Op::TlcSet || op == Op::TlcGet && is_counter(operands[0]))
+    }
+
+    /// Whether a formula has the same value whenever it is evaluated in the same step.
+    pub fn is_repeatable(&self) -> bool {
+        !self.uses_registers()
+            && !self.reaches(|op, _| matches!(op, Op::RandomElement | Op::JavaTime))
     }
 
     pub fn properties_of(&self, scope: Scope) -> impl Iterator<Item = &Property> {
@@ -208,7 +266,9 @@ fn reference(spec: &mut Spec, name: &Name, role: &str) -> Result<ExprId, Diagnos
 struct Builder<'a> {
     spec: Spec,
     control: &'a Control,
-    unchecked: Vec<Diagnostic>,
+    /// The temporal conjuncts of the specification.
+    fairness: Vec<ExprId>,
+    liveness: Liveness,
 }
 
 impl Builder<'_> {
@@ -237,11 +297,6 @@ impl Builder<'_> {
         names.iter().map(|name| self.formula(name, highest, role)).collect()
     }
 
-    fn not_checked(&mut self, span: Span, what: String) {
-        self.unchecked
-            .push(Diagnostic::error(span, format!("{what} is not checked: this is not supported")));
-    }
-
     fn default_name(&self, text: &str) -> Option<Name> {
         let def = self.spec.definitions.get(text)?;
         Some(Name { text: text.into(), span: self.spec.program.def(*def).span })
@@ -262,7 +317,11 @@ impl Builder<'_> {
         let mut next = self.all(next.as_slice(), Level::Action, "the next-state action")?.pop();
         if let Some(name) = specification.filter(|_| init.is_none() || next.is_none()) {
             match self.specification(&name) {
-                Ok(whole) => (init, next) = (init.or(Some(whole.init)), next.or(Some(whole.next))),
+                Ok((whole, fairness)) => {
+                    // Fairness belongs with the next-state action that it was written for.
+                    self.fairness = if next.is_none() { fairness } else { Vec::new() };
+                    (init, next) = (init.or(Some(whole.init)), next.or(Some(whole.next)));
+                }
                 // A module of assumptions may have a specification only for form's sake.
                 Err(_) if self.spec.program.variables.is_empty() => {
                     definition(&self.spec, &name)?;
@@ -289,11 +348,11 @@ impl Builder<'_> {
         }
     }
 
-    /// Fairness is left out: it rules out no finite behaviour that TLC would explore.
-    fn specification(&mut self, name: &Name) -> Result<Behaviour, Diagnostic> {
+    /// With the fairness, which rules out no finite behaviour that TLC would explore.
+    fn specification(&mut self, name: &Name) -> Result<(Behaviour, Vec<ExprId>), Diagnostic> {
         let expr = self.formula(name, Level::Temporal, "the specification")?;
         let program = &mut self.spec.program;
-        let (mut initial, mut actions) = (Vec::new(), Vec::new());
+        let (mut initial, mut actions, mut fairness) = (Vec::new(), Vec::new(), Vec::new());
         let malformed = |span, why: &str| {
             Diagnostic::error(name.span, format!("the specification `{}` {why}", name.text))
                 .with_related(span, "here")
@@ -311,7 +370,7 @@ impl Builder<'_> {
                     return Err(malformed(program.span(expr), why)
                         .with_help("to check `P`, name it as an `INVARIANT`; to stop where it is false, as a `CONSTRAINT`"));
                 }
-                Part::Temporal => {}
+                Part::Temporal(expr) => fairness.push(expr),
             }
         }
         let context = Context::new(program, self.control, &|_| ());
@@ -333,7 +392,7 @@ impl Builder<'_> {
                     [only] => only,
                     _ => program.add(Kind::And(initial.into()), program.span(expr)),
                 };
-                Ok(Behaviour { init, next })
+                Ok((Behaviour { init, next }, fairness))
             }
             [_, second, ..] => Err(malformed(program.span(second), "has two next-state actions")),
         }
@@ -356,14 +415,20 @@ impl Builder<'_> {
 
     fn property(&mut self, name: &Name) -> Result<Vec<Property>, Diagnostic> {
         let expr = self.formula(name, Level::Temporal, "a property")?;
-        let (mut properties, mut has_liveness) = (Vec::new(), false);
+        let (mut properties, mut formulas) = (Vec::new(), Vec::new());
         for part in formula::split(&mut self.spec.program, expr) {
             let (scope, expr) = match part {
                 Part::Initial(expr) => (Scope::InitialStates, expr),
                 Part::Invariant(expr) => (Scope::States, expr),
                 Part::Steps { or_stuttering, .. } => (Scope::Steps, or_stuttering),
-                Part::Temporal => {
-                    has_liveness = true;
+                Part::Temporal(expr) => {
+                    let Builder { spec, control, liveness, .. } = self;
+                    formulas.push(ground::ground(
+                        &mut spec.program,
+                        control,
+                        liveness,
+                        (expr, true),
+                    ));
                     continue;
                 }
                 Part::Action(expr) => {
@@ -377,8 +442,9 @@ impl Builder<'_> {
             };
             properties.push(Property { name: name.text.clone(), is_invariant: false, scope, expr });
         }
-        if has_liveness {
-            self.not_checked(name.span, format!("the liveness in property `{}`", name.text));
+        if !formulas.is_empty() {
+            let formula = Formula::And(formulas);
+            self.liveness.goals.push(Goal { name: name.text.clone(), span: name.span, formula });
         }
         Ok(properties)
     }

@@ -1,10 +1,12 @@
 //! What a check finds.
 
+use super::{Coverage, Model};
 use crate::control::{Counts, Engine, Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, ErrorKind, State};
 use crate::ir::Variable;
 use crate::source::Span;
+use crate::value::Value;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,7 @@ pub enum Outcome {
     Deadlock,
     SafetyViolated,
     NotInductive,
+    LivenessViolated,
     AssertionFailed,
     EvalError,
     ParseError,
@@ -26,7 +29,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Outcome; 13] = [
+    pub const ALL: [Outcome; 14] = [
         Outcome::Ok,
         Outcome::UsageError,
         Outcome::Unknown,
@@ -35,6 +38,7 @@ impl Outcome {
         Outcome::Deadlock,
         Outcome::SafetyViolated,
         Outcome::NotInductive,
+        Outcome::LivenessViolated,
         Outcome::AssertionFailed,
         Outcome::EvalError,
         Outcome::ParseError,
@@ -62,13 +66,33 @@ pub struct Verdict {
     pub violated: Option<Arc<str>>,
     pub counts: Option<Counts>,
     pub trace: Option<Trace>,
+    pub coverage: Vec<Coverage>,
+    pub simulated: Option<Simulated>,
+    /// What else was found, when the search went on after this violation.
+    pub others: Vec<Verdict>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Simulated {
+    pub seed: u64,
+    pub runs: u64,
+    pub generated: u64,
 }
 
 #[derive(Debug)]
 pub struct Trace {
     pub variables: Vec<Variable>,
     pub states: Vec<TraceState>,
+    pub lasso: Option<Loop>,
+}
+
+/// How a behaviour goes on after the last state of its trace.
+#[derive(Debug)]
+pub struct Loop {
+    pub back_to: usize,
+    /// `None` if it stutters.
+    pub action: Option<Action>,
 }
 
 #[derive(Debug)]
@@ -76,6 +100,8 @@ pub struct TraceState {
     /// What leads to this state.
     pub action: Action,
     pub values: State,
+    /// The record that the `ALIAS` makes of it.
+    pub alias: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +139,9 @@ impl Verdict {
             violated: None,
             counts: None,
             trace: None,
+            coverage: Vec::new(),
+            simulated: None,
+            others: Vec::new(),
             diagnostics: Vec::new(),
         }
     }
@@ -152,8 +181,19 @@ impl Verdict {
         self
     }
 
-    pub fn safe_up_to(length: usize) -> Verdict {
-        Verdict::new(Outcome::Ok, format!("no violation in behaviours of up to {}", steps(length)))
+    pub fn safe_up_to(length: usize, model: &Model) -> Verdict {
+        let mut summary = format!("no violation in behaviours of up to {}", steps(length));
+        if model.liveness.is_checked() {
+            summary += ", nor in any that loops or stutters within them; a longer one may violate liveness";
+        }
+        Verdict::new(Outcome::Ok, summary)
+    }
+
+    /// For a counterexample that the reference evaluator does not confirm.
+    pub fn unreplayable(why: &str) -> Verdict {
+        let message = format!("symcheck has a bug: a counterexample does not replay ({why})");
+        let help = "`--engine explicit --interpret` uses only the reference evaluator; please report this spec";
+        Verdict::of_errors(Outcome::Unknown, vec![Diagnostic::error(None, message).with_help(help)])
     }
 
     pub fn safe(summary: &str) -> Verdict {
@@ -163,7 +203,13 @@ impl Verdict {
     /// A search that ended early, with how far it got.
     pub fn unfinished(why: &str, progress: Progress) -> Verdict {
         let reached = match progress.cleared {
+            Some(length) if progress.has_liveness_left => {
+                format!("; no violation of safety in behaviours of up to {}", steps(length))
+            }
             Some(length) => format!("; no violation in behaviours of up to {}", steps(length)),
+            None if progress.runs > 0 => {
+                format!("; no violation in {} random behaviours", progress.runs)
+            }
             None if progress.engine.is_some() => "; no depth was cleared".into(),
             None => String::new(),
         };
@@ -171,7 +217,7 @@ impl Verdict {
         Verdict {
             engine,
             cleared,
-            counts,
+            counts: counts.filter(|_| progress.runs == 0),
             ..Verdict::new(Outcome::Unknown, format!("{why}{reached}"))
         }
     }
@@ -181,6 +227,8 @@ impl Verdict {
             Stop::Interrupt => "interrupted",
             Stop::Timeout => "the time limit was reached",
             Stop::Memory => "the memory limit was reached",
+            Stop::Capacity => "there are more distinct values than can be stored",
+            Stop::Exit => "the spec ended the search with `TLCSet(\"exit\", TRUE)`",
         };
         Verdict::unfinished(why, progress)
     }

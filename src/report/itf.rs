@@ -12,13 +12,16 @@ pub fn trace(trace: &Trace, sources: &Sources) -> Json {
     let states = trace.states.iter().enumerate().map(|(index, state)| {
         let action = &state.action;
         let place = sources.locate(action.span);
-        let meta = json!({
+        let mut meta = json!({
             "index": index,
             "action": &*action.name,
             "arguments": action.arguments,
             "file": place.file,
             "line": place.line,
         });
+        if let Some(alias) = &state.alias {
+            meta["alias"] = value(alias);
+        }
         let values = trace.variables.iter().zip(&state.values);
         let values = values.map(|(variable, content)| (variable.name.to_string(), value(content)));
         Json::Object([("#meta".to_owned(), meta)].into_iter().chain(values).collect())
@@ -27,12 +30,16 @@ pub fn trace(trace: &Trace, sources: &Sources) -> Json {
         let variables = trace.variables.iter().filter(|variable| variable.frozen == frozen);
         variables.map(|variable| &*variable.name).collect::<Vec<_>>()
     };
-    json!({
+    let mut whole = json!({
         "#meta": {"format": "ITF", "description": "Created by symcheck"},
         "params": names(true),
         "vars": names(false),
         "states": states.collect::<Vec<_>>(),
-    })
+    });
+    if let Some(lasso) = &trace.lasso {
+        whole["loop"] = lasso.back_to.into();
+    }
+    whole
 }
 
 pub fn value(content: &Value) -> Json {

@@ -1,10 +1,10 @@
 //! The one JSON object of `--json`. Scripts rely on these names: add to them, and never rename.
 
 use super::comparison::{self, Run};
-use super::{engine_name, itf, outcome_name};
+use super::{collision_chance, engine_name, itf, outcome_name};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::Verdict;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 use crate::value::Value;
 use serde::Serialize;
 
@@ -18,6 +18,8 @@ struct Answer<'a> {
     cleared: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_len: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     beyond_limits: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,7 +33,41 @@ struct Answer<'a> {
     trace: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     engines: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<Other<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    coverage: Vec<Covered<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dot: Option<&'a str>,
     diagnostics: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+struct Other<'a> {
+    outcome: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    violated: Option<&'a str>,
+    summary: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: Option<serde_json::Value>,
+}
+
+#[derive(Serialize)]
+struct Covered<'a> {
+    action: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+    occurs: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    generated: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distinct: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Simulated {
+    runs: u64,
+    generated: u64,
 }
 
 #[derive(Serialize)]
@@ -47,6 +83,10 @@ struct Stats {
     peak_bytes: Option<u64>,
     #[serde(flatten)]
     counts: Option<Counts>,
+    #[serde(flatten)]
+    simulated: Option<Simulated>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    collision_chance: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -73,10 +113,10 @@ struct Place<'a> {
     column: usize,
 }
 
-/// `value` is the result of `symcheck eval`, and `runs` are those of `symcheck compare`.
+/// `value` is the result of `symcheck eval`, `dot` that of `graph`, and `runs` are those of `compare`.
 pub fn answer(
     verdict: &Verdict,
-    value: Option<&Value>,
+    (value, dot): (Option<&Value>, Option<&str>),
     runs: &[Run],
     (seconds, peak_bytes): (f64, Option<u64>),
     sources: &Sources,
@@ -98,7 +138,38 @@ pub fn answer(
         violated: verdict.violated.as_deref(),
         summary: &verdict.summary,
         result: value.map(|value| Evaluated { value: itf::value(value), text: value.to_string() }),
-        stats: Stats { seconds: (seconds * 1e4).round() / 1e4, peak_bytes, counts },
+        stats: Stats {
+            seconds: (seconds * 1e4).round() / 1e4,
+            peak_bytes,
+            counts,
+            simulated: verdict
+                .simulated
+                .map(|run| Simulated { runs: run.runs, generated: run.generated }),
+            collision_chance: collision_chance(verdict),
+        },
+        seed: verdict.simulated.map(|run| run.seed),
+        others: verdict
+            .others
+            .iter()
+            .map(|other| Other {
+                outcome: outcome_name(other.outcome),
+                violated: other.violated.as_deref(),
+                summary: &other.summary,
+                trace: other.trace.as_ref().map(|trace| itf::trace(trace, sources)),
+            })
+            .collect(),
+        coverage: verdict
+            .coverage
+            .iter()
+            .map(|action| Covered {
+                action: &action.name,
+                place: place(action.span, sources),
+                occurs: action.occurs,
+                generated: action.counts.map(|counts| counts.0),
+                distinct: action.counts.map(|counts| counts.1),
+            })
+            .collect(),
+        dot,
         trace: verdict.trace.as_ref().map(|trace| itf::trace(trace, sources)),
         diagnostics: verdict
             .diagnostics
@@ -110,15 +181,15 @@ pub fn answer(
 }
 
 fn message<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Message<'a> {
-    let place = diagnostic.span.map(|span| sources.locate(span));
     Message {
         severity: if diagnostic.severity == Severity::Error { "error" } else { "warning" },
         message: &diagnostic.message,
-        place: place.map(|place| Place {
-            file: place.file,
-            line: place.line,
-            column: place.column,
-        }),
+        place: diagnostic.span.map(|span| place(span, sources)),
         help: diagnostic.help.as_deref(),
     }
+}
+
+fn place(span: Span, sources: &Sources) -> Place<'_> {
+    let place = sources.locate(span);
+    Place { file: place.file, line: place.line, column: place.column }
 }

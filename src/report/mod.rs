@@ -1,12 +1,14 @@
-//! Verdicts as text, JSON and ITF. Nothing here decides anything, and nothing else formats them.
+//! Verdicts as text, JSON, ITF, TLA+ and DOT. Nothing here decides anything, and nothing else formats them.
 
 pub mod comparison;
+pub mod dot;
 pub mod itf;
 pub mod json;
+pub mod module;
 pub mod text;
 
 use crate::control::Engine;
-use crate::model::Outcome;
+use crate::model::{Outcome, Verdict};
 
 pub fn outcome_name(outcome: Outcome) -> &'static str {
     match outcome {
@@ -18,6 +20,7 @@ pub fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::Deadlock => "deadlock",
         Outcome::SafetyViolated => "safety-violated",
         Outcome::NotInductive => "not-inductive",
+        Outcome::LivenessViolated => "liveness-violated",
         Outcome::Disagreement => "disagreement",
         Outcome::AssertionFailed => "assertion-failed",
         Outcome::EvalError => "eval-error",
@@ -31,4 +34,10 @@ pub fn engine_name(engine: Engine) -> &'static str {
         Engine::Symbolic => "symbolic",
         Engine::Explicit => "explicit",
     }
+}
+
+/// For an `ok` that rests on 64-bit fingerprints, the chance that two states shared one.
+fn collision_chance(verdict: &Verdict) -> Option<f64> {
+    let distinct = verdict.counts.filter(|_| verdict.outcome == Outcome::Ok)?.distinct as f64;
+    Some(distinct * (distinct - 1.0).max(0.0) / 2f64.powi(65))
 }

@@ -1,11 +1,11 @@
 //! Verdicts, traces and diagnostics for people.
 
-use super::{engine_name, outcome_name};
+use super::{collision_chance, engine_name, outcome_name};
 use crate::control::Counts;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::model::{Outcome, Trace, Verdict};
+use crate::model::{Action, Coverage, Loop, Outcome, Simulated, Trace, Verdict};
 use crate::source::{Sources, Span};
-use crate::value::Pretty;
+use crate::value::{Pretty, Value};
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use console::style;
 use indicatif::HumanCount;
@@ -109,20 +109,79 @@ fn with_plain_breaks(text: &str) -> String {
 
 /// Each state is a TLA+ formula, in which `*` marks the variables that the step changed.
 pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Result<()> {
+    let heading = |lead: String, action: &Action| {
+        let place = sources.locate(action.span);
+        let place = style(format!("({}:{})", place.file, place.line)).dim();
+        format!("{}  {place}", style(format!("{lead}: {action}")).bold())
+    };
+    let mut before = Vec::new();
     for (index, state) in trace.states.iter().enumerate() {
-        let place = sources.locate(state.action.span);
-        let heading = style(format!("State {}: {}", index + 1, state.action)).bold();
-        writeln!(out, "{heading}  {}", style(format!("({}:{})", place.file, place.line)).dim())?;
-        for (position, (variable, value)) in trace.variables.iter().zip(&state.values).enumerate() {
-            let has_changed = index > 0 && trace.states[index - 1].values[position] != *value;
-            let lead = format!("{} /\\ {} = ", if has_changed { '*' } else { ' ' }, variable.name);
+        writeln!(out, "{}", heading(format!("State {}", index + 1), &state.action))?;
+        let shown: Vec<(&str, &Value)> = match state
+            .alias
+            .as_ref()
+            .and_then(|alias| alias.pairs().ok())
+        {
+            Some(fields) => fields
+                .filter_map(|(name, value)| Some((name.as_str().ok()?.text(), value)))
+                .collect(),
+            None => {
+                trace.variables.iter().map(|variable| &*variable.name).zip(&state.values).collect()
+            }
+        };
+        for (position, &(name, value)) in shown.iter().enumerate() {
+            let has_changed = index > 0 && before.get(position) != Some(&(name, value));
+            let lead = format!("{} /\\ {name} = ", if has_changed { '*' } else { ' ' });
             let line =
                 style(format!("{lead}{}", Pretty { value, column: lead.len(), width: WIDTH }));
             writeln!(out, "{}", if has_changed { line.yellow() } else { line })?;
         }
         writeln!(out)?;
+        before = shown;
     }
-    Ok(())
+    match &trace.lasso {
+        Some(Loop { back_to, action: Some(action) }) => {
+            writeln!(out, "{}\n", heading(format!("Back to state {}", back_to + 1), action))
+        }
+        Some(_) => writeln!(
+            out,
+            "{}\n",
+            style(format!("State {}: Stuttering", trace.states.len() + 1)).bold()
+        ),
+        None => Ok(()),
+    }
+}
+
+/// A table of the actions.
+pub fn coverage(out: &mut impl Write, actions: &[Coverage], sources: &Sources) -> io::Result<()> {
+    let Some(first) = actions.first() else { return Ok(()) };
+    let cells = |action: &Coverage| {
+        let place = sources.locate(action.span);
+        let (steps, states) = match (action.counts, action.occurs) {
+            (Some((steps, states)), _) => {
+                (HumanCount(steps).to_string(), HumanCount(states).to_string())
+            }
+            (_, Some(occurs)) => (if occurs { "yes" } else { "never" }.into(), String::new()),
+            _ => ("unknown".into(), String::new()),
+        };
+        [action.name.to_string(), format!("{}:{}", place.file, place.line), steps, states]
+    };
+    let head = match first.counts {
+        Some(_) => ["action", "place", "steps", "new states"],
+        None => ["action", "place", "occurs", ""],
+    };
+    let rows: Vec<_> =
+        std::iter::once(head.map(String::from)).chain(actions.iter().map(cells)).collect();
+    let [a, b, c, d] = [0, 1, 2, 3]
+        .map(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max));
+    for [name, place, steps, states] in &rows {
+        writeln!(
+            out,
+            "{}",
+            format!("{name:a$}  {place:b$}  {steps:>c$}  {states:>d$}").trim_end()
+        )?;
+    }
+    writeln!(out)
 }
 
 pub fn counts(counts: Counts) -> String {
@@ -131,22 +190,29 @@ pub fn counts(counts: Counts) -> String {
     format!("{distinct} distinct {states}, {generated} generated, depth {}", counts.depth)
 }
 
-pub fn conclusion(out: &mut impl Write, verdict: &Verdict, seconds: f64) -> io::Result<()> {
-    if verdict.summary.is_empty() {
-        return Ok(());
-    }
+pub fn outcome(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {
     let outcome = style(outcome_name(verdict.outcome)).bold();
     let outcome = match verdict.outcome {
         Outcome::Ok => outcome.green(),
         Outcome::Unknown | Outcome::Unsupported => outcome.yellow(),
         _ => outcome.red(),
     };
-    writeln!(out, "{outcome}: {}", verdict.summary)?;
+    writeln!(out, "{outcome}: {}", verdict.summary)
+}
+
+pub fn conclusion(out: &mut impl Write, verdict: &Verdict, seconds: f64) -> io::Result<()> {
+    if verdict.summary.is_empty() {
+        return Ok(());
+    }
+    std::iter::once(verdict).chain(&verdict.others).try_for_each(|one| outcome(out, one))?;
     let Some(engine) = verdict.engine else { return Ok(()) };
-    let counts = verdict.counts.map(|found| format!("{}, ", counts(found))).unwrap_or_default();
-    writeln!(
-        out,
-        "{}",
-        style(format!("{} engine, {counts}{seconds:.2} s", engine_name(engine))).dim()
-    )
+    let mut facts = vec![format!("{} engine", engine_name(engine))];
+    facts.extend(verdict.counts.map(counts));
+    facts.extend(verdict.simulated.map(|Simulated { seed, generated, .. }| {
+        format!("{} states generated, seed {seed}", HumanCount(generated))
+    }));
+    facts.push(format!("{seconds:.2} s"));
+    let chance = collision_chance(verdict).filter(|&chance| chance > 0.0);
+    let chance = chance.map(|chance| format!("; chance of a fingerprint collision {chance:.1e}"));
+    writeln!(out, "{}", style(facts.join(", ") + &chance.unwrap_or_default()).dim())
 }

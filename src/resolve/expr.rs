@@ -168,15 +168,18 @@ impl<'a> Resolver<'a> {
             || self.program.add_op(Op::Unchanged, [subscript], self.program.span(subscript));
         match form {
             ast::Subscripted::Square => Kind::Or([action, unchanged()].into()),
-            ast::Subscripted::Angle => {
+            _ => {
                 let unchanged = unchanged();
-                Kind::And([action, self.program.add_op(Op::Not, [unchanged], span)].into())
-            }
-            ast::Subscripted::WeakFairness => {
-                Kind::Op(Op::WeakFairness, [action, subscript].into())
-            }
-            ast::Subscripted::StrongFairness => {
-                Kind::Op(Op::StrongFairness, [action, subscript].into())
+                let step =
+                    Kind::And([action, self.program.add_op(Op::Not, [unchanged], span)].into());
+                let op = match form {
+                    ast::Subscripted::WeakFairness => Op::WeakFairness,
+                    ast::Subscripted::StrongFairness => Op::StrongFairness,
+                    _ => return step,
+                };
+                let step = self.program.add(step, span);
+                let enabled = self.enabled(step);
+                Kind::Op(op, [self.program.add(enabled, span), step].into())
             }
         }
     }

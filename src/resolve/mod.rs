@@ -6,7 +6,7 @@
 mod definition;
 mod enabled;
 mod expr;
-mod library;
+pub mod library;
 mod load;
 mod module;
 mod operator;

@@ -28,10 +28,7 @@ use tree::Tree;
 pub fn simplify(model: &mut Model, left_out: &[&str]) {
     let _phase = tracing::info_span!("rewrite").entered();
     let Some(behaviour) = model.behaviour else { return };
-    let formulas = (model.properties.iter().map(|property| property.expr))
-        .chain(model.assumptions.iter().map(|assumption| assumption.expr))
-        .chain(model.constraints.iter().chain(&model.action_constraints).copied())
-        .chain([behaviour.init, behaviour.next]);
+    let formulas = model.formulas().chain(model.assumptions.iter().map(|one| one.expr));
     let sites = Sites::find(&model.program, formulas.collect(), Some(behaviour.init));
     let rules: Vec<_> = rule::all().iter().filter(|rule| !left_out.contains(&rule.name)).collect();
     let used = rewrite(&mut model.program, &sites, &rules);

@@ -10,9 +10,8 @@ use super::portfolio::Cleared;
 use super::prune::Effort;
 use super::solver::Answer;
 use super::unrolling::{Options, Unrolling};
-use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context, ErrorKind};
-use crate::model::{Behaviour, Failure, Judge, Outcome, Scope, Verdict};
+use crate::model::{Behaviour, Failure, Judge, Scope, Verdict};
 
 /// Why a search ends before its bound.
 pub enum Ending {
@@ -54,13 +53,7 @@ impl Ending {
 }
 
 pub fn bug(what: &str) -> Ending {
-    let error = Diagnostic::error(
-        None,
-        format!("symcheck has a bug: the solver's counterexample does not replay ({what})"),
-    );
-    let error =
-        error.with_help("`--engine explicit` does not use the solver; please report this spec");
-    Ending::Verdict(Box::new(Verdict::of_errors(Outcome::Unknown, vec![error])))
+    Ending::Verdict(Verdict::unreplayable(what).into())
 }
 
 impl<'a, 'm> Search<'a, 'm> {

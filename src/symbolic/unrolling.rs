@@ -78,6 +78,11 @@ impl<'m> Unrolling<'m> {
         self.pruner.simulation.require(&self.encoder.arena.circuit, term);
     }
 
+    /// Whether random simulation suggests that `term` can hold.
+    pub fn has_seen(&mut self, term: Term) -> bool {
+        self.pruner.simulation.has_seen(&self.encoder.arena.circuit, term)
+    }
+
     /// Simplifies the last state by what is now known of it.
     pub fn prune(&mut self, effort: Effort) {
         if let Some(last) = self.states.last_mut() {

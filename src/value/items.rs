@@ -46,7 +46,7 @@ pub(super) fn digest(seed: u64, values: &[Value]) -> u64 {
 /// One round of hashing. It is a bijection in each argument, so values that differ in one place
 /// never collide; the multipliers are those of the SplitMix64 finaliser.
 #[inline]
-pub(super) fn mix(state: u64, word: u64) -> u64 {
+pub fn mix(state: u64, word: u64) -> u64 {
     let mut x = state.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ word;
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -15,11 +15,10 @@ mod string;
 
 pub use display::Pretty;
 pub use function::Function;
-pub use items::Items;
+pub use items::{Items, mix};
 pub use lazy::Lazy;
 pub use string::{Str, Strings};
 
-use items::mix;
 use num_bigint::BigInt;
 use std::hash::{Hash, Hasher};
 use triomphe::Arc;

@@ -51,6 +51,11 @@ impl Value {
         Ok(self.elements()?.collect())
     }
 
+    /// Whether a set is listed when it enters a state or another value.
+    pub fn is_listable(&self) -> bool {
+        self.has_at_most(MAX_LISTED) && self.elements().is_ok()
+    }
+
     fn infinite(&self) -> Fault {
         Fault::NotEnumerable(match self {
             Value::Lazy(lazy) if **lazy == Lazy::Everything => {

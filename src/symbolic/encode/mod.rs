@@ -281,7 +281,7 @@ impl<'m> Encoder<'m> {
     #[inline]
     fn check_limits(&self) -> Result<()> {
         if self.control.is_stopped() {
-            return Err(Error::new(ErrorKind::Stopped, "the check was stopped"));
+            return Err(Error::stopped());
         }
         if self.is_full() {
             let (size, most) = (self.arena.circuit.len() + self.arena.len(), self.max_gates);

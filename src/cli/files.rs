@@ -1,0 +1,88 @@
+//! The files that a command is asked to write. None may replace one that the user wrote.
+
+use crate::diagnostic::Diagnostic;
+use crate::model::Verdict;
+use crate::report::{itf, module};
+use crate::source::Sources;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own == extension)
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+pub fn trace_file(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    let is_ours = |old: Vec<u8>| String::from_utf8_lossy(&old).contains(module::SIGNATURE);
+    if has_extension(&path, "json") {
+        Ok(path)
+    } else if !has_extension(&path, "tla") {
+        Err("the name must end in .itf.json or .tla".into())
+    } else if !std::fs::read(&path).map_or(true, is_ours) {
+        Err("this would overwrite a module that is not a counterexample".into())
+    } else if !module::can_be_named(stem(&path)) {
+        Err(format!("a module cannot be named `{}`", stem(&path)))
+    } else {
+        Ok(path)
+    }
+}
+
+/// Leaving out this option's value must not overwrite the spec that follows it.
+pub fn smt_file(text: &str) -> Result<PathBuf, String> {
+    match text.ends_with(".tla") || text.ends_with(".cfg") {
+        true => Err("this would overwrite a spec or a configuration".into()),
+        false => Ok(text.into()),
+    }
+}
+
+pub fn graph_file(text: &str) -> Result<PathBuf, String> {
+    match ["dot", "gv", "svg"].iter().any(|extension| has_extension(text.as_ref(), extension)) {
+        true => Ok(text.into()),
+        false => Err("the name must end in .dot or .svg".into()),
+    }
+}
+
+pub fn unwritable(path: &Path, error: io::Error) -> Diagnostic {
+    Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))
+}
+
+pub fn write_trace(verdict: &mut Verdict, path: Option<&Path>, sources: &Sources) {
+    if let (Some(path), Some(trace)) = (path, &verdict.trace) {
+        let text = match has_extension(path, "tla") {
+            true => module::trace(stem(path), trace, &verdict.summary),
+            false => format!("{:#}\n", itf::trace(trace, sources)),
+        };
+        let written = std::fs::write(path, text);
+        verdict.diagnostics.extend(written.err().map(|error| unwritable(path, error)));
+    }
+}
+
+pub fn write_graph(path: &Path, dot: &str) -> Result<(), Diagnostic> {
+    let without_graphviz = |error: io::Error| {
+        let message = format!("an SVG file needs Graphviz, whose `dot` did not run: {error}");
+        Diagnostic::error(None, message).with_help("install Graphviz, or write a .dot file")
+    };
+    let bytes = match has_extension(path, "svg") {
+        true => laid_out(dot).map_err(without_graphviz)?,
+        false => dot.into(),
+    };
+    std::fs::write(path, bytes).map_err(|error| unwritable(path, error))
+}
+
+fn laid_out(dot: &str) -> io::Result<Vec<u8>> {
+    let mut graphviz =
+        Command::new("dot").arg("-Tsvg").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    // It writes nothing until it has read the whole graph.
+    graphviz.stdin.take().expect("it is piped").write_all(dot.as_bytes())?;
+    let output = graphviz.wait_with_output()?;
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(io::Error::other(output.status.to_string()))
+    }
+}

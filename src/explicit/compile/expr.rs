@@ -1,0 +1,221 @@
+//! The code for the value of an expression.
+
+use super::code::{Code, Instruction, Loop};
+use super::{Banks, Compiler, Env, Form, LEVEL};
+use crate::explicit::heap::Word;
+use crate::ir::env::Bound;
+use crate::ir::{Binder, Binding, ExprId, Kind, Op};
+use crate::value::Value;
+
+impl<'c> Compiler<'c> {
+    pub(super) fn value(&mut self, expr: ExprId, env: Env) -> Code {
+        let program = self.program;
+        if self.is_spent() {
+            return self.give_up();
+        }
+        if program.facts(expr).constant {
+            return self.constant(expr).unwrap_or_else(|| self.give_up());
+        }
+        match program.kind(expr) {
+            Kind::Variable(variable) => match self.banks.now {
+                Some(bank) => Code::Register(bank + variable.0),
+                None => self.give_up(),
+            },
+            Kind::Local(local) => match env.get(*local) {
+                Bound::Value(local) if local.only_in.is_none_or(|banks| banks == self.banks) => {
+                    local.code
+                }
+                Bound::Value(_) => self.give_up(),
+                Bound::Thunk(thunk) => self.force(thunk),
+            },
+            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => self.call(expr, env, false),
+            Kind::And(items) | Kind::Or(items) => {
+                let deciding = matches!(program.kind(expr), Kind::Or(_));
+                let mut codes = Vec::new();
+                for &item in items {
+                    codes.push(self.value(item, env));
+                    if codes.last() == Some(&Code::Constant(deciding.into())) {
+                        break;
+                    }
+                }
+                self.junction(deciding, codes)
+            }
+            Kind::If(parts) => self.branch(*parts, env, &mut Self::value),
+            Kind::Bind(binder, binding) => {
+                self.each(Loop::Bind(*binder), *binding, env, &mut Self::value)
+            }
+            Kind::Recursive(this, binding) => env.bind_recursive(*this, expr, |env| {
+                let domain = self.value(binding.domain, env);
+                self.over(Loop::Bind(Binder::Function), domain, |this, key| {
+                    this.recursive_point(expr, key, env)
+                })
+            }),
+            Kind::Update { function, key, old, value } => {
+                let (function, key) = (self.value(*function, env), self.value(*key, env));
+                self.with_registers(1, |this, register| {
+                    let previous = Code::Register(register).into();
+                    let value = env.bind(*old, previous, |env| this.value(*value, env));
+                    this.emit(Instruction::Update { function, key, old: register, value })
+                })
+            }
+            Kind::Op(op, operands) => self.operate(*op, operands, env),
+            Kind::Literal(_) | Kind::Lambda(..) | Kind::Unsupported(..) => self.give_up(),
+        }
+    }
+
+    pub(super) fn each(
+        &mut self,
+        kind: Loop,
+        binding: Binding,
+        env: Env,
+        form: Form<'_, 'c>,
+    ) -> Code {
+        let domain = self.value(binding.domain, env);
+        self.over(kind, domain, |this, element| {
+            env.bind(binding.local, element.into(), |env| form(this, binding.body, env))
+        })
+    }
+
+    pub(super) fn over(
+        &mut self,
+        kind: Loop,
+        domain: Code,
+        body: impl FnOnce(&mut Self, Code) -> Code,
+    ) -> Code {
+        self.with_registers(1, |this, register| {
+            let body = body(this, Code::Register(register));
+            let kind = match kind {
+                Loop::Product if this.table.is_boolean(body) => Loop::Bind(Binder::Forall),
+                _ => kind,
+            };
+            this.emit(Instruction::Each(kind, register, domain, body))
+        })
+    }
+
+    fn operate(&mut self, op: Op, operands: &[ExprId], env: Env) -> Code {
+        let instruction = match (op, operands) {
+            (Op::Apply, &[function, key]) => {
+                let key = self.value(key, env);
+                return match env.is_function_former(self.program, function) {
+                    true => self.sharing(key, |this, key| this.point(function, key, env)),
+                    false => self.apply(function, key, env),
+                };
+            }
+            (Op::In, &[element, set]) => {
+                let element = self.value(element, env);
+                return self.membership(element, set, env);
+            }
+            (Op::Subseteq | Op::Intersection | Op::Difference, &[left, right]) => {
+                let left = self.value(left, env);
+                return self.sift(op, left, right, env);
+            }
+            (Op::Prime, &[operand]) => return self.primed(operand, env),
+            (Op::Unchanged, &[operand]) => {
+                let mut pairs = Vec::new();
+                self.for_each_component(operand, env, &mut |this, part, env| {
+                    pairs.push([this.primed(part, env), this.value(part, env)]);
+                });
+                Instruction::Same(pairs.into())
+            }
+            (Op::Enabled, &[action]) => return self.enabled(action, env),
+            (Op::FoldSet | Op::FoldSeq, &[operator, base, collection]) => {
+                let (base, collection) = (self.value(base, env), self.value(collection, env));
+                self.with_registers(2, |this, register| {
+                    let arguments = [register, register + 1].map(|one| Code::Register(one).into());
+                    let body = env.apply(this.program, operator, arguments, |body, env| {
+                        this.deeper(|this| this.value(body, env))
+                    });
+                    Instruction::Fold { op, register, base, collection, body }
+                })
+            }
+            (Op::Assert, &[condition, _]) => {
+                let condition = self.value(condition, env);
+                Instruction::If([condition, Code::Constant(Word::TRUE), self.give_up()])
+            }
+            (Op::TlcGet, &[name]) if self.names_the_level(name, env) => {
+                let primes = Code::Constant(Word::count(self.banks.primes.into()));
+                Instruction::Binary(Op::Add, Code::Register(LEVEL), primes)
+            }
+            _ if !op.is_strict() => Instruction::GiveUp,
+            _ => {
+                let codes: Vec<_> = operands.iter().map(|&one| self.value(one, env)).collect();
+                match (op, &codes[..]) {
+                    (Op::Not, &[operand]) => Instruction::Not(operand),
+                    (Op::Equal, &[left, right]) => Instruction::Equal(left, right),
+                    (Op::Set | Op::Tuple | Op::Record, _) => {
+                        Instruction::Primitive(op, codes.into())
+                    }
+                    (_, &[operand]) => Instruction::Unary(op, operand),
+                    (_, &[left, right]) => Instruction::Binary(op, left, right),
+                    _ => Instruction::Primitive(op, codes.into()),
+                }
+            }
+        };
+        self.emit(instruction)
+    }
+
+    fn names_the_level(&mut self, name: ExprId, env: Env) -> bool {
+        let Code::Constant(name) = self.value(name, env) else { return false };
+        matches!(self.store.heap.export(name), Value::Str(name) if name.text() == "level")
+    }
+
+    pub(super) fn primed(&mut self, expr: ExprId, env: Env) -> Code {
+        let Banks { next, primes, .. } = self.banks;
+        let banks = Banks { now: next, next: None, primes: primes.saturating_add(1) };
+        self.within(banks, |this| this.value(expr, env))
+    }
+
+    /// Looks through definitions and tuples, as `UNCHANGED` does.
+    pub(super) fn for_each_component(
+        &mut self,
+        expr: ExprId,
+        env: Env,
+        visit: &mut dyn FnMut(&mut Self, ExprId, Env),
+    ) {
+        if let Kind::Op(Op::Tuple, items) = self.program.kind(expr) {
+            return items.iter().for_each(|&item| self.for_each_component(item, env, visit));
+        }
+        let then = |this: &mut Self, inner, env: Env| this.for_each_component(inner, env, visit);
+        if self.is_spent() || self.is_recursive(expr, env) || self.inline(expr, env, then).is_none()
+        {
+            visit(self, expr, env);
+        }
+    }
+
+    fn apply(&mut self, function: ExprId, key: Code, env: Env) -> Code {
+        let function = self.value(function, env);
+        self.emit(Instruction::Apply(function, key))
+    }
+
+    /// A function's value at one key, without building a function that is written as a formula.
+    fn point(&mut self, function: ExprId, key: Code, env: Env) -> Code {
+        let program = self.program;
+        if self.is_spent()
+            || !env.is_function_former(program, function)
+            || self.is_recursive(function, env)
+        {
+            return self.apply(function, key, env);
+        }
+        let point = &mut |this: &mut Self, inner, env: Env| this.point(inner, key, env);
+        match program.kind(function) {
+            Kind::Bind(_, binding) => self.body_at(*binding, key, env),
+            Kind::Recursive(this, _) => {
+                env.bind_recursive(*this, function, |env| self.recursive_point(function, key, env))
+            }
+            Kind::If(parts) => self.branch(*parts, env, point),
+            _ => self.inline(function, env, point).unwrap_or_else(|| self.give_up()),
+        }
+    }
+
+    pub(super) fn body_at(&mut self, binding: Binding, key: Code, env: Env) -> Code {
+        let (is_inside, outside) = (self.member(key, binding.domain, env), self.give_up());
+        if is_inside == Code::Constant(Word::FALSE) {
+            return outside;
+        }
+        let body = env.bind(binding.local, key.into(), |env| self.value(binding.body, env));
+        match is_inside {
+            Code::Constant(Word::TRUE) => body,
+            _ => self.emit(Instruction::If([is_inside, body, outside])),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What each instruction reads, and so where its results are worth remembering.
+//!
+//! A *path* is a register, or a path applied to a constant or a register, as in `node[p].term`. An
+//! instruction's result is a function of the values of its paths. Paths rather than whole variables
+//! make a result carry over to the states in which only other processes have moved.
+
+use super::code::{Code, Instruction, Loop, Register, Table};
+use crate::ir::{Binder, Op};
+use std::ops::Range;
+
+/// Beyond this many paths, the longest are cut back to what they select from.
+const MAX_PATHS: usize = 6;
+pub const MAX_KEYS: usize = 12;
+
+#[derive(Default)]
+pub struct Reads {
+    /// By node, ascending.
+    paths: Vec<Vec<Code>>,
+    /// By node: a guess at its work.
+    costs: Vec<u32>,
+    /// By procedure: the registers that it reads besides its parameters.
+    outer: Vec<Vec<Code>>,
+}
+
+/// The function and the key of a path's last step.
+fn last_step(table: &Table, path: Code) -> Option<(Code, Code)> {
+    match table.instruction(path)? {
+        Instruction::Apply(function, key) => Some((*function, *key)),
+        _ => None,
+    }
+}
+
+fn prefixes(table: &Table, path: Code) -> impl Iterator<Item = Code> {
+    std::iter::successors(Some(path), |&path| last_step(table, path).map(|step| step.0)).skip(1)
+}
+
+/// Adds to `out` what a path reads besides `bound`, unless that is the path itself.
+fn is_free(table: &Table, path: Code, bound: &Range<Register>, out: &mut Vec<Code>) -> bool {
+    let Some((function, key)) = last_step(table, path) else {
+        return !matches!(path, Code::Register(register) if bound.contains(&register));
+    };
+    let parts = [function, key].map(|part| (part, is_free(table, part, bound, out)));
+    if parts.iter().all(|part| part.1) {
+        return true;
+    }
+    out.extend(parts.iter().filter(|part| part.1).map(|part| part.0));
+    false
+}
+
+/// Replaces each path that passes the test by the two halves of its last step.
+fn shorten(table: &Table, paths: &mut Vec<Code>, test: impl Fn(&[Code], Code) -> bool) -> bool {
+    let before = std::mem::take(paths);
+    for &path in &before {
+        match last_step(table, path).filter(|_| test(&before, path)) {
+            Some((function, key)) => paths.extend([function, key]),
+            None => paths.push(path),
+        }
+    }
+    paths.retain(|path| !matches!(path, Code::Constant(_)));
+    paths.sort_unstable();
+    paths.dedup();
+    *paths != before
+}
+
+impl Reads {
+    pub fn of<'a>(&'a self, code: &'a Code) -> &'a [Code] {
+        match code {
+            Code::Constant(_) => &[],
+            Code::Register(_) => std::slice::from_ref(code),
+            Code::Node(index) => &self.paths[*index as usize],
+        }
+    }
+
+    /// The same, without what is selected from a register or by it.
+    pub fn besides(&self, table: &Table, code: Code, bound: Range<Register>) -> Vec<Code> {
+        let mut paths = Vec::new();
+        for &path in self.of(&code) {
+            if is_free(table, path, &bound, &mut paths) {
+                paths.push(path);
+            }
+        }
+        paths.retain(|path| !matches!(path, Code::Constant(_)));
+        paths
+    }
+
+    fn cost(&self, code: Code) -> u32 {
+        if let Code::Node(index) = code { self.costs[index as usize] } else { 0 }
+    }
+
+    /// For the node last added. A call of an unfinished procedure gets too few paths for now.
+    pub fn add(&mut self, table: &Table) {
+        let index = self.paths.len();
+        self.paths.push(self.derive(table, index));
+        let instruction = &table.nodes[index].instruction;
+        let mut cost = own_cost(instruction);
+        instruction.for_each_operand(&mut |operand, _| cost += self.cost(operand));
+        self.costs.push(cost.min(1 << 10));
+    }
+
+    fn derive(&self, table: &Table, index: usize) -> Vec<Code> {
+        let instruction = &table.nodes[index].instruction;
+        if let Instruction::Apply(function, Code::Constant(_) | Code::Register(_)) = instruction
+            && self.of(function) == [*function]
+        {
+            return vec![Code::Node(index as u32)];
+        }
+        let mut paths = Vec::new();
+        instruction
+            .for_each_operand(&mut |code, bound| paths.extend(self.besides(table, code, bound)));
+        if let Instruction::Call(procedure, _) = instruction {
+            paths.extend(self.outer.get(*procedure as usize).into_iter().flatten());
+        }
+        let length = |path| prefixes(table, path).count();
+        loop {
+            while shorten(table, &mut paths, |all, path| {
+                prefixes(table, path).any(|prefix| all.contains(&prefix))
+            }) {}
+            let longest = paths.iter().map(|&path| length(path)).max().unwrap_or(0);
+            if paths.len() <= MAX_PATHS || longest == 0 {
+                return paths;
+            }
+            shorten(table, &mut paths, |_, path| length(path) == longest);
+        }
+    }
+
+    /// Takes in what a procedure's body is now known to read. Returns whether that is more.
+    pub fn extend_procedure(&mut self, table: &Table, index: usize) -> bool {
+        self.outer.resize(table.procedures.len(), Vec::new());
+        let procedure = &table.procedures[index];
+        let mut paths = self.besides(table, procedure.body, procedure.parameters.clone());
+        paths.extend(&self.outer[index]);
+        while shorten(table, &mut paths, |_, _| true) {}
+        paths != std::mem::replace(&mut self.outer[index], paths.clone())
+    }
+
+    /// Makes the paths of recursive calls complete, and then gives a memo to each costly node,
+    /// unless its one user reads just the same and so has the same hits.
+    pub fn place_memos(mut self, table: &mut Table) {
+        let mut is_growing = !table.procedures.is_empty();
+        while std::mem::take(&mut is_growing) {
+            for index in 0..table.nodes.len() {
+                self.paths[index] = self.derive(table, index);
+            }
+            for index in 0..table.procedures.len() {
+                is_growing |= self.extend_procedure(table, index);
+            }
+        }
+        let mut users = vec![(0u32, false); table.nodes.len()];
+        for (index, node) in table.nodes.iter().enumerate() {
+            node.instruction.for_each_operand(&mut |operand, bound| {
+                if let Code::Node(operand) = operand {
+                    let (count, reads_the_same) = &mut users[operand as usize];
+                    *count += 1;
+                    *reads_the_same =
+                        bound.is_empty() && self.paths[operand as usize] == self.paths[index];
+                }
+            });
+        }
+        for (index, paths) in self.paths.iter().enumerate() {
+            let lookup: u32 = paths.iter().map(|&path| 1 + self.cost(path)).sum();
+            let is_late = matches!(table.nodes[index].instruction, Instruction::Late(_));
+            if paths.len() <= MAX_KEYS
+                && self.costs[index] > lookup + 3
+                && (users[index] != (1, true) || is_late)
+            {
+                table.nodes[index].memo = Some(table.keys.len() as u32);
+                table.keys.push(paths[..].into());
+            }
+        }
+    }
+}
+
+fn own_cost(instruction: &Instruction) -> u32 {
+    use Instruction::*;
+    match instruction {
+        Each(Loop::Bind(Binder::Map | Binder::Filter | Binder::Function), ..) => 60,
+        Late(_) | Each(..) | Fold { .. } | Call(..) | Enabled(..) => 40,
+        Update { .. } | Primitive(..) => 12,
+        Unary(Op::Len | Op::Cardinality | Op::Head | Op::Domain | Op::Negate, _) => 1,
+        Binary(Op::Add | Op::Subtract | Op::Multiply | Op::Modulo | Op::Divide, ..) => 1,
+        Binary(Op::Less | Op::AtMost | Op::Greater | Op::AtLeast, ..) => 1,
+        Unary(..) | Binary(..) => 6,
+        In(..) => 3,
+        _ => 1,
+    }
+}

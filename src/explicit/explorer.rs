@@ -1,0 +1,355 @@
+//! A TLA+ model as a system to search. Compiled code does the work where it can. Where it gives
+//! up, and wherever something is wrong, the reference evaluator decides.
+
+use super::compile::code::{Code, Plan, Table};
+use super::compile::{Compiler, Place};
+use super::heap::{Heap, Word};
+use super::machine::{Machine, Solutions};
+use super::symmetry::{Canoniser, Symmetry, digest};
+use super::system::{Arrival, Batch, Explorer, Fault, Labels, row};
+use crate::control::Stop;
+use crate::eval::{self, Context, Error, Evaluator, State};
+use crate::ir::ExprId;
+use crate::model::{Failure, Judge, Model, Scope};
+use crate::value::Value;
+
+const TRUE: Code = Code::Constant(Word::TRUE);
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Without it, the reference evaluator does everything.
+    pub compiles: bool,
+    /// Whether states are told apart only by the `VIEW`, and up to the `SYMMETRY`.
+    pub reduces: bool,
+    /// Whether properties and deadlock are checked.
+    pub checks: bool,
+}
+
+/// What all workers share.
+pub struct Compiled<'m> {
+    pub model: &'m Model,
+    pub context: &'m Context<'m>,
+    pub heap: Heap,
+    options: Options,
+    table: Table,
+    init: Plan,
+    next: Plan,
+    /// Each for an initial state, and then for a successor.
+    constraints: [Code; 2],
+    invariants: [Code; 2],
+    step_properties: Code,
+    view: Option<(ExprId, Code)>,
+    /// The tuples of the atoms of liveness that are state predicates, and that are actions.
+    labels: Option<[Code; 2]>,
+    symmetry: Option<Symmetry>,
+}
+
+impl<'m> Compiled<'m> {
+    pub fn new(model: &'m Model, context: &'m Context<'m>, options: Options) -> eval::Result<Self> {
+        let _phase = tracing::info_span!("compile").entered();
+        let behaviour = model.behaviour.expect("only a model with behaviours is searched");
+        let group = model.symmetry.filter(|_| options.reduces);
+        let generators = group.map(|set| Evaluator::new(context).constant(set)).transpose()?;
+        let heap = Heap::new(&model.program.strings);
+        let symmetry = group.zip(generators).map(|(set, generators)| {
+            Symmetry::new(&generators, &heap).map_err(|error| error.at(model.program.span(set)))
+        });
+
+        let mut compiler = Compiler::new(context, &heap, options.compiles);
+        let at = |place| move |&expr: &ExprId| (expr, place);
+        let of = |scope, place| {
+            let checked = model.properties_of(scope).filter(|_| options.checks);
+            checked.map(move |property| (property.expr, place))
+        };
+        let invariants = || of(Scope::States, Place::Target);
+        let constraints = || model.constraints.iter().map(at(Place::Target));
+        let action_constraints = model.action_constraints.iter().map(at(Place::Step));
+        let atoms = |of_steps| {
+            let atoms = model.liveness.atoms.iter().filter(move |atom| atom.is_action == of_steps);
+            atoms.map(|atom| atom.expr)
+        };
+        let view = model.view.filter(|_| options.reduces);
+        Ok(Compiled {
+            model,
+            context,
+            options,
+            symmetry: symmetry.transpose()?,
+            init: compiler.initial(behaviour.init),
+            next: compiler.successors(behaviour.next, &model.actions),
+            constraints: [
+                compiler.conjunction(constraints()),
+                compiler.conjunction(constraints().chain(action_constraints)),
+            ],
+            invariants: [
+                compiler.conjunction(invariants().chain(of(Scope::InitialStates, Place::Target))),
+                compiler.conjunction(invariants()),
+            ],
+            step_properties: compiler.conjunction(of(Scope::Steps, Place::Step)),
+            view: view.map(|view| (view, compiler.expression(view, Place::Target))),
+            labels: (options.checks && model.liveness.is_checked()).then(|| {
+                [
+                    compiler.truths(atoms(false), Place::Source),
+                    compiler.truths(atoms(true), Place::Step),
+                ]
+            }),
+            table: compiler.finish(),
+            heap,
+        })
+    }
+
+    pub fn worker(&self) -> Worker<'_> {
+        Worker {
+            compiled: self,
+            width: self.model.program.variables.len(),
+            machine: Machine::new(&self.table, &self.heap, self.context),
+            judge: Judge::new(self.model, self.context),
+            canoniser: self.symmetry.as_ref().map(|symmetry| Canoniser::new(symmetry, &self.heap)),
+            solutions: Solutions::default(),
+            taken: vec![(0, 0); self.model.actions.all.len()],
+            interpreted: 0,
+        }
+    }
+}
+
+/// Aligned so that workers side by side share no cache line.
+#[repr(align(128))]
+pub struct Worker<'m> {
+    compiled: &'m Compiled<'m>,
+    width: usize,
+    machine: Machine<'m>,
+    pub judge: Judge<'m>,
+    canoniser: Option<Canoniser<'m>>,
+    solutions: Solutions,
+    /// By action: its steps, and the states that it was the first to reach.
+    pub taken: Vec<(u64, u64)>,
+    /// How often the reference evaluator was called on.
+    pub interpreted: u64,
+}
+
+impl Worker<'_> {
+    fn export(&mut self, state: &[Word]) -> State {
+        self.interpreted += 1;
+        self.compiled.heap.export_state(state)
+    }
+
+    fn import(&mut self, value: &Value) -> eval::Result<Word> {
+        self.machine.store.import(value).ok_or_else(|| {
+            self.compiled.context.control.stop(Stop::Capacity);
+            Error::stopped()
+        })
+    }
+
+    #[cold]
+    fn interpret(&mut self, parent: Option<&[Word]>, depth: usize) -> Result<(), Failure> {
+        let model = self.compiled.model;
+        let behaviour = model.behaviour.expect("only a model with behaviours is searched");
+        let mut solutions = std::mem::take(&mut self.solutions);
+        solutions.words.clear();
+        solutions.origins.clear();
+        let parent = parent.map(|parent| self.export(parent));
+        let store = &mut self.machine.store;
+        let found = &mut |state: State, ways, action| {
+            solutions.words.extend(state.iter().map_while(|value| store.import(value)));
+            solutions.origins.push((action, ways));
+            false
+        };
+        let evaluator = &mut self.judge.evaluator;
+        evaluator.level = depth;
+        match &parent {
+            None => evaluator
+                .initial_states(behaviour.init, &mut |state, ways| found(state, ways, !0))?,
+            Some(parent) => evaluator
+                .successors((behaviour.next, &model.actions.indices), parent, found)
+                .map_err(Failure::InNext)?,
+        };
+        if solutions.words.len() < solutions.origins.len() * self.width {
+            self.compiled.context.control.stop(Stop::Capacity);
+            return Err(Error::stopped().into());
+        }
+        self.solutions = solutions;
+        Ok(())
+    }
+
+    /// Judges a solution. `None` if it is outside the constraints. The machine holds `parent`.
+    #[inline]
+    fn admit(
+        &mut self,
+        parent: Option<&[Word]>,
+        state: &[Word],
+        depth: usize,
+    ) -> Result<Option<(u64, Word)>, Failure> {
+        let Compiled { constraints, step_properties, view, labels, .. } = self.compiled;
+        let constraints = constraints[usize::from(parent.is_some())];
+        if (constraints, *step_properties) == (TRUE, TRUE) && view.is_none() && labels.is_none() {
+            return Ok(Some((self.fingerprint(state), Word::UNSET)));
+        }
+        self.machine.set_target(state);
+        self.judge.evaluator.level = depth + 1;
+        let is_within = match self.machine.run(constraints).and_then(Word::as_bool) {
+            Some(is_within) => is_within,
+            None => {
+                let (parent, state) =
+                    (parent.map(|parent| self.export(parent)), self.export(state));
+                self.judge.is_within_constraints(parent.as_deref(), &state)?
+            }
+        };
+        if !is_within {
+            self.check_target(state, depth + 1)?;
+        }
+        if let Some(parent) = parent
+            && self.machine.run(*step_properties) != Some(Word::TRUE)
+        {
+            let (parent, state) = (self.export(parent), self.export(state));
+            self.judge.check_step(&parent, &state)?;
+        }
+        if !is_within {
+            return Ok(None);
+        }
+        let label = match parent {
+            Some(parent) => self.label(true, parent, state, depth)?,
+            None => Word::UNSET,
+        };
+        Ok(Some((self.viewed(state)?, label)))
+    }
+
+    /// The fingerprint of the state in the machine's second bank.
+    fn viewed(&mut self, state: &[Word]) -> eval::Result<u64> {
+        let Some((expr, code)) = self.compiled.view else { return Ok(self.fingerprint(state)) };
+        if let Some(view) = self.machine.run(code) {
+            return Ok(self.fingerprint(&[view]));
+        }
+        let state = self.export(state);
+        self.judge.evaluator.enter_state(&state);
+        let view = self.judge.evaluator.value(expr)?;
+        self.import(&view).map(|view| self.fingerprint(&[view]))
+    }
+
+    /// What the search knows a state by.
+    pub fn identify(&mut self, state: &[Value], depth: usize) -> eval::Result<u64> {
+        let state: Vec<_> =
+            state.iter().map(|value| self.import(value)).collect::<Result<_, _>>()?;
+        self.machine.set_level(depth - 1);
+        self.machine.set_target(&state);
+        self.judge.evaluator.level = depth;
+        self.viewed(&state)
+    }
+
+    #[inline]
+    fn fingerprint(&mut self, state: &[Word]) -> u64 {
+        let pack =
+            |pair: &[Word]| pair.iter().fold(0, |all, word| all << 32 | u64::from(word.bits()));
+        match &mut self.canoniser {
+            Some(canoniser) => canoniser.fingerprint(state),
+            None => digest(state.chunks(2).map(pack)),
+        }
+    }
+
+    /// The machine holds the state in its second bank.
+    #[inline]
+    fn check_target(&mut self, state: &[Word], depth: usize) -> Result<(), Failure> {
+        if self.machine.run(self.compiled.invariants[usize::from(depth > 1)]) == Some(Word::TRUE)
+            || !self.compiled.options.checks
+        {
+            return Ok(());
+        }
+        let state = self.export(state);
+        self.judge.evaluator.level = depth;
+        self.judge.check_state(&state, depth == 1)
+    }
+
+    /// The label of a step or of its source, both of which the machine holds.
+    fn label(
+        &mut self,
+        of_step: bool,
+        from: &[Word],
+        to: &[Word],
+        depth: usize,
+    ) -> eval::Result<Word> {
+        let Some(labels) = self.compiled.labels else { return Ok(Word::UNSET) };
+        if let Some(label) = self.machine.run(labels[usize::from(of_step)]) {
+            return Ok(label);
+        }
+        let (from, to) = (self.export(from), self.export(to));
+        let evaluator = &mut self.judge.evaluator;
+        evaluator.enter_step(&from, &to);
+        let level = std::mem::replace(&mut evaluator.level, depth);
+        let atoms =
+            self.compiled.model.liveness.atoms.iter().filter(|atom| atom.is_action == of_step);
+        let truths: eval::Result<Vec<_>> = atoms.map(|atom| evaluator.holds(atom.expr)).collect();
+        evaluator.level = level;
+        self.import(&Compiler::packed(&truths?))
+    }
+}
+
+impl Explorer for Worker<'_> {
+    type Failure = Failure;
+
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn adopt_thread(&mut self) {
+        self.judge.evaluator.adopt_thread();
+    }
+
+    fn expand(
+        &mut self,
+        parent: Option<&[Word]>,
+        depth: usize,
+        out: Option<&mut Batch>,
+    ) -> Result<(), Fault<Failure>> {
+        let Compiled { model, context, options, init, next, .. } = self.compiled;
+        let here = |failure| Fault { failure, successor: None };
+        if context.control.is_stopped() {
+            return Err(here(Error::stopped().into()));
+        }
+        self.machine.set_level(depth);
+        self.machine.set_source(parent.unwrap_or_default());
+        let plan = if parent.is_some() { next } else { init };
+        if self.machine.solve(plan, &mut self.solutions).is_none() {
+            self.interpret(parent, depth).map_err(here)?;
+        }
+        if self.solutions.origins.is_empty()
+            && parent.is_some()
+            && model.check_deadlock
+            && options.checks
+        {
+            return Err(here(Failure::Deadlock));
+        }
+        let Some(out) = out else { return Ok(()) };
+        let solutions = std::mem::take(&mut self.solutions);
+        for (index, &(action, ways)) in solutions.origins.iter().enumerate() {
+            let state = row(&solutions.words, self.width, index);
+            out.generated = out.generated.saturating_add(ways);
+            if let Some(taken) = self.taken.get_mut(action as usize) {
+                taken.0 = taken.0.saturating_add(ways);
+            }
+            let there = |failure| Fault { failure, successor: Some(state.to_vec()) };
+            if let Some((fingerprint, label)) = self.admit(parent, state, depth).map_err(there)? {
+                out.words.extend_from_slice(state);
+                out.arrivals.push(Arrival { fingerprint, action, label });
+            }
+        }
+        // The initial states may be many more than any state's successors.
+        self.solutions = if parent.is_some() { solutions } else { Solutions::default() };
+        Ok(())
+    }
+
+    fn check(&mut self, state: &[Word], depth: usize, action: u32) -> Result<Labels, Failure> {
+        if let Some(taken) = self.taken.get_mut(action as usize) {
+            taken.1 += 1;
+        }
+        self.machine.set_level(depth - 1);
+        self.machine.set_target(state);
+        self.check_target(state, depth)?;
+        if self.compiled.labels.is_none() {
+            return Ok(Labels::default());
+        }
+        self.machine.set_level(depth);
+        self.machine.set_source(state);
+        Ok(Labels {
+            state: self.label(false, state, state, depth)?,
+            stuttering: self.label(true, state, state, depth)?,
+        })
+    }
+}

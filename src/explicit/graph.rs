@@ -1,0 +1,33 @@
+//! The steps between the states of a search, which are numbered in the order of their discovery.
+
+use super::heap::Word;
+use super::system::Labels;
+
+#[derive(Default)]
+pub struct Graph {
+    /// The initial states are those below this.
+    pub initial: u32,
+    pub labels: Vec<Labels>,
+    /// For each state that was expanded, where its edges end.
+    pub ends: Vec<usize>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub target: u32,
+    pub label: Word,
+}
+
+impl Graph {
+    /// The stuttering step, and then those of the actions.
+    #[inline]
+    pub fn steps(&self, state: u32) -> impl Iterator<Item = Edge> {
+        let index = state as usize;
+        let edges = self.ends.get(index).map_or(&[][..], |&end| {
+            &self.edges[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+        });
+        let stuttering = Edge { target: state, label: self.labels[index].stuttering };
+        std::iter::once(stuttering).chain(edges.iter().copied())
+    }
+}

@@ -1,0 +1,107 @@
+//! Between words and the reference evaluator's values.
+
+use super::{Class, Heap, Shape, Store, Word};
+use crate::eval::primitive;
+use crate::ir::Op;
+use crate::value::{Items, Strings, Value};
+
+/// A larger described set is listed only when it is gone through.
+pub(super) const LIST_AT_ONCE: usize = 1 << 12;
+
+impl Heap {
+    pub fn export(&self, word: Word) -> Value {
+        if let Some(node) = self.node(word) {
+            let items = node.iter().map(|item| self.export(item));
+            return match node.shape() {
+                Shape::Set => Value::Set(items.collect()),
+                Shape::Tuple => Value::Tuple(items.collect()),
+                Shape::Function => Value::function(self.exported_keys(node.keys), items.collect()),
+            };
+        }
+        match (word.as_int(), word.as_bool()) {
+            (Some(number), _) => Value::Int(number),
+            (_, Some(truth)) => Value::Bool(truth),
+            _ if word.is(Class::Str) => Value::Str(self.strings[word.index()]),
+            _ if word.is_model() => Value::Model(self.strings[word.index()]),
+            _ => self.table.read().expect("the table does not panic")[word.index()].clone(),
+        }
+    }
+
+    fn exported_keys(&self, keys: Word) -> Items {
+        self.export(keys).listed().expect("the keys of a function are a listed set")
+    }
+
+    pub fn export_state(&self, state: &[Word]) -> Box<[Value]> {
+        state.iter().map(|&word| self.export(word)).collect()
+    }
+
+    fn tabled(&self, class: Class, value: &Value) -> Option<Word> {
+        let known = self.table.read().expect("the table does not panic").get_index_of(value);
+        let index = known.unwrap_or_else(|| {
+            self.table.write().expect("the table does not panic").insert_full(value.clone()).0
+        });
+        (index < Word::MAX_ATOMS).then(|| Word::atom(class, index))
+    }
+}
+
+impl Store<'_> {
+    /// `None` only if the heap is full.
+    pub fn import(&mut self, value: &Value) -> Option<Word> {
+        let heap = self.heap;
+        let named = |class, name| match heap.strings.binary_search(name) {
+            Ok(rank) => Some(Word::atom(class, rank)),
+            Err(_) => heap.tabled(Class::Opaque, value),
+        };
+        match value {
+            Value::Bool(truth) => Some((*truth).into()),
+            Value::Int(number) => Word::int(*number).or_else(|| heap.tabled(Class::Opaque, value)),
+            Value::Big(_) => heap.tabled(Class::Opaque, value),
+            Value::Str(text) => named(Class::Str, text),
+            Value::Model(name) if name.model_type().is_some() => named(Class::TypedModel, name),
+            Value::Model(name) => named(Class::Model, name),
+            Value::Set(items) => self.import_all(Shape::Set, Word::UNSET, items),
+            Value::Tuple(items) => self.import_all(Shape::Tuple, Word::UNSET, items),
+            Value::Function(function) => {
+                let keys = self.import_all(Shape::Set, Word::UNSET, function.keys())?;
+                self.import_all(Shape::Function, keys, function.values())
+            }
+            Value::Lazy(_) => match value.is_listable() {
+                true if value.has_at_most(LIST_AT_ONCE) => self.import_elements(value),
+                true => heap.tabled(Class::Described, value),
+                false => heap.tabled(Class::Opaque, value),
+            },
+        }
+    }
+
+    fn import_all(&mut self, shape: Shape, keys: Word, items: &[Value]) -> Option<Word> {
+        let base = self.stack.len();
+        for item in items {
+            let word = self.import(item)?;
+            self.stack.push(word);
+        }
+        self.intern(shape, keys, base)
+    }
+
+    pub(super) fn import_elements(&mut self, set: &Value) -> Option<Word> {
+        let base = self.stack.len();
+        for element in set.elements().ok()? {
+            let word = self.import(&element)?;
+            self.stack.push(word);
+        }
+        self.intern(Shape::Set, Word::UNSET, base)
+    }
+
+    /// Any primitive, as the reference evaluator computes it.
+    #[inline(never)]
+    pub fn by_reference(&mut self, op: Op, operands: &[Word], strings: &Strings) -> Option<Word> {
+        let compute = |this: &mut Self| {
+            this.work += 100;
+            this.import(&primitive::apply(op, &this.heap.export_state(operands), strings).ok()?)
+        };
+        match *operands {
+            [only] => self.cached(op, [only, Word::UNSET], compute),
+            [left, right] => self.cached(op, [left, right], compute),
+            _ => compute(self),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Hash-consed values, shared by all workers. Each distinct set, tuple and function is stored once
+//! and named by a [`Word`], so a state is a few words and comparing values is comparing words.
+//!
+//! Nodes are never changed or freed. An operation returns `None` wherever the reference evaluator
+//! might fail or do something else, and the caller then leaves the work to that evaluator.
+
+mod convert;
+mod function;
+mod order;
+mod set;
+mod store;
+mod word;
+
+pub use store::{Store, stir};
+pub use word::{Class, Word};
+
+use crate::value::{Lazy, Str, Strings, Value};
+use hashbrown::HashTable;
+use indexmap::IndexSet;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, RwLock};
+
+const SHARDS: usize = 64;
+
+/// A node is a header, the set of a function's keys, and the items.
+const ITEMS_AT: usize = 2;
+const HAS_MODELS: u32 = 0b100;
+const LENGTH_SHIFT: u32 = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    /// The items ascend in TLC's order.
+    Set,
+    Tuple,
+    Function,
+}
+
+pub struct Heap {
+    /// Only reserved: the system maps a page when it is first written. A word reaches another
+    /// thread through a lock or a join, so relaxed accesses see the whole of its node.
+    cells: Box<[AtomicU32]>,
+    used: Padded<AtomicUsize>,
+    shards: Box<[Padded<Shard>]>,
+    /// Those that existed when the search began, ascending.
+    strings: Vec<Str>,
+    table: RwLock<IndexSet<Value, foldhash::fast::RandomState>>,
+}
+
+/// Nodes with their hashes.
+type Shard = Mutex<HashTable<(u32, Word)>>;
+
+/// Keeps what one worker writes off the cache lines that the others read.
+#[derive(Default)]
+#[repr(align(128))]
+struct Padded<T>(T);
+
+#[derive(Clone, Copy)]
+pub struct Node<'h> {
+    header: u32,
+    /// For a function.
+    pub keys: Word,
+    items: &'h [AtomicU32],
+}
+
+impl<'h> Node<'h> {
+    #[inline]
+    pub fn shape(self) -> Shape {
+        match self.header & 0b11 {
+            0 => Shape::Set,
+            1 => Shape::Tuple,
+            _ => Shape::Function,
+        }
+    }
+
+    /// Whether a permutation of model values may change it.
+    #[inline]
+    pub fn has_models(self) -> bool {
+        self.header & HAS_MODELS != 0
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.items.len()
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Word> {
+        self.items.get(index).map(|cell| Word(cell.load(Relaxed)))
+    }
+
+    #[inline]
+    pub fn at(self, index: usize) -> Word {
+        Word(self.items[index].load(Relaxed))
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Word> + Clone + use<'h> {
+        self.items.iter().map(|cell| Word(cell.load(Relaxed)))
+    }
+
+    #[inline]
+    fn is(self, shape: Shape, keys: Word, items: &[Word]) -> bool {
+        self.shape() == shape
+            && self.keys == keys
+            && self.len() == items.len()
+            && self.iter().zip(items).all(|(own, item)| own == *item)
+    }
+}
+
+impl Heap {
+    pub fn new(strings: &Strings) -> Heap {
+        let mut sizes = (16..=Word::MAX_CELLS.ilog2()).rev();
+        let cells = sizes.find_map(|bits| bytemuck::try_zeroed_slice_box(1 << bits).ok());
+        Heap {
+            cells: cells.expect("the least heap is smaller than the spec's tree"),
+            // The node at offset 0 would be `Word::UNSET`.
+            used: Padded(AtomicUsize::new(ITEMS_AT)),
+            shards: (0..SHARDS).map(|_| Padded::default()).collect(),
+            strings: strings.all(),
+            table: RwLock::new([Lazy::Nat, Lazy::Int].into_iter().map(Value::from).collect()),
+        }
+    }
+
+    #[inline]
+    pub fn node(&self, word: Word) -> Option<Node<'_>> {
+        if !word.is_node() {
+            return None;
+        }
+        let ([header, keys], rest) = self.cells.get(word.offset()..)?.split_first_chunk()?;
+        let header = header.load(Relaxed);
+        let items = rest.get(..(header >> LENGTH_SHIFT) as usize)?;
+        Some(Node { header, keys: Word(keys.load(Relaxed)), items })
+    }
+
+    #[inline]
+    pub fn shaped(&self, word: Word, shape: Shape) -> Option<Node<'_>> {
+        self.node(word).filter(|node| node.shape() == shape)
+    }
+
+    /// A tuple, or any other function.
+    #[inline]
+    pub fn function(&self, word: Word) -> Option<Node<'_>> {
+        self.node(word).filter(|node| node.shape() != Shape::Set)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.used.0.load(Relaxed) * size_of::<u32>()
+    }
+
+    fn intern(&self, hash: u32, shape: Shape, keys: Word, items: &[Word]) -> Option<Word> {
+        // The table takes its tags from the top bits, and the shard is chosen by the top of `hash`.
+        let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let shard = &self.shards[(hash >> (32 - SHARDS.ilog2())) as usize];
+        let mut shard = shard.0.lock().expect("interning does not panic");
+        let is_it = |&(other, word): &(u32, Word)| {
+            other == hash && self.node(word).is_some_and(|node| node.is(shape, keys, items))
+        };
+        if let Some(&(_, word)) = shard.find(spread(hash), is_it) {
+            return Some(word);
+        }
+        let word = self.allocate(shape, keys, items)?;
+        shard.insert_unique(spread(hash), (hash, word), |entry| spread(entry.0));
+        Some(word)
+    }
+
+    fn allocate(&self, shape: Shape, keys: Word, items: &[Word]) -> Option<Word> {
+        if items.len() >> (32 - LENGTH_SHIFT) != 0
+            || items.iter().any(|item| item.is(Class::Described))
+        {
+            return None;
+        }
+        let has_models = |word: &Word| {
+            word.is_model()
+                || word.is(Class::Opaque)
+                || self.node(*word).is_some_and(Node::has_models)
+        };
+        let flag = if has_models(&keys) || items.iter().any(has_models) { HAS_MODELS } else { 0 };
+        let header = (items.len() as u32) << LENGTH_SHIFT | flag | shape as u32;
+        let offset = self.used.0.fetch_add(ITEMS_AT + items.len(), Relaxed);
+        let cells = self.cells.get(offset..offset + ITEMS_AT + items.len())?;
+        let contents = [header, keys.0].into_iter().chain(items.iter().map(|item| item.0));
+        cells.iter().zip(contents).for_each(|(cell, content)| cell.store(content, Relaxed));
+        Some(Word::node(offset))
+    }
+}

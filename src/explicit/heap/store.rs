@@ -1,0 +1,119 @@
+//! One worker's way into the heap: a stack to build nodes on, and caches that spare it the locks.
+
+use super::{Heap, Shape, Word};
+use crate::ir::Op;
+
+pub struct Store<'h> {
+    pub heap: &'h Heap,
+    /// The items of the nodes that are being built, innermost last.
+    pub stack: Vec<Word>,
+    /// Roughly the steps taken, by which the worth of remembering a result is judged.
+    pub work: u64,
+    /// Nodes with their hashes, by hash.
+    recent: Cache<(u32, Word)>,
+    results: Cache<Outcome>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    op: Option<Op>,
+    operands: [Word; 2],
+    result: Word,
+}
+
+/// Direct-mapped. It starts small and grows with its misses, so that a small model pays little.
+struct Cache<T> {
+    slots: Vec<T>,
+    misses: usize,
+}
+
+const MAX_SLOTS: usize = 1 << 17;
+const INTERNING_WORK: u64 = 6;
+
+impl<T: Copy + Default> Cache<T> {
+    fn new() -> Self {
+        Cache { slots: vec![T::default(); 4], misses: 0 }
+    }
+
+    #[inline]
+    fn get(&self, hash: u32) -> T {
+        self.slots[hash as usize & (self.slots.len() - 1)]
+    }
+
+    fn put(&mut self, hash: u32, entry: T) {
+        self.misses += 1;
+        if self.misses > self.slots.len() / 4 && self.slots.len() < MAX_SLOTS {
+            // An entry belongs in one of its two copies.
+            self.slots.extend_from_within(..);
+        }
+        let mask = self.slots.len() - 1;
+        self.slots[hash as usize & mask] = entry;
+    }
+}
+
+/// A quick hash for tables whose entries are compared in full.
+#[inline]
+pub fn stir(hash: u64, word: Word) -> u64 {
+    (hash.rotate_left(23) ^ u64::from(word.0)).wrapping_mul(0xf135_7aea_2e62_a9c5)
+}
+
+#[inline]
+fn folded(hash: u64) -> u32 {
+    (hash >> 32) as u32
+}
+
+impl<'h> Store<'h> {
+    pub fn new(heap: &'h Heap) -> Self {
+        Store { heap, stack: Vec::new(), work: 0, recent: Cache::new(), results: Cache::new() }
+    }
+
+    /// The node whose items are on the stack from `base` up, which are taken off.
+    #[inline]
+    pub fn intern(&mut self, shape: Shape, keys: Word, base: usize) -> Option<Word> {
+        let items = &self.stack[base..];
+        self.work += INTERNING_WORK + items.len() as u64 / 2;
+        let hash = folded(items.iter().copied().fold(stir(shape as u64 + 1, keys), stir));
+        let (recent_hash, mut word) = self.recent.get(hash);
+        if recent_hash != hash
+            || word == Word::UNSET
+            || !self.heap.node(word)?.is(shape, keys, items)
+        {
+            word = self.heap.intern(hash, shape, keys, items)?;
+            self.recent.put(hash, (hash, word));
+            self.work += 2 * INTERNING_WORK;
+        }
+        self.stack.truncate(base);
+        Some(word)
+    }
+
+    pub fn build(
+        &mut self,
+        shape: Shape,
+        keys: Word,
+        items: impl IntoIterator<Item = Word>,
+    ) -> Option<Word> {
+        let base = self.stack.len();
+        self.stack.extend(items);
+        self.intern(shape, keys, base)
+    }
+
+    /// The result of an operation, which is computed only if it is not remembered.
+    #[inline]
+    pub fn cached(
+        &mut self,
+        op: Op,
+        operands: [Word; 2],
+        compute: impl FnOnce(&mut Self) -> Option<Word>,
+    ) -> Option<Word> {
+        let hash = folded(operands.into_iter().fold(0, stir));
+        let known = self.results.get(hash);
+        self.work += 2;
+        if known.operands == operands && known.op == Some(op) {
+            return Some(known.result);
+        }
+        self.work += INTERNING_WORK;
+        let result = compute(self)?;
+        self.results.put(hash, Outcome { op: Some(op), operands, result });
+        Some(result)
+    }
+}

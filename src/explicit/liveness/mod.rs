@@ -1,0 +1,111 @@
+//! Looks in a state graph for a fair behaviour that violates a goal. Any state may stutter.
+
+mod acceptance;
+mod emptiness;
+mod product;
+mod tableau;
+
+use super::compile::Compiler;
+use super::crew::Crew;
+use super::graph::Graph;
+use super::heap::{Heap, Word};
+use super::system::Explorer;
+use crate::control::Control;
+use crate::eval::{Error, Result};
+use crate::model::{Formula, Liveness};
+use product::Product;
+use tableau::Tableau;
+
+pub struct Violation {
+    /// An index into [`Liveness::goals`].
+    pub goal: usize,
+    /// By their numbers in the graph.
+    pub states: Vec<u32>,
+    pub back_to: usize,
+}
+
+pub struct Checker<'a> {
+    pub liveness: &'a Liveness,
+    pub heap: &'a Heap,
+    pub control: &'a Control,
+}
+
+/// A smaller graph is not worth waking other workers for.
+const SHARED_FROM: usize = 1 << 10;
+
+impl Checker<'_> {
+    /// The shortest lasso found for the first goal that is violated.
+    pub fn check(
+        &self,
+        graph: &Graph,
+        crew: &mut Crew<impl Explorer>,
+    ) -> Result<Option<Violation>> {
+        let mut cases: Vec<_> = self.cases().map(|case| (case, Ok(None))).collect();
+        let in_parallel = cases.len() > 1 && graph.labels.len() >= SHARED_FROM;
+        crew.share(in_parallel, cases.iter_mut(), |_, (case, found)| {
+            *found = self.search(graph, case)
+        });
+        first(cases.into_iter().map(|case| case.1))
+    }
+
+    pub fn check_alone(&self, graph: &Graph) -> Result<Option<Violation>> {
+        first(self.cases().map(|case| self.search(graph, &case)))
+    }
+
+    /// Each way to violate a goal is searched for apart, which keeps the tableaus small.
+    fn cases(&self) -> impl Iterator<Item = (usize, Formula)> {
+        self.liveness.goals.iter().enumerate().flat_map(move |(index, goal)| {
+            let ways = match tableau::normal(&goal.formula, true) {
+                Formula::Or(ways) => ways,
+                way => vec![way],
+            };
+            let fairly = |way| self.liveness.fairness.iter().cloned().chain([way]).collect();
+            ways.into_iter().map(move |way| (index, Formula::And(fairly(way))))
+        })
+    }
+
+    fn search(
+        &self,
+        graph: &Graph,
+        (goal, formula): &(usize, Formula),
+    ) -> Result<Option<Violation>> {
+        let mut tableau = Tableau::new(formula);
+        let product = Product::new(
+            graph,
+            &mut tableau,
+            &|state, step| self.atoms(state, step),
+            self.control,
+        )?;
+        let found =
+            emptiness::find(&product, &tableau.condition, tableau.mark_count(), self.control);
+        if self.control.is_stopped() {
+            return Err(Error::stopped());
+        }
+        Ok(found.map(|(nodes, back_to)| {
+            let states = nodes.iter().map(|&node| product.nodes[node as usize].state).collect();
+            Violation { goal: *goal, states, back_to }
+        }))
+    }
+
+    fn atoms(&self, state: Word, step: Word) -> Vec<bool> {
+        let mut labels = [state, step].map(|label| Compiler::unpacked(self.heap, label));
+        let atoms = self.liveness.atoms.iter();
+        atoms.map(|atom| labels[usize::from(atom.is_action)].next() == Some(true)).collect()
+    }
+
+    /// For each atom that is a state predicate, whether some state satisfies it.
+    pub fn ever_true(&self, graph: &Graph) -> Vec<bool> {
+        let distinct: foldhash::HashMap<_, _> =
+            graph.labels.iter().map(|one| (one.state, one.stuttering)).collect();
+        let mut ever = vec![false; self.liveness.atoms.len()];
+        for (state, step) in distinct {
+            ever.iter_mut().zip(self.atoms(state, step)).for_each(|(ever, holds)| *ever |= holds);
+        }
+        ever
+    }
+}
+
+fn first(found: impl Iterator<Item = Result<Option<Violation>>>) -> Result<Option<Violation>> {
+    let found: Vec<_> = found.collect::<Result<_>>()?;
+    Ok(found.into_iter().flatten().min_by_key(|one| (one.goal, one.states.len())))
+}

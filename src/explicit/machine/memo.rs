@@ -1,0 +1,101 @@
+//! The results of one instruction, by the words that it reads. Keys are compared in full.
+//!
+//! The table is direct-mapped, and grows while it fills. One that saves less work than it costs
+//! is dropped for a while, for longer each time.
+
+use crate::explicit::heap::{Word, stir};
+
+const FIRST_SLOTS: usize = 8;
+const MAX_SLOTS: usize = 1 << 17;
+/// Up to this size a table grows on trust; a larger one no longer stays in the nearest caches.
+const TRUSTED_SLOTS: usize = 1 << 10;
+const REVIEW_MISSES: u32 = 1 << 10;
+
+#[derive(Default)]
+pub struct Memo {
+    /// Each slot is a result, or [`Word::UNSET`], and then its key.
+    words: Vec<Word>,
+    mask: usize,
+    /// The calls that are still to go past the table.
+    pub rest: u32,
+    filled: u32,
+    hits: u64,
+    misses: u32,
+    /// What the misses cost.
+    work: u64,
+    setbacks: u32,
+    has_paid: bool,
+}
+
+#[inline]
+pub fn hash(key: &[Word]) -> usize {
+    (key.iter().copied().fold(0, stir) >> 40) as usize
+}
+
+impl Memo {
+    #[inline]
+    pub fn get(&mut self, hash: usize, key: &[Word]) -> Option<Word> {
+        let start = (hash & self.mask) * (key.len() + 1);
+        let (&result, known) = self.words.get(start..start + key.len() + 1)?.split_first()?;
+        if result == Word::UNSET || known.iter().zip(key).any(|(known, word)| known != word) {
+            return None;
+        }
+        self.hits += 1;
+        Some(result)
+    }
+
+    /// `room` is the number of words that all of a worker's tables may still take.
+    pub fn put(&mut self, key: &[Word], result: Word, work: u64, room: &mut usize) {
+        self.misses += 1;
+        self.work += work;
+        if self.misses == REVIEW_MISSES && !self.review(key.len()) {
+            *room += self.words.len();
+            let setbacks = self.setbacks + 1;
+            *self =
+                Memo { rest: REVIEW_MISSES << (3 + setbacks).min(16), setbacks, ..Memo::default() };
+            return;
+        }
+        let slots = self.mask + 1;
+        let most = if self.has_paid { MAX_SLOTS } else { TRUSTED_SLOTS };
+        if self.words.is_empty() {
+            self.resize(FIRST_SLOTS, key.len(), room);
+        } else if self.is_crowded() && slots < most && *room > self.words.len() {
+            self.resize(2 * slots, key.len(), room);
+        }
+        self.insert(key, result);
+    }
+
+    /// Two keys that keep displacing each other show as misses, not as filled slots.
+    fn is_crowded(&self) -> bool {
+        let slots = self.mask + 1;
+        self.filled as usize > slots / 4 || self.misses as usize > slots
+    }
+
+    /// Whether the table is worth keeping.
+    fn review(&mut self, key_length: usize) -> bool {
+        let saved = self.hits * (self.work / u64::from(self.misses));
+        let distance = if self.mask < TRUSTED_SLOTS { 2 } else { 6 };
+        let spent = (self.hits + 2 * u64::from(self.misses)) * (distance + key_length as u64);
+        // A young table has had no time to pay, so any sign of hits will do.
+        let allowance = if self.mask < 16 * TRUSTED_SLOTS { 4 } else { 1 };
+        self.has_paid = saved * allowance > spent;
+        (self.hits, self.misses, self.work) = (0, 0, 0);
+        self.has_paid
+    }
+
+    fn resize(&mut self, slots: usize, key_length: usize, room: &mut usize) {
+        let old = std::mem::replace(&mut self.words, vec![Word::UNSET; slots * (key_length + 1)]);
+        *room = (*room + old.len()).saturating_sub(self.words.len());
+        (self.mask, self.filled) = (slots - 1, 0);
+        for slot in old.chunks_exact(key_length + 1).filter(|slot| slot[0] != Word::UNSET) {
+            self.insert(&slot[1..], slot[0]);
+        }
+    }
+
+    fn insert(&mut self, key: &[Word], result: Word) {
+        let slot = &mut self.words[(hash(key) & self.mask) * (key.len() + 1)..][..key.len() + 1];
+        self.filled += u32::from(slot[0] == Word::UNSET);
+        slot[0] = result;
+        slot[1..].copy_from_slice(key);
+    }
+}

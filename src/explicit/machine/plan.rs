@@ -1,0 +1,189 @@
+//! Follows a plan, backtracking, to each state that it assigns.
+
+use super::Machine;
+use crate::explicit::compile::code::{Register, Step};
+use crate::explicit::heap::{Node, Word};
+use std::ops::Range;
+
+/// States, with what generates each.
+#[derive(Default)]
+pub struct Solutions {
+    pub words: Vec<Word>,
+    /// An action, and the number of ways.
+    pub origins: Vec<(u32, u64)>,
+}
+
+/// What is still to be done after the current steps.
+enum Rest<'a> {
+    /// Ends the search: the question is only whether there is a solution.
+    Stop,
+    Record,
+    Steps(&'a [Step], &'a Rest<'a>),
+    /// The instances of a `\A` from this position on.
+    Instances(Register, Node<'a>, usize, &'a [Step], &'a Rest<'a>),
+}
+
+/// Each nested instance takes stack.
+const MAX_INSTANCES: usize = 1 << 12;
+
+impl Machine<'_> {
+    /// Replaces the contents of `out`.
+    pub fn solve(&mut self, plan: &[Step], out: &mut Solutions) -> Option<()> {
+        out.words.clear();
+        out.origins.clear();
+        self.store.stack.clear();
+        self.registers[1 + self.width..][..self.width].fill(Word::UNSET);
+        self.action = u32::MAX;
+        self.follow(plan, &Rest::Record, 1, out).map(drop)
+    }
+
+    pub(super) fn is_enabled(&mut self, bank: Range<Register>, plan: &[Step]) -> Option<bool> {
+        let (bank, base) = (bank.start as usize..bank.end as usize, self.store.stack.len());
+        self.store.stack.extend_from_slice(&self.registers[bank.clone()]);
+        self.registers[bank.clone()].fill(Word::UNSET);
+        let is_enabled = self.follow(plan, &Rest::Stop, 1, &mut Solutions::default());
+        self.registers[bank.clone()].copy_from_slice(&self.store.stack[base..][..bank.len()]);
+        self.store.stack.truncate(base);
+        is_enabled
+    }
+
+    /// Returns whether the search has ended. Unless it has, all registers are as they were.
+    fn follow(
+        &mut self,
+        mut steps: &[Step],
+        rest: &Rest,
+        mut ways: u64,
+        out: &mut Solutions,
+    ) -> Option<bool> {
+        while let Some((step, later)) = steps.split_first() {
+            steps = later;
+            match step {
+                Step::Guard(guard) => match self.ways(*guard)? {
+                    0 => return Some(false),
+                    more => ways = ways.saturating_mul(more),
+                },
+                Step::Action(action) => self.action = *action,
+                Step::Assign(target, value) => {
+                    let value = self.eval(*value)?;
+                    let Some(held) = self.read(*target) else {
+                        self.registers[*target as usize] = self.store.canonical(value)?;
+                        let has_ended = self.follow(later, rest, ways, out);
+                        self.registers[*target as usize] = Word::UNSET;
+                        return has_ended;
+                    };
+                    if !self.store.heap.equals(held, value)? {
+                        return Some(false);
+                    }
+                }
+                Step::Keep(pairs) => return self.keep(pairs, later, rest, ways, out),
+                _ if later.is_empty() => return self.branch(step, rest, ways, out),
+                _ => return self.branch(step, &Rest::Steps(later, rest), ways, out),
+            }
+        }
+        match rest {
+            Rest::Stop => Some(true),
+            Rest::Record => {
+                let state = &self.registers[1 + self.width..][..self.width];
+                if state.contains(&Word::UNSET) {
+                    return None;
+                }
+                out.words.extend_from_slice(state);
+                out.origins.push((self.action, ways));
+                Some(false)
+            }
+            Rest::Steps(steps, rest) => self.follow(steps, rest, ways, out),
+            &Rest::Instances(register, items, at, body, rest) => match items.get(at) {
+                None => self.follow(&[], rest, ways, out),
+                Some(item) => {
+                    let rest = Rest::Instances(register, items, at + 1, body, rest);
+                    let outer = std::mem::replace(&mut self.registers[register as usize], item);
+                    let has_ended = self.follow(body, &rest, ways, out);
+                    self.registers[register as usize] = outer;
+                    has_ended
+                }
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn keep(
+        &mut self,
+        pairs: &[[Register; 2]],
+        later: &[Step],
+        rest: &Rest,
+        ways: u64,
+        out: &mut Solutions,
+    ) -> Option<bool> {
+        let (mut assigned, mut agrees) = (0u64, true);
+        for (index, &[target, source]) in pairs.iter().enumerate() {
+            let value = self.read(source)?;
+            match self.read(target) {
+                None => {
+                    self.registers[target as usize] = value;
+                    assigned |= 1 << index;
+                }
+                Some(held) => agrees = agrees && self.store.heap.equals(held, value)?,
+            }
+        }
+        let has_ended = if agrees { self.follow(later, rest, ways, out) } else { Some(false) };
+        while assigned != 0 {
+            self.registers[pairs[assigned.trailing_zeros() as usize][0] as usize] = Word::UNSET;
+            assigned &= assigned - 1;
+        }
+        has_ended
+    }
+
+    fn branch(&mut self, step: &Step, rest: &Rest, ways: u64, out: &mut Solutions) -> Option<bool> {
+        match step {
+            Step::Either(plans) => {
+                for plan in plans {
+                    if self.follow(plan, rest, ways, out)? {
+                        return Some(true);
+                    }
+                }
+            }
+            Step::Switch(mask, plans) => {
+                let mut mask = self.eval(*mask)?.as_int()?;
+                while mask != 0 {
+                    if self.follow(&plans[mask.trailing_zeros() as usize], rest, ways, out)? {
+                        return Some(true);
+                    }
+                    mask &= mask - 1;
+                }
+            }
+            Step::If(test, yes, no) => {
+                let plan = if self.truth(*test)? { yes } else { no };
+                return self.follow(plan, rest, ways, out);
+            }
+            Step::Exists(register, set, body) => {
+                let set = self.eval(*set)?;
+                let (items, outer) =
+                    (self.store.elements(set)?, self.registers[*register as usize]);
+                self.go_on()?;
+                self.store.work += items.len() as u64;
+                let mut has_ended = false;
+                for item in items.iter() {
+                    self.registers[*register as usize] = item;
+                    has_ended = self.follow(body, rest, ways, out)?;
+                    if has_ended {
+                        break;
+                    }
+                }
+                self.registers[*register as usize] = outer;
+                return Some(has_ended);
+            }
+            Step::Forall(register, set, body) => {
+                let set = self.eval(*set)?;
+                let items = self.store.elements(set).filter(|set| set.len() <= MAX_INSTANCES)?;
+                return self.follow(
+                    &[],
+                    &Rest::Instances(*register, items, 0, body, rest),
+                    ways,
+                    out,
+                );
+            }
+            _ => unreachable!("the other steps do not branch"),
+        }
+        Some(false)
+    }
+}

@@ -1,0 +1,86 @@
+//! A small state graph in full, with the action of each step, for drawing.
+
+use super::explorer::{self, Compiled};
+use super::system::{Batch, Explorer, row};
+use crate::eval::{self, Context, State};
+use crate::ir::Variable;
+use crate::model::{Action, Model, Trace};
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+pub struct Picture {
+    pub variables: Vec<Variable>,
+    /// The initial ones come first.
+    pub states: Vec<State>,
+    pub initial: usize,
+    /// The source, the target, and each action that makes the step.
+    pub steps: Vec<(usize, usize, Vec<Action>)>,
+    /// The states of a counterexample. Those of a lasso end in the one that it goes back to.
+    pub highlighted: Vec<usize>,
+}
+
+/// `None` if there are more than `most` states. A state whose successors cannot be generated is
+/// drawn without any. `counterexample` is called once the graph is known to be small.
+pub fn draw<'t>(
+    model: &Model,
+    context: &Context,
+    (length, most): (Option<usize>, usize),
+    counterexample: impl FnOnce() -> Option<&'t Trace>,
+) -> eval::Result<Option<Picture>> {
+    let options = explorer::Options { compiles: true, reduces: true, checks: false };
+    let compiled = Compiled::new(model, context, options)?;
+    let (mut worker, heap) = (compiled.worker(), &compiled.heap);
+    worker.judge.evaluator.quiet = true;
+    let mut found = IndexMap::<u64, (Vec<_>, usize), RandomState>::default();
+    let (mut batch, mut steps, mut initial) = (Batch::default(), Vec::new(), 0);
+    for source in std::iter::once(None).chain((0..).map(Some)) {
+        let (parent, depth) = match source.map(|source| found.get_index(source)) {
+            Some(Some((_, (state, depth)))) => (Some(state.clone()), *depth),
+            Some(None) => break,
+            None => (None, 0),
+        };
+        batch.clear();
+        if length.is_none_or(|length| depth <= length) {
+            // The check reports the failure.
+            let _ = worker.expand(parent.as_deref(), depth, Some(&mut batch));
+        }
+        for (index, arrival) in batch.arrivals.iter().enumerate() {
+            let state = row(&batch.words, worker.width(), index);
+            let entry = found.entry(arrival.fingerprint);
+            steps.extend(
+                source.map(|source| (source, entry.index(), arrival.action, state.to_vec())),
+            );
+            entry.or_insert((state.to_vec(), depth + 1));
+        }
+        initial = if source.is_none() { found.len() } else { initial };
+        if found.len() > most {
+            return Ok(None);
+        }
+    }
+    if context.control.is_stopped() {
+        return Err(eval::Error::stopped());
+    }
+
+    let states: Vec<_> = found.values().map(|(state, _)| heap.export_state(state)).collect();
+    let mut labelled = IndexMap::<_, Vec<Action>, RandomState>::default();
+    for (source, target, action, state) in
+        steps.into_iter().unique_by(|step| (step.0, step.1, step.2))
+    {
+        worker.judge.evaluator.level = found[source].1;
+        let action = worker.judge.label(action, &states[source], &heap.export_state(&state));
+        labelled.entry((source, target)).or_default().push(action);
+    }
+    let mut highlighted = Vec::new();
+    if let Some(trace) = counterexample() {
+        let back = trace.lasso.iter().map(|lasso| &trace.states[lasso.back_to]);
+        for (state, depth) in trace.states.iter().chain(back).zip(1..) {
+            let fingerprint = worker.identify(&state.values, depth).ok();
+            highlighted
+                .extend(fingerprint.and_then(|fingerprint| found.get_index_of(&fingerprint)));
+        }
+    }
+    let steps = labelled.into_iter().map(|((source, target), actions)| (source, target, actions));
+    let variables = model.program.variables.clone();
+    Ok(Some(Picture { variables, states, initial, steps: steps.collect(), highlighted }))
+}

@@ -1,0 +1,174 @@
+//! Random behaviours. Each is drawn from the seed and its own number, and the failure of the lowest
+//! number counts, so the answer is the same with any number of workers.
+
+use super::crew::Crew;
+use super::explorer::{self, Compiled, Worker};
+use super::graph::{Edge, Graph};
+use super::heap::Word;
+use super::liveness::Checker;
+use super::system::{Arrival, Batch, Explorer, Fault, Labels, row};
+use super::{Options, coverage, replayed};
+use crate::control::Counts;
+use crate::eval::{Context, Witnesses};
+use crate::model::{Failure, Lasso, Model, Outcome, Verdict};
+use crate::value::mix;
+use foldhash::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Simulation {
+    pub runs: u64,
+    pub length: usize,
+    pub seed: u64,
+}
+
+/// Runs are handed out this many at a time.
+const SHARE: u64 = 16;
+
+struct Simulator<'a> {
+    compiled: &'a Compiled<'a>,
+    simulation: Simulation,
+    initial: Batch,
+}
+
+/// A behaviour so far.
+#[derive(Default)]
+struct Walk {
+    words: Vec<Word>,
+    /// For each state, how it was reached and what holds of it.
+    steps: Vec<(Arrival, Labels)>,
+    successors: Batch,
+    generated: u64,
+}
+
+pub fn simulate(
+    model: &Model,
+    context: &Context,
+    simulation: Simulation,
+    options: Options,
+) -> Verdict {
+    let settings = explorer::Options { compiles: options.compiles, reduces: false, checks: true };
+    let compiled = match Compiled::new(model, context, settings) {
+        Ok(compiled) => compiled,
+        Err(error) => return Verdict::of_evaluation(error),
+    };
+    context.control.progress().counts = Some(Counts::default());
+    let hire = || compiled.worker();
+    let mut crew = Crew::new(options.workers, &hire);
+    let mut simulator = Simulator { compiled: &compiled, simulation, initial: Batch::default() };
+    crew.first().judge.evaluator.salt = Some(simulation.seed);
+    if let Err(fault) = crew.first().expand(None, 0, Some(&mut simulator.initial)) {
+        return simulator.failed(crew.first(), &Walk::default(), fault);
+    }
+    if simulator.initial.arrivals.is_empty() {
+        let diagnostics = model.no_initial_state().into_iter().collect();
+        return Verdict {
+            diagnostics,
+            ..Verdict::new(Outcome::Ok, "there is no behaviour to draw")
+        };
+    }
+
+    let (limit, finding) = (AtomicU64::new(simulation.runs), Mutex::new(None));
+    let shares = (0..).step_by(SHARE as usize).take_while(|&first| first < limit.load(Relaxed));
+    crew.share(!model.uses_registers(), shares, |worker, first| {
+        let mut walk = Walk::default();
+        for run in (first..first + SHARE).take_while(|&run| run < limit.load(Relaxed)) {
+            let result = simulator.run(worker, run, &mut walk);
+            let mut progress = context.control.progress();
+            let counts = progress.counts.get_or_insert_default();
+            counts.generated = counts.generated.saturating_add(walk.generated);
+            counts.depth = counts.depth.max(walk.steps.len());
+            progress.runs += u64::from(result.is_ok());
+            if let Err(verdict) = result
+                && limit.fetch_min(run, Relaxed) > run
+            {
+                *finding.lock().expect("storing does not panic") = Some(verdict);
+            }
+        }
+    });
+    let coverage = coverage(model, &crew.explorers);
+    let verdict = finding.into_inner().expect("storing does not panic").map_or_else(
+        || {
+            let Simulation { runs, length, .. } = simulation;
+            let summary =
+                format!("no violation in {runs} random behaviours of up to {length} steps");
+            let diagnostics = model.actions.never_taken(&coverage, " in these behaviours");
+            Verdict { diagnostics, ..Verdict::new(Outcome::Ok, summary) }
+        },
+        |verdict| *verdict,
+    );
+    Verdict { coverage, ..verdict }
+}
+
+impl Simulator<'_> {
+    fn run(&self, worker: &mut Worker, run: u64, walk: &mut Walk) -> Result<(), Box<Verdict>> {
+        let (seed, width) = (mix(self.simulation.seed, run), worker.width());
+        let mut random = fastrand::Rng::with_seed(seed);
+        worker.judge.evaluator.salt = Some(seed);
+        walk.words.clear();
+        walk.steps.clear();
+        walk.generated = 0;
+        for depth in 1.. {
+            let options = if depth == 1 { &self.initial } else { &walk.successors };
+            let Some(chosen) = random.choice(0..options.arrivals.len()) else { break };
+            let (state, arrival) = (row(&options.words, width, chosen), options.arrivals[chosen]);
+            let labels = worker.check(state, depth, arrival.action).map_err(|failure| {
+                self.failed(worker, walk, Fault { failure, successor: Some(state.to_vec()) })
+            })?;
+            walk.words.extend_from_slice(state);
+            walk.steps.push((arrival, labels));
+            walk.successors.clear();
+            let out = (depth <= self.simulation.length).then_some(&mut walk.successors);
+            let result = worker.expand(Some(row(&walk.words, width, depth - 1)), depth, out);
+            walk.generated = walk.generated.saturating_add(walk.successors.generated);
+            result.map_err(|fault| self.failed(worker, walk, fault))?;
+        }
+        if self.compiled.model.liveness.is_checked() {
+            self.check_loops(worker, walk)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn failed(&self, worker: &mut Worker, walk: &Walk, fault: Fault<Failure>) -> Verdict {
+        let states = (0..walk.steps.len()).map(|index| row(&walk.words, worker.width(), index));
+        let states = states.chain(fault.successor.as_deref());
+        let states = states.map(|state| self.compiled.heap.export_state(state)).collect();
+        replayed(self.compiled.model, &mut worker.judge, fault.failure, states)
+            .unwrap_or_else(|why| Verdict::unreplayable(&why))
+    }
+
+    /// Checks liveness on the graph of the steps that were taken.
+    fn check_loops(&self, worker: &mut Worker, walk: &Walk) -> Result<(), Box<Verdict>> {
+        let Compiled { model, context, heap, .. } = self.compiled;
+        let mut graph = Graph { initial: 1, ..Graph::default() };
+        let (mut numbers, mut firsts) = (HashMap::default(), Vec::new());
+        let (mut edges, mut previous) = (Vec::<Vec<Edge>>::new(), None);
+        for (index, &(arrival, labels)) in walk.steps.iter().enumerate() {
+            let target = *numbers.entry(arrival.fingerprint).or_insert_with(|| {
+                graph.labels.push(labels);
+                edges.push(Vec::new());
+                firsts.push(index);
+                firsts.len() as u32 - 1
+            });
+            if let Some(source) = previous.replace(target as usize) {
+                edges[source].push(Edge { target, label: arrival.label });
+            }
+        }
+        for edges in edges {
+            graph.edges.extend(edges);
+            graph.ends.push(graph.edges.len());
+        }
+        let checker = Checker { liveness: &model.liveness, heap, control: context.control };
+        let Some(found) = checker.check_alone(&graph).map_err(Verdict::of_evaluation)? else {
+            return Ok(());
+        };
+        let state = |&number: &u32| row(&walk.words, worker.width(), firsts[number as usize]);
+        let states = found.states.iter().map(|number| heap.export_state(state(number))).collect();
+        let (goal, lasso) =
+            (&model.liveness.goals[found.goal], Lasso { states, back_to: found.back_to });
+        let verdict = worker.judge.liveness_verdict(goal, lasso, &Witnesses::default());
+        Err(verdict.unwrap_or_else(|why| Verdict::unreplayable(&why)).into())
+    }
+}

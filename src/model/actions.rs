@@ -1,0 +1,150 @@
+//! The actions that a next-state formula is a choice of, for telling which are ever taken.
+
+use crate::diagnostic::Diagnostic;
+use crate::eval::ActionIndex;
+use crate::ir::{Binder, Binding, Def, DefId, ExprId, Kind, Level, Program};
+use crate::source::Span;
+use std::sync::Arc;
+
+/// The most definitions that are looked into.
+const MAX_CALLS: u32 = 10_000;
+
+#[derive(Default)]
+pub struct Actions {
+    pub all: Vec<Choice>,
+    /// By the expression at which the choice is made.
+    pub indices: ActionIndex,
+}
+
+/// A definition that is no choice of other definitions, or a disjunct that stands beside some.
+pub struct Choice {
+    pub name: Arc<str>,
+    pub span: Span,
+    pub is_whole_definition: bool,
+    /// The part of the next-state formula that leads here.
+    pub expr: ExprId,
+}
+
+/// How often an action was taken.
+#[derive(Clone, Debug)]
+pub struct Coverage {
+    pub name: Arc<str>,
+    pub span: Span,
+    /// `None` if the solver could not tell.
+    pub occurs: Option<bool>,
+    /// Its steps, and the states that it was the first to reach.
+    pub counts: Option<(u64, u64)>,
+}
+
+struct Finder<'p> {
+    program: &'p mut Program,
+    actions: Actions,
+    /// The definitions that are being looked into.
+    open: Vec<DefId>,
+    calls: u32,
+}
+
+impl Actions {
+    pub fn of(program: &mut Program, next: ExprId) -> Actions {
+        let mut finder =
+            Finder { program, actions: Actions::default(), open: Vec::new(), calls: 0 };
+        let mut ways = vec![];
+        for (index, expr) in finder.choices(next) {
+            ways.resize(finder.actions.all.len(), Vec::new());
+            ways[index].push(expr);
+        }
+        for (action, ways) in finder.actions.all.iter_mut().zip(ways) {
+            action.expr = finder.program.add(Kind::Or(ways.into()), action.span);
+        }
+        finder.actions
+    }
+
+    /// A warning for each action that is known not to occur. `extent` ends the sentence.
+    pub fn never_taken(&self, coverage: &[Coverage], extent: &str) -> Vec<Diagnostic> {
+        let never = self.all.iter().zip(coverage).filter(|pair| pair.1.occurs == Some(false));
+        let warning = |(Choice { name, span, is_whole_definition, .. }, _): (&Choice, _)| {
+            let action = if *is_whole_definition { "the action" } else { "this disjunct of" };
+            Diagnostic::warning(*span, format!("{action} `{name}` is never taken{extent}"))
+        };
+        never.map(warning).collect()
+    }
+}
+
+impl Choice {
+    pub fn covered(&self, occurs: Option<bool>, counts: Option<(u64, u64)>) -> Coverage {
+        Coverage { name: self.name.clone(), span: self.span, occurs, counts }
+    }
+}
+
+impl Finder<'_> {
+    /// Each action's index, with a copy of `formula` that leads only there.
+    fn choices(&mut self, formula: ExprId) -> Vec<(usize, ExprId)> {
+        let span = self.program.span(formula);
+        let around = |this: &mut Self, inner, wrap: &dyn Fn(&mut Program, ExprId) -> Kind| {
+            let mut choices = this.choices(inner);
+            for (_, expr) in &mut choices {
+                let kind = wrap(this.program, *expr);
+                *expr = this.program.add(kind, span);
+            }
+            choices
+        };
+        match self.program.kind(formula).clone() {
+            _ if self.program.facts(formula).level < Level::Action => self.leaf(formula, None),
+            Kind::Or(items) => items.iter().flat_map(|&item| self.choices(item)).collect(),
+            Kind::Bind(Binder::Exists, binding) => around(self, binding.body, &|_, body| {
+                Kind::Bind(Binder::Exists, Binding { body, ..binding })
+            }),
+            Kind::Let(bindings, body) => {
+                around(self, body, &|_, body| Kind::Let(bindings.clone(), body))
+            }
+            Kind::Call(id, args) if let Some(body) = self.body_of(id) => {
+                self.calls += 1;
+                if !self.open.is_empty() && !self.names_an_action(body) {
+                    let index = self.leaf(body, Some(id))[0].0;
+                    return vec![(index, formula)];
+                }
+                self.open.push(id);
+                let choices = around(self, body, &|program, body| {
+                    let part = Def { body: Some(body), ..program.def(id).clone() };
+                    Kind::Call(program.add_def(part), args.clone())
+                });
+                self.open.pop();
+                choices
+            }
+            _ => self.leaf(formula, None),
+        }
+    }
+
+    fn body_of(&self, id: DefId) -> Option<ExprId> {
+        let def = self.program.def(id);
+        def.body.filter(|_| !def.built_in && !self.open.contains(&id) && self.calls < MAX_CALLS)
+    }
+
+    fn names_an_action(&self, formula: ExprId) -> bool {
+        self.program.facts(formula).level == Level::Action
+            && match self.program.kind(formula) {
+                Kind::Or(items) => items.iter().any(|&item| self.names_an_action(item)),
+                Kind::Bind(Binder::Exists, Binding { body, .. }) | Kind::Let(_, body) => {
+                    self.names_an_action(*body)
+                }
+                Kind::Call(id, _) => self.body_of(*id).is_some(),
+                _ => false,
+            }
+    }
+
+    fn leaf(&mut self, expr: ExprId, whole: Option<DefId>) -> Vec<(usize, ExprId)> {
+        let Actions { all, indices } = &mut self.actions;
+        let index = *indices.entry(expr).or_insert_with(|| {
+            let owner = self.open.last().copied();
+            let whole = whole.or(owner.filter(|&id| self.program.def(id).body == Some(expr)));
+            all.push(Choice {
+                name: whole.or(owner).map_or("Next".into(), |id| self.program.def(id).name.clone()),
+                span: whole.map_or(self.program.span(expr), |id| self.program.def(id).span),
+                is_whole_definition: whole.is_some(),
+                expr,
+            });
+            all.len() as u32 - 1
+        });
+        vec![(index as usize, expr)]
+    }
+}

@@ -1,0 +1,89 @@
+//! Judges a behaviour that ends in a loop, by evaluating the formulas on it directly. No engine's
+//! reasoning enters, so this is a second route to every violation of liveness.
+
+use super::verdict::steps;
+use super::{Goal, Judge, Loop, Outcome, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::eval::{self, State, Witnesses};
+
+/// After its last state, the behaviour goes back to the one at `back_to`.
+pub struct Lasso {
+    pub states: Vec<State>,
+    pub back_to: usize,
+}
+
+impl Lasso {
+    /// The same behaviour but for stuttering, with the loop entered as early as it can be.
+    fn tightened(mut self) -> Lasso {
+        let mut cycle = self.states.split_off(self.back_to);
+        cycle.dedup();
+        if cycle.len() > 1 && cycle.first() == cycle.last() {
+            cycle.pop();
+        }
+        let mut states = self.states;
+        states.push(cycle[0].clone());
+        states.dedup();
+        states.pop();
+        while !states.is_empty() && states.last() == cycle.last() {
+            states.pop();
+            cycle.rotate_right(1);
+        }
+        let back_to = states.len();
+        states.extend(cycle);
+        Lasso { states, back_to }
+    }
+}
+
+impl Judge<'_> {
+    /// The truth of each atom at a position.
+    pub fn atoms_at(&mut self, state: &State, next: &State) -> eval::Result<Vec<bool>> {
+        self.evaluator.enter_step(state, next);
+        self.model.liveness.atoms.iter().map(|atom| self.evaluator.holds(atom.expr)).collect()
+    }
+
+    /// `Err` says why the lasso is no fair behaviour of the model that violates the goal.
+    pub fn liveness_verdict(
+        &mut self,
+        goal: &Goal,
+        lasso: Lasso,
+        witnesses: &Witnesses,
+    ) -> Result<Verdict, String> {
+        let Lasso { mut states, back_to } = lasso.tightened();
+        let (count, stutters) = (states.len(), back_to + 1 == states.len());
+        states.push(states[back_to].clone());
+        if self.model.is_repeatable() {
+            self.replay(&states[..count + usize::from(!stutters)], witnesses, false)?;
+        }
+        let mut positions = Vec::new();
+        for (index, step) in states.windows(2).enumerate() {
+            self.evaluator.level = index + 1;
+            let atoms = self.atoms_at(&step[0], &step[1]);
+            positions.push(atoms.map_err(|error| error.into_diagnostic().message)?);
+        }
+        let liveness = &self.model.liveness;
+        if !liveness.fairness.iter().all(|formula| formula.along(&positions, back_to)[0]) {
+            return Err("the loop is not fair".into());
+        }
+        if goal.formula.along(&positions, back_to)[0] {
+            return Err("the property holds of it".into());
+        }
+
+        let mut trace = self.trace(states);
+        let closing = trace.states.pop().map(|state| state.action).filter(|_| !stutters);
+        trace.lasso = Some(Loop { back_to, action: closing });
+        let ending = match (stutters, back_to) {
+            (true, 0) => "stays in its initial state for ever".into(),
+            (true, _) => format!("stutters for ever after {}", steps(back_to)),
+            _ => format!("repeats a loop of {} for ever", steps(count - back_to)),
+        };
+        let summary =
+            format!("the property {} is violated by a behaviour that {ending}", goal.name);
+        let mut verdict = Verdict::new(Outcome::LivenessViolated, summary);
+        if stutters && liveness.fairness.is_empty() {
+            let message = "fairness is missing: without it, a behaviour may stop in any state";
+            let help = "name a `SPECIFICATION` such as `Init /\\ [][Next]_vars /\\ WF_vars(Next)`";
+            verdict.diagnostics.push(Diagnostic::warning(goal.span, message).with_help(help));
+        }
+        Ok(Verdict { violated: Some(goal.name.clone()), trace: Some(trace), ..verdict })
+    }
+}
