@@ -30,7 +30,6 @@ impl Search {
         let mut context = Context::new(&model.program, control, printer);
         context.settings = Settings {
             checks_deadlock: model.check_deadlock,
-            workers: if model.uses_registers() { 1 } else { self.explicit.workers },
             seed: self.simulation.map_or(0, |simulation| simulation.seed),
             simulation: self.simulation.map(|simulation| (simulation.runs, simulation.length)),
         };

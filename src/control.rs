@@ -13,8 +13,6 @@ pub enum Stop {
     Memory,
     /// The explicit engine has no names left for values.
     Capacity,
-    /// The spec asked for it, with `TLCSet("exit", TRUE)`.
-    Exit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +40,8 @@ pub struct Progress {
     pub queue: u64,
     /// The behaviours that a simulation has finished.
     pub runs: u64,
+    /// The spec has asked for the search to end, with `TLCSet("exit", TRUE)`.
+    pub is_ending: bool,
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Verdict;
-use crate::report::{itf, module};
+use crate::report::{itf::Itf, module};
 use crate::source::Sources;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -55,7 +55,10 @@ pub fn write_trace(verdict: &mut Verdict, path: Option<&Path>, sources: &Sources
     if let (Some(path), Some(trace)) = (path, &verdict.trace) {
         let text = match has_extension(path, "tla") {
             true => module::trace(stem(path), trace, &verdict.summary),
-            false => format!("{:#}\n", itf::trace(trace, sources)),
+            false => {
+                serde_json::to_string_pretty(&Itf((trace, sources))).expect("every key is a string")
+                    + "\n"
+            }
         };
         let written = std::fs::write(path, text);
         verdict.diagnostics.extend(written.err().map(|error| unwritable(path, error)));

@@ -127,6 +127,7 @@ impl<'p> Evaluator<'p> {
 
     pub(super) fn enabled(&mut self, action: ExprId, env: Env) -> Result<bool> {
         self.with_new_state(|this, next| {
+            this.states[next].extend(this.program.phantoms.iter().map(|_| None));
             let step = Step { next: Some(next), ..this.step };
             this.within(step, |this| this.solve(action, env, &mut |_, _| Ok(true)))
         })
@@ -293,7 +294,7 @@ impl<'p> Evaluator<'p> {
     fn unassigned(&self, expr: ExprId, env: Env) -> Option<(usize, VarId)> {
         let (variable, primed) = env.variable(self.program, expr)?;
         let state = if primed { self.step.next? } else { self.step.now? };
-        self.states[state][variable.index()].is_none().then_some((state, variable))
+        self.states[state].get(variable.index())?.is_none().then_some((state, variable))
     }
 
     fn assign_from(
@@ -358,9 +359,10 @@ impl<'p> Evaluator<'p> {
     ) -> Result<bool> {
         let place = |this: &Self, error: Error| error.at(this.program.span(expr));
         match self.program.kind(expr) {
-            Kind::Variable(variable) => {
-                if let Some(next) =
-                    self.step.next.filter(|&next| self.states[next][variable.index()].is_none())
+            Kind::Variable(_) | Kind::Op(Op::Mapped, _) => {
+                if let Some((variable, _)) = &env.variable(self.program, expr)
+                    && let Some(next) = self.step.next
+                    && self.states[next].get(variable.index()) == Some(&None)
                 {
                     let value = self.eval(expr, env)?;
                     return self.assign((next, *variable), value, &mut |this| {

@@ -1,7 +1,6 @@
 //! The operators of the TLC module that read or change something outside the spec.
 
 use super::{Error, Evaluator, Result};
-use crate::control::Stop;
 use crate::ir::Op;
 use crate::value::Value;
 
@@ -9,7 +8,6 @@ use crate::value::Value;
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub checks_deadlock: bool,
-    pub workers: usize,
     pub seed: u64,
     /// For a simulation, the number of behaviours and their length.
     pub simulation: Option<(u64, usize)>,
@@ -42,7 +40,7 @@ impl Evaluator<'_> {
             }
             (Op::TlcSet, [Value::Str(name), value]) if name.text() == "exit" => {
                 if value.as_bool()? && !self.quiet {
-                    self.context.control.stop(Stop::Exit);
+                    self.context.control.progress().is_ending = true;
                 }
                 true.into()
             }
@@ -66,7 +64,7 @@ impl Evaluator<'_> {
             Value::from_pairs(fields.into_iter().map(|(name, value)| (text(name), value)).collect())
         };
         let number = |count: u64| Value::from(num_bigint::BigInt::from(count));
-        let Settings { checks_deadlock, workers, seed, simulation } = self.context.settings;
+        let Settings { checks_deadlock, seed, simulation } = self.context.settings;
         let progress = || *self.context.control.progress();
         let counts = || {
             let without = || format!("`TLCGet({name:?})` outside the explicit engine's search");
@@ -91,7 +89,8 @@ impl Evaluator<'_> {
                 let mut fields = vec![
                     ("mode", text(if simulation.is_some() { "simulate" } else { "bfs" })),
                     ("deadlock", checks_deadlock.into()),
-                    ("worker", workers.into()),
+                    // With any number of workers, the search is that of one.
+                    ("worker", 1.into()),
                     ("seed", text(&seed.to_string())),
                 ];
                 if let Some((runs, length)) = simulation {

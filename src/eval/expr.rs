@@ -251,6 +251,10 @@ impl Evaluator<'_> {
             (Op::Unchanged, &[operand]) => {
                 self.primed(operand, env)?.equals(&self.eval(operand, env)?)?.into()
             }
+            (Op::Mapped, _) => {
+                let places = self.states[self.step.now.unwrap_or_default()].len();
+                return self.eval(self.program.mapped(operands, places), env);
+            }
             (Op::Enabled, &[action]) => self.enabled(action, env)?.into(),
             (Op::Compose, &[first, second]) => self.composes(first, second, env)?.into(),
             (Op::FoldSet | Op::FoldSeq, &[operator, base, collection]) => {

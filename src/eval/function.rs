@@ -147,7 +147,16 @@ impl<'p> Evaluator<'p> {
                 if self.eval(*updated, env)?.canonical() != *key {
                     return self.select(*function, key, env, then);
                 }
-                let previous = self.apply(*function, key, env)?;
+                let previous = match program.facts(*value).free.contains(old) {
+                    true => self.apply(*function, key, env)?,
+                    // It need not be built, but the key must be in the domain.
+                    false => {
+                        match self.select(*function, key, env, &mut |_, _, _| Ok(key.clone()))? {
+                            Some(unused) => unused,
+                            None => self.apply(*function, key, env)?,
+                        }
+                    }
+                };
                 env.bind(*old, previous, |env| then(self, *value, env)).map(Some)
             }
             _ => {

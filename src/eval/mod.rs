@@ -194,7 +194,8 @@ impl<'p> Evaluator<'p> {
 
     #[cold]
     fn unreadable(&self, variable: VarId) -> Error {
-        let name = &self.program.variables[variable.index()].name;
+        let variable = self.program.variables_and_phantoms().nth(variable.index());
+        let name = &variable.expect("it is one or the other").name;
         let name = match self.step {
             Step { now: None, .. } => {
                 return Error::undefined(format!("the variable `{name}` has no value here"));

@@ -97,6 +97,10 @@ impl<'m> Compiled<'m> {
         })
     }
 
+    pub fn is_reduced(&self) -> bool {
+        self.symmetry.is_some() || self.view.is_some()
+    }
+
     pub fn worker(&self) -> Worker<'_> {
         Worker {
             compiled: self,
@@ -114,7 +118,7 @@ impl<'m> Compiled<'m> {
 /// Aligned so that workers side by side share no cache line.
 #[repr(align(128))]
 pub struct Worker<'m> {
-    compiled: &'m Compiled<'m>,
+    pub compiled: &'m Compiled<'m>,
     width: usize,
     machine: Machine<'m>,
     pub judge: Judge<'m>,

@@ -6,6 +6,7 @@ mod crew;
 mod explorer;
 mod graph;
 mod heap;
+mod lasso;
 mod liveness;
 mod machine;
 mod picture;
@@ -20,10 +21,10 @@ pub use simulate::{Simulation, simulate};
 
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Error, ErrorKind, State, Witnesses};
-use crate::model::{Coverage, Failure, Judge, Lasso, Model, Outcome, Verdict};
+use crate::model::{Coverage, Failure, Judge, Model, Outcome, Verdict};
 use crew::Crew;
 use explorer::{Compiled, Worker};
-use liveness::{Checker, Violation};
+use liveness::Checker;
 use search::{Ending, Search};
 
 /// Liveness is checked on the graph so far at this many states, and at each fourfold of it, so that
@@ -85,7 +86,8 @@ fn explore(compiled: &Compiled, length: Option<usize>, workers: usize) -> Result
     let mut due = FIRST_LIVENESS_CHECK;
     let (ending, violation) = loop {
         let ending = search.step().err();
-        let is_whole = matches!(ending, Some(Ending::Exhausted | Ending::Bounded(_)));
+        let is_whole =
+            matches!(ending, Some(Ending::Exhausted | Ending::Bounded(_) | Ending::Ended));
         let mut violation = Ok(None);
         if liveness.is_checked() && (is_whole || ending.is_none() && search.counts.distinct >= due)
         {
@@ -105,11 +107,16 @@ fn explore(compiled: &Compiled, length: Option<usize>, workers: usize) -> Result
     let mut obstacle = None;
     let mut verdict = match (ending, violation) {
         (_, Err(error)) => Verdict::of_evaluation(error),
-        (_, Ok(Some(Violation { goal, states, back_to }))) => {
-            let states = states.iter().map(|&state| heap.export_state(search.state(state)));
-            let lasso = Lasso { states: states.collect(), back_to };
-            let judge = &mut search.crew.first().judge;
-            judge.liveness_verdict(&liveness.goals[goal], lasso, &Witnesses::default())?
+        (_, Ok(Some(found))) => {
+            let kept: Vec<_> =
+                found.positions.iter().map(|at| search.state(at.state).to_vec()).collect();
+            let worker = search.crew.first();
+            let lasso = lasso::behaviour(worker, &found, &kept)?;
+            worker.judge.liveness_verdict(
+                &liveness.goals[found.goal],
+                lasso,
+                &Witnesses::default(),
+            )?
         }
         (Some(Ending::Failed(fault, parent)), _) => {
             if let Failure::Error(error) | Failure::InNext(error) = &fault.failure
@@ -130,6 +137,10 @@ fn explore(compiled: &Compiled, length: Option<usize>, workers: usize) -> Result
             }
         }
         (Some(Ending::Bounded(length)), _) => Verdict::safe_up_to(length, model),
+        (Some(Ending::Ended), _) => Verdict::new(
+            Outcome::Ok,
+            "no violation in the states reached until the spec ended the search with `TLCSet`",
+        ),
         (Some(Ending::Exhausted), _) => Verdict::safe("no violation in any behaviour"),
         (Some(Ending::Overflowed) | None, _) => {
             Verdict::unfinished("there are more states than can be numbered", *control.progress())

@@ -36,6 +36,8 @@ pub struct Options {
 pub enum Ending<F> {
     Exhausted,
     Bounded(usize),
+    /// The system asked for it.
+    Ended,
     /// There are more states than can be numbered.
     Overflowed,
     /// With the state in which, or in whose successor, it is.
@@ -111,6 +113,9 @@ impl<'a, E: Explorer> Search<'a, E> {
                 result => result?,
             }
             self.report(u64::from(end - stop));
+            if deeper.is_none() && self.control.progress().is_ending {
+                return Err(Ending::Ended);
+            }
         }
         self.control.progress().cleared = Some(depth - 1);
         match deeper {

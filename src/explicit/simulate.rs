@@ -80,6 +80,9 @@ pub fn simulate(
             counts.generated = counts.generated.saturating_add(walk.generated);
             counts.depth = counts.depth.max(walk.steps.len());
             progress.runs += u64::from(result.is_ok());
+            if progress.is_ending {
+                limit.fetch_min(run + 1, Relaxed);
+            }
             if let Err(verdict) = result
                 && limit.fetch_min(run, Relaxed) > run
             {
@@ -90,7 +93,7 @@ pub fn simulate(
     let coverage = coverage(model, &crew.explorers);
     let verdict = finding.into_inner().expect("storing does not panic").map_or_else(
         || {
-            let Simulation { runs, length, .. } = simulation;
+            let (runs, length) = (limit.load(Relaxed), simulation.length);
             let summary =
                 format!("no violation in {runs} random behaviours of up to {length} steps");
             let diagnostics = model.actions.never_taken(&coverage, " in these behaviours");
@@ -164,10 +167,12 @@ impl Simulator<'_> {
         let Some(found) = checker.check_alone(&graph).map_err(Verdict::of_evaluation)? else {
             return Ok(());
         };
-        let state = |&number: &u32| row(&walk.words, worker.width(), firsts[number as usize]);
-        let states = found.states.iter().map(|number| heap.export_state(state(number))).collect();
-        let (goal, lasso) =
-            (&model.liveness.goals[found.goal], Lasso { states, back_to: found.back_to });
+        let state = |number: u32| row(&walk.words, worker.width(), firsts[number as usize]);
+        let states = found.positions.iter().map(|at| heap.export_state(state(at.state))).collect();
+        let (goal, lasso) = (
+            &model.liveness.goals[found.goal],
+            Lasso { states, back_to: found.back_to, closing: None },
+        );
         let verdict = worker.judge.liveness_verdict(goal, lasso, &Witnesses::default());
         Err(verdict.unwrap_or_else(|why| Verdict::unreplayable(&why)).into())
     }

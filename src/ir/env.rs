@@ -205,7 +205,7 @@ impl<'a, V: Clone, C: Default> Env<'a, V, C> {
         })
     }
 
-    /// The variable that `expr` is another name for, and whether it is primed.
+    /// The variable that `expr` is another name for, and whether it is primed. It may be a phantom.
     pub fn variable(self, program: &Program, expr: ExprId) -> Option<(VarId, bool)> {
         self.variable_within(program, expr, 64)
     }
@@ -214,6 +214,7 @@ impl<'a, V: Clone, C: Default> Env<'a, V, C> {
         let fuel = fuel.checked_sub(1)?;
         match program.kind(expr) {
             Kind::Variable(variable) => Some((*variable, false)),
+            Kind::Op(Op::Mapped, operands) => self.variable_within(program, operands[0], fuel),
             Kind::Op(Op::Prime, operands) => {
                 match self.variable_within(program, operands[0], fuel)? {
                     (variable, false) => Some((variable, true)),

@@ -132,6 +132,8 @@ pub struct Program {
     pub defs: Vec<Def>,
     pub locals: Vec<Local>,
     pub variables: Vec<Variable>,
+    /// Variables that only the states built by `ENABLED` have. Their ids follow the others.
+    pub phantoms: Vec<Variable>,
     pub strings: Arc<Strings>,
     /// The type of each `Gen` that has an annotation, or what is wrong with that.
     pub generated: foldhash::HashMap<ExprId, Result<Type, String>>,
@@ -166,6 +168,15 @@ impl Program {
     #[inline]
     pub fn kind(&self, expr: ExprId) -> &Kind {
         &self.exprs[expr.index()].kind
+    }
+
+    pub fn variables_and_phantoms(&self) -> impl Iterator<Item = &Variable> {
+        self.variables.iter().chain(&self.phantoms)
+    }
+
+    /// The operand that an [`Op::Mapped`] means, in a state with this many places.
+    pub fn mapped(&self, operands: &[ExprId], places: usize) -> ExprId {
+        operands[usize::from(places == self.variables.len())]
     }
 
     pub fn span(&self, expr: ExprId) -> Span {
@@ -226,6 +237,29 @@ impl Kind {
             }
             Kind::Update { function, key, value, .. } => {
                 [*function, *key, *value].into_iter().for_each(visit)
+            }
+        }
+    }
+
+    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
+        match self {
+            Kind::Literal(_) | Kind::Variable(_) | Kind::Local(_) | Kind::Unsupported(..) => {}
+            Kind::Call(_, operands)
+            | Kind::CallLocal(_, operands)
+            | Kind::And(operands)
+            | Kind::Or(operands)
+            | Kind::Op(_, operands) => operands.iter_mut().for_each(visit),
+            Kind::If(operands) => operands.iter_mut().for_each(visit),
+            Kind::Lambda(_, body) => visit(body),
+            Kind::Let(bindings, body) => {
+                bindings.iter_mut().map(|binding| &mut binding.1).chain([body]).for_each(visit)
+            }
+            Kind::Bind(_, Binding { domain, body, .. })
+            | Kind::Recursive(_, Binding { domain, body, .. }) => {
+                [domain, body].into_iter().for_each(visit)
+            }
+            Kind::Update { function, key, value, .. } => {
+                [function, key, value].into_iter().for_each(visit)
             }
         }
     }

@@ -78,6 +78,8 @@ pub enum Op {
     Prime,
     Unchanged,
     Enabled,
+    /// A phantom variable, where the state has a place for it; or else the second operand.
+    Mapped,
     /// `\cdot`
     Compose,
 
@@ -194,7 +196,10 @@ impl Op {
         use Op::*;
         !self.is_volatile()
             && !matches!(self, FoldSet | FoldSeq | Assert | Prime | Unchanged | Enabled | Compose)
-            && !matches!(self, Always | Eventually | LeadsTo | WeakFairness | StrongFairness)
+            && !matches!(
+                self,
+                Mapped | Always | Eventually | LeadsTo | WeakFairness | StrongFairness
+            )
     }
 
     /// Whether membership in the result can be decided from the operands, without building it.

@@ -53,7 +53,7 @@ pub fn annotate(program: &mut Program, sources: &Sources) {
 /// Where the variable, or the constant that became one, is declared.
 fn declaration(program: &Program, expr: ExprId) -> Option<Span> {
     match program.kind(expr) {
-        Kind::Variable(variable) => Some(program.variables[variable.index()].span),
+        Kind::Variable(variable) => program.variables.get(variable.index()).map(|one| one.span),
         Kind::Op(Op::Prime, operands) => declaration(program, operands[0]),
         _ => None,
     }

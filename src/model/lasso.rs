@@ -10,11 +10,16 @@ use crate::eval::{self, State, Witnesses};
 pub struct Lasso {
     pub states: Vec<State>,
     pub back_to: usize,
+    /// The state that it really comes to, if that only has the same `VIEW` as the one at `back_to`.
+    pub closing: Option<State>,
 }
 
 impl Lasso {
     /// The same behaviour but for stuttering, with the loop entered as early as it can be.
     fn tightened(mut self) -> Lasso {
+        if self.closing.is_some() {
+            return self;
+        }
         let mut cycle = self.states.split_off(self.back_to);
         cycle.dedup();
         if cycle.len() > 1 && cycle.first() == cycle.last() {
@@ -30,7 +35,7 @@ impl Lasso {
         }
         let back_to = states.len();
         states.extend(cycle);
-        Lasso { states, back_to }
+        Lasso { states, back_to, closing: None }
     }
 }
 
@@ -48,9 +53,10 @@ impl Judge<'_> {
         lasso: Lasso,
         witnesses: &Witnesses,
     ) -> Result<Verdict, String> {
-        let Lasso { mut states, back_to } = lasso.tightened();
-        let (count, stutters) = (states.len(), back_to + 1 == states.len());
-        states.push(states[back_to].clone());
+        let Lasso { mut states, back_to, closing } = lasso.tightened();
+        let view = self.model.view.filter(|_| closing.is_some());
+        let (count, stutters) = (states.len(), back_to + 1 == states.len() && view.is_none());
+        states.push(closing.unwrap_or_else(|| states[back_to].clone()));
         if self.model.is_repeatable() {
             self.replay(&states[..count + usize::from(!stutters)], witnesses, false)?;
         }
@@ -79,6 +85,11 @@ impl Judge<'_> {
         let summary =
             format!("the property {} is violated by a behaviour that {ending}", goal.name);
         let mut verdict = Verdict::new(Outcome::LivenessViolated, summary);
+        if let Some(view) = view {
+            let message =
+                "the loop comes back to a state with the same view, but not to the same state";
+            verdict.diagnostics.push(Diagnostic::warning(self.model.program.span(view), message));
+        }
         if stutters && liveness.fairness.is_empty() {
             let message = "fairness is missing: without it, a behaviour may stop in any state";
             let help = "name a `SPECIFICATION` such as `Init /\\ [][Next]_vars /\\ WF_vars(Next)`";

@@ -25,7 +25,7 @@ use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
 use crate::ir::{DefId, ExprId, Kind, Level, Op, Program};
-use crate::resolve::{Assumption, Spec};
+use crate::resolve::{Assumption, Spec, add_phantoms};
 use crate::syntax::config::{self, ast::Config};
 use crate::syntax::tla::ast::Name;
 use crate::value::Value;
@@ -95,6 +95,7 @@ impl Model {
     pub fn new(mut spec: Spec, setup: &Setup, control: &Control) -> Result<Model, Diagnostic> {
         let mut warnings = constants::bind(&mut spec, setup)?;
         let initialiser = constants::initialise(&mut spec, setup, control)?;
+        add_phantoms(&mut spec.program, &spec.enablings);
         spec.program.inline_primitives();
         spec.program.analyse();
 

@@ -228,7 +228,6 @@ impl Verdict {
             Stop::Timeout => "the time limit was reached",
             Stop::Memory => "the memory limit was reached",
             Stop::Capacity => "there are more distinct values than can be stored",
-            Stop::Exit => "the spec ended the search with `TLCSet(\"exit\", TRUE)`",
         };
         Verdict::unfinished(why, progress)
     }

@@ -1,70 +1,105 @@
-//! Apalache's Informal Trace Format (its ADR-015).
+//! Apalache's Informal Trace Format (its ADR-015). It is written as it is read off the values,
+//! which may be large.
 //!
 //! Values here have no types, so a tuple is written as a list, like a sequence, and a model value
 //! as the string of its name.
 
-use crate::model::Trace;
+use crate::model::{Trace, TraceState};
 use crate::source::Sources;
 use crate::value::Value;
-use serde_json::{Map, Value as Json, json};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::json;
 
-pub fn trace(trace: &Trace, sources: &Sources) -> Json {
-    let states = trace.states.iter().enumerate().map(|(index, state)| {
-        let action = &state.action;
-        let place = sources.locate(action.span);
-        let mut meta = json!({
-            "index": index,
-            "action": &*action.name,
-            "arguments": action.arguments,
-            "file": place.file,
-            "line": place.line,
-        });
-        if let Some(alias) = &state.alias {
-            meta["alias"] = value(alias);
-        }
-        let values = trace.variables.iter().zip(&state.values);
-        let values = values.map(|(variable, content)| (variable.name.to_string(), value(content)));
-        Json::Object([("#meta".to_owned(), meta)].into_iter().chain(values).collect())
-    });
-    let names = |frozen| {
-        let variables = trace.variables.iter().filter(|variable| variable.frozen == frozen);
-        variables.map(|variable| &*variable.name).collect::<Vec<_>>()
-    };
-    let mut whole = json!({
-        "#meta": {"format": "ITF", "description": "Created by symcheck"},
-        "params": names(true),
-        "vars": names(false),
-        "states": states.collect::<Vec<_>>(),
-    });
-    if let Some(lasso) = &trace.lasso {
-        whole["loop"] = lasso.back_to.into();
+pub struct Itf<T>(pub T);
+
+/// A sequence, from an iterator that can be gone through again.
+struct List<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.0.clone())
     }
-    whole
 }
 
-pub fn value(content: &Value) -> Json {
-    // `json!` would copy what is inside a value again at each level.
-    let all = |items: &[Value]| items.iter().map(value).collect::<Json>();
-    let tagged = |tag: &str, inner| Json::Object(Map::from_iter([(tag.to_owned(), inner)]));
-    match content {
-        Value::Bool(truth) => json!(truth),
-        Value::Int(_) | Value::Big(_) => json!({"#bigint": content.to_string()}),
-        Value::Str(text) | Value::Model(text) => json!(text.text()),
-        Value::Set(items) => tagged("#set", all(items)),
-        Value::Lazy(_) => json!({"#unserializable": content.to_string()}),
-        Value::Tuple(items) => all(items),
-        Value::Function(function) => {
-            let pairs = || function.keys().iter().zip(function.values());
-            // ITF reserves the names that start with `#`.
-            let field = |(key, content): (&Value, &Value)| {
-                let name = key.as_str().ok()?.text();
-                (!name.starts_with('#')).then(|| (name.to_owned(), value(content)))
-            };
-            match pairs().map(field).collect::<Option<Map<_, _>>>() {
-                Some(record) => Json::Object(record),
-                None => {
-                    let pair = |(key, content)| Json::Array(vec![value(key), value(content)]);
-                    tagged("#map", pairs().map(pair).collect())
+impl Serialize for Itf<(&Trace, &Sources)> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (trace, sources) = self.0;
+        let names = |frozen| {
+            let variables =
+                trace.variables.iter().filter(move |variable| variable.frozen == frozen);
+            List(variables.map(|variable| &*variable.name))
+        };
+        let mut fields = out.serialize_map(None)?;
+        fields.serialize_entry(
+            "#meta",
+            &json!({"format": "ITF", "description": "Created by symcheck"}),
+        )?;
+        fields.serialize_entry("params", &names(true))?;
+        fields.serialize_entry("vars", &names(false))?;
+        let states = (0..trace.states.len()).map(|index| State { trace, index, sources });
+        fields.serialize_entry("states", &List(states))?;
+        if let Some(lasso) = &trace.lasso {
+            fields.serialize_entry("loop", &lasso.back_to)?;
+        }
+        fields.end()
+    }
+}
+
+struct State<'a> {
+    trace: &'a Trace,
+    index: usize,
+    sources: &'a Sources,
+}
+
+#[derive(serde::Serialize)]
+struct Meta<'a> {
+    index: usize,
+    action: &'a str,
+    arguments: &'a [String],
+    file: &'a str,
+    line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alias: Option<Itf<&'a Value>>,
+}
+
+impl Serialize for State<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let TraceState { action, values, alias } = &self.trace.states[self.index];
+        let place = self.sources.locate(action.span);
+        let meta = Meta {
+            index: self.index,
+            action: &action.name,
+            arguments: &action.arguments,
+            file: place.file,
+            line: place.line,
+            alias: alias.as_ref().map(Itf),
+        };
+        let mut fields = out.serialize_map(None)?;
+        fields.serialize_entry("#meta", &meta)?;
+        for (variable, value) in self.trace.variables.iter().zip(values) {
+            fields.serialize_entry(&*variable.name, &Itf(value))?;
+        }
+        fields.end()
+    }
+}
+
+impl Serialize for Itf<&Value> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Bool(truth) => out.serialize_bool(*truth),
+            Value::Int(_) | Value::Big(_) => out.collect_map([("#bigint", self.0.to_string())]),
+            Value::Str(text) | Value::Model(text) => out.serialize_str(text.text()),
+            Value::Set(items) => out.collect_map([("#set", List(items.iter().map(Itf)))]),
+            Value::Lazy(_) => out.collect_map([("#unserializable", self.0.to_string())]),
+            Value::Tuple(items) => out.collect_seq(items.iter().map(Itf)),
+            Value::Function(function) => {
+                let pairs = function.keys().iter().map(Itf).zip(function.values().iter().map(Itf));
+                // ITF reserves the names that start with `#`.
+                let is_field =
+                    |key: &Value| key.as_str().is_ok_and(|name| !name.text().starts_with('#'));
+                match function.keys().iter().all(is_field) {
+                    true => out.collect_map(pairs),
+                    false => out.collect_map([("#map", List(pairs))]),
                 }
             }
         }

@@ -1,9 +1,10 @@
 //! The one JSON object of `--json`. Scripts rely on these names: add to them, and never rename.
 
 use super::comparison::{self, Run};
-use super::{collision_chance, engine_name, itf, outcome_name};
+use super::itf::Itf;
+use super::{collision_chance, engine_name, outcome_name};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::model::Verdict;
+use crate::model::{Trace, Verdict};
 use crate::source::{Sources, Span};
 use crate::value::Value;
 use serde::Serialize;
@@ -27,10 +28,10 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "str::is_empty")]
     summary: &'a str,
     #[serde(flatten)]
-    result: Option<Evaluated>,
+    result: Option<Evaluated<'a>>,
     stats: Stats,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<serde_json::Value>,
+    trace: Option<Itf<(&'a Trace, &'a Sources)>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     engines: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -49,7 +50,7 @@ struct Other<'a> {
     violated: Option<&'a str>,
     summary: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<serde_json::Value>,
+    trace: Option<Itf<(&'a Trace, &'a Sources)>>,
 }
 
 #[derive(Serialize)]
@@ -71,8 +72,8 @@ struct Simulated {
 }
 
 #[derive(Serialize)]
-struct Evaluated {
-    value: serde_json::Value,
+struct Evaluated<'a> {
+    value: Itf<&'a Value>,
     text: String,
 }
 
@@ -137,7 +138,7 @@ pub fn answer(
         engines: comparison::json(runs),
         violated: verdict.violated.as_deref(),
         summary: &verdict.summary,
-        result: value.map(|value| Evaluated { value: itf::value(value), text: value.to_string() }),
+        result: value.map(|value| Evaluated { value: Itf(value), text: value.to_string() }),
         stats: Stats {
             seconds: (seconds * 1e4).round() / 1e4,
             peak_bytes,
@@ -155,7 +156,7 @@ pub fn answer(
                 outcome: outcome_name(other.outcome),
                 violated: other.violated.as_deref(),
                 summary: &other.summary,
-                trace: other.trace.as_ref().map(|trace| itf::trace(trace, sources)),
+                trace: other.trace.as_ref().map(|trace| Itf((trace, sources))),
             })
             .collect(),
         coverage: verdict
@@ -170,7 +171,7 @@ pub fn answer(
             })
             .collect(),
         dot,
-        trace: verdict.trace.as_ref().map(|trace| itf::trace(trace, sources)),
+        trace: verdict.trace.as_ref().map(|trace| Itf((trace, sources))),
         diagnostics: verdict
             .diagnostics
             .iter()

@@ -178,8 +178,7 @@ impl<'a> Resolver<'a> {
                     _ => return step,
                 };
                 let step = self.program.add(step, span);
-                let enabled = self.enabled(step);
-                Kind::Op(op, [self.program.add(enabled, span), step].into())
+                Kind::Op(op, [self.enabled(step, span), step].into())
             }
         }
     }

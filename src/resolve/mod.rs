@@ -13,6 +13,7 @@ mod operator;
 mod path;
 mod scope;
 
+pub use enabled::{Enabling, add_phantoms};
 pub use load::Modules;
 
 use crate::diagnostic::Diagnostic;
@@ -43,6 +44,8 @@ pub struct Spec {
     /// The calls that mean an instance's definition and not the root module's name for it: `I!Op`,
     /// and those inside an unnamed instance.
     pub instance_calls: Vec<ExprId>,
+    /// For [`add_phantoms`].
+    pub enablings: Vec<Enabling>,
     /// The expressions that were given beside the modules, in order.
     pub expressions: Vec<ExprId>,
 }
@@ -63,6 +66,7 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         locals: Vec::new(),
         shared: HashMap::default(),
         mapped: Vec::new(),
+        enablings: Vec::new(),
         instance_calls: Vec::new(),
         errors: Vec::new(),
         failed_imports: Vec::new(),
@@ -89,6 +93,7 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         module_definitions,
         assumptions: resolver.scopes[root.0].assumptions.clone(),
         instance_calls: resolver.instance_calls,
+        enablings: resolver.enablings,
         expressions,
         program: resolver.program,
     })
@@ -104,8 +109,9 @@ struct Resolver<'a> {
     locals: Vec<(ast::Name, Symbol<'a>)>,
     /// Modules without constants or variables, which mean the same in every instance.
     shared: HashMap<Arc<str>, ScopeId>,
-    /// For all the instances that are being resolved.
-    mapped: Vec<enabled::Mapped>,
+    /// What stands for the variables that the instances being resolved do not just rename.
+    mapped: Vec<DefId>,
+    enablings: Vec<Enabling>,
     instance_calls: Vec<ExprId>,
     errors: Vec<Diagnostic>,
     /// These are reported alone, because each leaves many names undefined.

@@ -1,7 +1,7 @@
 //! Modules: their units, `EXTENDS` and `INSTANCE`.
 
 use super::scope::{Entry, Scope, ScopeId, Submodule, Symbol, View, Visibility, first_order};
-use super::{Assumption, MAX_INSTANCES, Resolver, enabled, library};
+use super::{Assumption, MAX_INSTANCES, Resolver, library};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{DefId, ExprId, Kind, Level, LocalId, Variable};
 use crate::syntax::tla::ast::{self, Unit};
@@ -358,8 +358,7 @@ impl<'a> Resolver<'a> {
             Unit::Variables(names) => &names[..],
             _ => &[],
         });
-        let variables = variables.map(|name| &name.text).unique();
-        self.mapped.extend(enabled::mapped(variables.map(|name| &symbols[name])));
+        self.map_variables(&variables.unique_by(|name| &name.text).collect_vec(), &mut symbols);
         let mut instantiation = Instantiation {
             parameters: Parameters::Substituted(symbols),
             captured: self.in_sight().into(),

@@ -156,6 +156,7 @@ impl<'a> Resolver<'a> {
     ) -> Result<ExprId, Diagnostic> {
         let name = &callee.name.text;
         let kind = match &callee.symbol {
+            None if &**name == "ENABLED" => return Ok(self.enabled(args[0], span)),
             None => self.core(name, args, span),
             Some(Symbol::Variable(variable)) => Kind::Variable(*variable),
             Some(Symbol::Local { local, .. }) if args.is_empty() => Kind::Local(*local),
@@ -192,7 +193,6 @@ impl<'a> Resolver<'a> {
                 Kind::Literal(Value::Set([false, true].into_iter().map(Value::Bool).collect()))
             }
             "STRING" => Kind::Literal(Lazy::Strings.into()),
-            "ENABLED" => self.enabled(args[0]),
             "#" => negated(Op::Equal),
             "\\notin" => negated(Op::In),
             "/\\" => Kind::And(args.into()),

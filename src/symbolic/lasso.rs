@@ -133,7 +133,11 @@ impl Search<'_, '_> {
                 .iter()
                 .position(|one| model.truth(&encoder.arena.circuit, one.is_in_loop));
             states.truncate(positions.len());
-            let lasso = Lasso { states, back_to: back_to.ok_or_else(|| bug("it has no loop"))? };
+            let lasso = Lasso {
+                states,
+                back_to: back_to.ok_or_else(|| bug("it has no loop"))?,
+                closing: None,
+            };
             let verdict =
                 self.judge.liveness_verdict(goal, lasso, &witnesses).map_err(|why| bug(&why))?;
             return Err(Ending::Verdict(verdict.into()));

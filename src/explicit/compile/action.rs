@@ -63,7 +63,8 @@ impl Compiler<'_> {
         counts_ways: bool,
         actions: Option<&Actions>,
     ) -> Plan {
-        let assigned = FixedBitSet::with_capacity(self.width() as usize);
+        let assigned =
+            FixedBitSet::with_capacity(self.places(self.banks.next.unwrap_or_default()) as usize);
         let mut draft =
             Draft { steps: Vec::new(), assigned, counts_ways, copies: 1, recursion: 0, actions };
         if let Banks { now: Some(now), next: Some(next), .. } = self.banks
@@ -79,7 +80,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn enabled(&mut self, action: ExprId, env: Env) -> Code {
-        self.with_registers(self.width(), |this, bank| {
+        self.with_registers(self.places(self.depth), |this, bank| {
             let banks = Banks { next: Some(bank), ..this.banks };
             let plan = this.within(banks, |this| this.plan(action, env, false, None));
             this.emit(Instruction::Enabled(bank..this.depth, plan))
@@ -175,7 +176,7 @@ impl Compiler<'_> {
         if branch.steps.iter().all(does_not_branch) {
             return draft.steps.append(&mut branch.steps);
         }
-        let is_whole = self.emit(Instruction::AreAssigned(bank..bank + self.width()));
+        let is_whole = self.emit(Instruction::AreAssigned(bank..bank + self.places(bank)));
         let test = Step::Guard(self.truth(formula, env));
         draft.steps.push(Step::If(is_whole, [test].into(), branch.steps.into()));
     }
@@ -234,6 +235,7 @@ impl Compiler<'_> {
     ) {
         let Banks { now, next, .. } = self.banks;
         let variable = env.variable(self.program, left).filter(|one| one.1 || now == next);
+        let variable = variable.filter(|one| one.0.index() < draft.assigned.len());
         let (Some((variable, _)), Some(bank)) = (variable, next) else {
             return draft.guard(self.truth(formula, env));
         };
@@ -257,11 +259,15 @@ impl Compiler<'_> {
     }
 
     fn unchanged(&mut self, expr: ExprId, env: Env, draft: &mut Draft) {
-        if let (Kind::Variable(variable), Some(now), Some(next)) =
-            (self.program.kind(expr), self.banks.now, self.banks.next)
+        if let (Some((variable, false)), Some(next)) =
+            (env.variable(self.program, expr), self.banks.next)
+            && variable.index() < draft.assigned.len()
         {
             draft.assigned.insert(variable.index());
-            return draft.keep([next + variable.0, now + variable.0]);
+            return match self.value(expr, env) {
+                Code::Register(source) => draft.keep([next + variable.0, source]),
+                value => draft.steps.push(Step::Assign(next + variable.0, value)),
+            };
         }
         // The evaluator looks for variables to assign inside a recursive definition too.
         let test = match self.is_recursive(expr, env) {

@@ -117,6 +117,10 @@ impl<'c> Compiler<'c> {
                 });
                 Instruction::Same(pairs.into())
             }
+            (Op::Mapped, _) => {
+                let places = self.places(self.banks.now.unwrap_or_default());
+                return self.value(self.program.mapped(operands, places as usize), env);
+            }
             (Op::Enabled, &[action]) => return self.enabled(action, env),
             (Op::FoldSet | Op::FoldSeq, &[operator, base, collection]) => {
                 let (base, collection) = (self.value(base, env), self.value(collection, env));

@@ -123,6 +123,11 @@ impl<'c> Compiler<'c> {
         self.program.variables.len() as u32
     }
 
+    /// The number of registers in a bank: those of `ENABLED` have the phantoms too.
+    fn places(&self, bank: Register) -> u32 {
+        self.width() + if bank > 1 + self.width() { self.program.phantoms.len() as u32 } else { 0 }
+    }
+
     fn start(&mut self, place: Place) {
         let (source, target) = (Some(1), Some(1 + self.width()));
         self.banks = match place {

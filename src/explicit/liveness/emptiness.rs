@@ -28,13 +28,13 @@ struct Check<'p> {
 const OUTSIDE: u32 = u32::MAX;
 const UNVISITED: u32 = u32::MAX - 1;
 
-/// The nodes of a short accepted lasso, and the index that it goes back to.
+/// The nodes of a short accepted lasso, each with the edge from it; and the index that it goes back to.
 pub fn find(
     product: &Product,
     condition: &Condition,
     mark_count: usize,
     control: &Control,
-) -> Option<(Vec<u32>, usize)> {
+) -> Option<(Vec<(u32, Edge)>, usize)> {
     let all: Vec<u32> = (0..product.nodes.len() as u32).collect();
     let mut check = Check { product, control, places: vec![OUTSIDE; all.len()], best: None };
     let mut banned = Marks::with_capacity(mark_count);
@@ -44,12 +44,13 @@ pub fn find(
 
     let parent =
         |&node: &u32| Some(product.nodes[node as usize].parent).filter(|&parent| parent != node);
-    let mut lasso: Vec<u32> = std::iter::successors(Some(accepting.entry), parent).collect();
-    lasso.reverse();
-    let back_to = lasso.len() - 1;
-    lasso.extend(check.cycle(accepting));
-    lasso.pop();
-    Some((lasso, back_to))
+    let mut stem: Vec<u32> = std::iter::successors(Some(accepting.entry), parent).collect();
+    stem.reverse();
+    let between = |pair: &[u32]| product.edges(pair[0]).iter().find(|edge| edge.target == pair[1]);
+    let edges = stem.windows(2).filter_map(between).copied().chain(check.cycle(accepting));
+    let lasso =
+        edges.scan(stem[0], |node, edge| Some((std::mem::replace(node, edge.target), edge)));
+    Some((lasso.collect(), stem.len() - 1))
 }
 
 impl Check<'_> {
@@ -150,18 +151,19 @@ impl Check<'_> {
         found
     }
 
-    /// The nodes after the entry, up to its return: each time, the nearest edge with a needed mark.
-    fn cycle(&mut self, Accepting { nodes, entry, banned, mut needed }: Accepting) -> Vec<u32> {
+    /// From the entry back to it: each time, the nearest edge with a needed mark.
+    fn cycle(&mut self, Accepting { nodes, entry, banned, mut needed }: Accepting) -> Vec<Edge> {
         nodes.iter().for_each(|&node| self.places[node as usize] = UNVISITED);
-        let mut cycle: Vec<u32> = Vec::new();
-        while !needed.is_clear() || cycle.last() != Some(&entry) {
+        let (mut cycle, mut at) = (Vec::new(), entry);
+        while !needed.is_clear() || cycle.is_empty() || at != entry {
             let is_wanted = |edge: &Edge| match needed.is_clear() {
                 true => edge.target == entry,
                 false => !self.product.marks(edge).is_disjoint(&needed),
             };
-            for edge in self.path(cycle.last().copied().unwrap_or(entry), &banned, is_wanted) {
+            for edge in self.path(at, &banned, is_wanted) {
                 needed.difference_with(self.product.marks(&edge));
-                cycle.push(edge.target);
+                cycle.push(edge);
+                at = edge.target;
             }
         }
         cycle

@@ -19,9 +19,14 @@ use tableau::Tableau;
 pub struct Violation {
     /// An index into [`Liveness::goals`].
     pub goal: usize,
-    /// By their numbers in the graph.
-    pub states: Vec<u32>,
+    pub positions: Vec<Position>,
     pub back_to: usize,
+}
+
+pub struct Position {
+    pub state: u32,
+    /// That of the step from it, unless that stutters.
+    pub label: Option<Word>,
 }
 
 pub struct Checker<'a> {
@@ -81,9 +86,10 @@ impl Checker<'_> {
         if self.control.is_stopped() {
             return Err(Error::stopped());
         }
-        Ok(found.map(|(nodes, back_to)| {
-            let states = nodes.iter().map(|&node| product.nodes[node as usize].state).collect();
-            Violation { goal: *goal, states, back_to }
+        Ok(found.map(|(steps, back_to)| {
+            let positions =
+                steps.into_iter().map(|(node, edge)| product.position(graph, node, edge));
+            Violation { goal: *goal, positions: positions.collect(), back_to }
         }))
     }
 
@@ -107,5 +113,5 @@ impl Checker<'_> {
 
 fn first(found: impl Iterator<Item = Result<Option<Violation>>>) -> Result<Option<Violation>> {
     let found: Vec<_> = found.collect::<Result<_>>()?;
-    Ok(found.into_iter().flatten().min_by_key(|one| (one.goal, one.states.len())))
+    Ok(found.into_iter().flatten().min_by_key(|one| (one.goal, one.positions.len())))
 }

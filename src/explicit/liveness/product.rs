@@ -1,6 +1,7 @@
 //! The product of the state graph and a tableau. Nodes are numbered breadth first, so a lower
 //! number has a path from an initial node that is no longer.
 
+use super::Position;
 use super::acceptance::Marks;
 use super::tableau::Tableau;
 use crate::control::Control;
@@ -19,7 +20,11 @@ pub struct Product {
     edges: Vec<Edge>,
     /// The distinct sets of marks.
     pub classes: IndexSet<Marks, RandomState>,
+    known: Transitions,
 }
+
+/// By obligations and the labels of a state and a step: the next obligations, each with its class.
+type Transitions = HashMap<(u32, Word, Word), Box<[(u32, u32)]>>;
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -52,7 +57,7 @@ impl Product {
         // By obligations and state: one more than the node's number, or 0.
         let mut numbers = vec![vec![0u32; graph.labels.len()]];
         (1..=graph.initial).for_each(|number| numbers[0][number as usize - 1] = number);
-        let mut known: HashMap<_, Box<[(u32, u32)]>> = HashMap::default();
+        let mut known = Transitions::default();
 
         while let Some(&Node { state, obligations, .. }) = nodes.get(starts.len() - 1) {
             if control.is_stopped() {
@@ -83,7 +88,23 @@ impl Product {
             }
             starts.push(edges.len());
         }
-        Ok(Product { nodes, starts, edges, classes })
+        Ok(Product { nodes, starts, edges, classes, known })
+    }
+
+    /// The step of the graph that an edge comes from.
+    pub fn position(&self, graph: &Graph, from: u32, edge: Edge) -> Position {
+        let (from, to) = (self.nodes[from as usize], self.nodes[edge.target as usize]);
+        let label = graph.labels[from.state as usize].state;
+        let mut steps = graph.steps(from.state).enumerate();
+        let step = steps.find(|(_, step)| {
+            step.target == to.state
+                && self.known[&(from.obligations, label, step.label)]
+                    .contains(&(to.obligations, edge.class))
+        });
+        Position {
+            state: from.state,
+            label: step.filter(|step| step.0 > 0).map(|step| step.1.label),
+        }
     }
 
     #[inline]

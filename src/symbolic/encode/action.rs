@@ -57,6 +57,8 @@ impl Encoder<'_> {
 
     /// The state that the branch whose selector holds leads to. All assign the same variables.
     pub fn merge_states(&mut self, selectors: &[Term], branches: &[Branch]) -> State {
+        let places =
+            branches.first().map_or(self.program.variables.len(), |first| first.state.cells.len());
         let cell = |variable: usize| {
             let cases = selectors
                 .iter()
@@ -64,7 +66,7 @@ impl Encoder<'_> {
                 .map(|(&selector, branch)| Some((selector, branch.state.cells[variable]?)));
             Some(self.arena.merge(cases.collect::<Option<_>>()?))
         };
-        let cells: Vec<_> = (0..self.program.variables.len()).map(cell).collect();
+        let cells: Vec<_> = (0..places).map(cell).collect();
         self.state(cells)
     }
 
@@ -267,8 +269,9 @@ impl Encoder<'_> {
     /// The variable that `expr` names in the state that is being built, if that has no value yet.
     fn unassigned(&self, expr: ExprId, env: Env) -> Option<VarId> {
         let (variable, is_primed) = env.variable(self.program, expr)?;
-        ((is_primed || self.is_initial()) && self.target().cells[variable.index()].is_none())
-            .then_some(variable)
+        ((is_primed || self.is_initial())
+            && self.target().cells.get(variable.index()) == Some(&None))
+        .then_some(variable)
     }
 
     fn assigned(&mut self, variable: VarId, Edge { element, guard }: Edge) -> Option<Branch> {
@@ -308,7 +311,10 @@ impl Encoder<'_> {
     /// Looks through definitions and tuples, down to variables.
     fn unchanged(&mut self, expr: ExprId, env: Env) -> Result<Vec<Branch>> {
         match self.program.kind(expr) {
-            Kind::Variable(variable) if self.target().cells[variable.index()].is_none() => {
+            Kind::Variable(_) | Kind::Op(Op::Mapped, _)
+                if let Some((variable, _)) = &env.variable(self.program, expr)
+                    && self.target().cells.get(variable.index()) == Some(&None) =>
+            {
                 let element = self.cell(expr, env)?;
                 return Ok(self
                     .assigned(*variable, Edge { element, guard: TRUE })
@@ -349,7 +355,10 @@ impl Encoder<'_> {
 
     pub(super) fn enabled(&mut self, action: ExprId, env: Env, polarity: Polarity) -> Result<Term> {
         let (now, read_next) = (self.step.now.clone(), self.memory.reads.next);
-        let step = Step { next: Some(self.blank(now.as_ref())), now };
+        let (blank, phantoms) =
+            (self.blank(now.as_ref()), self.program.phantoms.iter().map(|_| None));
+        let step =
+            Step { next: Some(self.state(blank.cells.iter().copied().chain(phantoms))), now };
         let is_enabled =
             self.within(step, |this| this.has_branch(polarity, |this| this.act(action, env)));
         (self.memory.reads.now, self.memory.reads.next) = (true, read_next);

@@ -44,6 +44,15 @@ impl Encoder<'_> {
                 let cell = self.step.now.as_ref().and_then(|now| now.cells[variable.index()]);
                 Ok(cell.unwrap_or_else(|| self.arena.never()))
             }
+            Kind::Op(Op::Mapped, operands) => {
+                self.memory.reads.now = true;
+                let places = self
+                    .step
+                    .now
+                    .as_ref()
+                    .map_or(self.program.variables.len(), |now| now.cells.len());
+                self.cell(self.program.mapped(operands, places), env)
+            }
             Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => {
                 Ok(self.enter(expr, env, Self::cell)?.unwrap_or(CellId::NEVER))
             }

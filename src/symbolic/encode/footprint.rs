@@ -131,6 +131,7 @@ impl Walk<'_, '_> {
                 let key = self.key(operands[1], env);
                 self.read(operands[0], env, &[&[key], keys].concat());
             }
+            Kind::Op(Op::Mapped, operands) => self.read(operands[1], env, keys),
             Kind::Op(op, _) if op.is_volatile() => self.footprint.is_opaque = true,
             Kind::Bind(_, binding) => {
                 self.read(binding.domain, env, &[]);
