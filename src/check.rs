@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, Printer, Settings};
 use crate::explicit::Simulation;
 use crate::model::{Judge, Model, Outcome, Simulated, Verdict};
-use crate::{explicit, symbolic};
+use crate::{explicit, race, symbolic};
 
 /// The bound of a symbolic check that was given none.
 const DEFAULT_LENGTH: usize = 10;
@@ -125,7 +125,7 @@ fn simulated(
 }
 
 fn behaviours(model: &Model, context: &Context, search: &Search) -> Verdict {
-    let run = |engine| {
+    let run = |engine, context: &Context, workers| {
         *context.control.progress() = Progress {
             engine: Some(engine),
             has_liveness_left: model.liveness.is_checked(),
@@ -134,7 +134,15 @@ fn behaviours(model: &Model, context: &Context, search: &Search) -> Verdict {
         let (length, (verdict, obstacle)) = match engine {
             Engine::Explicit => {
                 let _phase = tracing::info_span!("explicit").entered();
-                (search.length, explicit::check(model, context, search.length, search.explicit))
+                (
+                    search.length,
+                    explicit::check(
+                        model,
+                        context,
+                        search.length,
+                        explicit::Options { workers, ..search.explicit },
+                    ),
+                )
             }
             Engine::Symbolic => {
                 let _phase = tracing::info_span!("symbolic").entered();
@@ -144,16 +152,28 @@ fn behaviours(model: &Model, context: &Context, search: &Search) -> Verdict {
         };
         (Verdict { engine: Some(engine), length, ..verdict }, obstacle)
     };
+    let workers = search.explicit.workers;
     let (first, second, change) = match (search.engine, search.length) {
-        (Some(engine), _) => return run(engine).0,
+        (Some(engine), _) => return run(engine, context, workers).0,
         (None, Some(_)) => (Engine::Symbolic, Engine::Explicit, "using the explicit engine"),
         (None, None) => {
             (Engine::Explicit, Engine::Symbolic, "using the symbolic engine, to a bound")
         }
     };
-    let (original, obstacle) = run(first);
+    let (original, obstacle) = match first {
+        // Registers would not reach the postcondition, and a transcript would be cut short.
+        Engine::Symbolic
+            if workers > 1 && !model.uses_registers() && search.symbolic.dump.is_none() =>
+        {
+            let spare = workers.saturating_sub(symbolic::MAX_CORES).max(1);
+            let runners: [race::Runner; 2] =
+                [&|context| run(first, context, workers), &|context| run(second, context, spare)];
+            race::race(context, runners, search.symbolic.max_memory)
+        }
+        _ => run(first, context, workers),
+    };
     let Some(obstacle) = obstacle else { return original };
-    let (mut verdict, _) = run(second);
+    let (mut verdict, _) = run(second, context, workers);
     if verdict.outcome == Outcome::Unsupported && first == Engine::Explicit {
         return original;
     }

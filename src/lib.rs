@@ -11,6 +11,7 @@ mod eval;
 mod explicit;
 mod ir;
 mod model;
+mod race;
 mod report;
 mod resolve;
 mod rewrite;

@@ -130,11 +130,8 @@ fn properties_split_into_their_safety_parts() {
 #[test]
 fn what_is_not_checked_is_never_ok() {
     let unsupported = |says| json!({"outcome": "unsupported", "complete": false, "says": says});
-    check("CONSTANT Limit = 3 PROPERTY Returns", "", unsupported("liveness"));
-    check("CONSTANT Limit = 3 POSTCONDITION Never", "", unsupported("postcondition"));
-    check("CONSTANT Limit = 3", "-simulate", unsupported("simulation"));
+    check("CONSTANT Limit = 3 _POSSIBLE Small", "", unsupported("`_POSSIBLE`"));
     check("CONSTANT Limit = 3 PROPERTY Returns INVARIANT Small", "", violates("Small", 4));
-    check("CONSTANT Limit = 3 ALIAS Now", "", json!({"outcome": "ok", "says": "`ALIAS`"}));
     let algorithm = "(* --fair algorithm A { variable x = 0; { assert FALSE } } *)";
     check_with(algorithm, "", "", unsupported("PlusCal"));
     check_with(&format!("{algorithm}\nInv == x = 0"), "INVARIANT Inv", "", unsupported("PlusCal"));

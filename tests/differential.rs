@@ -1,5 +1,5 @@
 //! The two engines must agree on generated specs: on whether something is wrong, and after how
-//! many steps. `SYMCHECK_SEEDS=1000..5000 cargo test --test differential` makes a longer run.
+//! many steps. The explicit engine's compiled code must give the reference evaluator's very answer.
 
 pub mod common;
 
@@ -274,9 +274,7 @@ Inv == (s = {{1}} /\\ net = {{}}) \\/ {}",
 
 #[test]
 fn the_engines_agree_on_generated_specs() {
-    let seeds = std::env::var("SYMCHECK_SEEDS").unwrap_or("0..120".into());
-    let (first, end) = seeds.split_once("..").expect("a range");
-    let seeds = first.parse::<u64>().expect("a number")..end.parse().expect("a number");
+    let seeds = common::seeds(120);
     let mut compared = 0;
     for seed in seeds.clone() {
         let body = Generator { random: Rng::with_seed(seed), names: 0, bound: Vec::new() }.spec();
@@ -309,4 +307,28 @@ fn the_engines_agree_on_generated_specs() {
         }
     }
     assert!(compared * 4 > seeds.count() * 3, "only {compared} specs had two verdicts");
+}
+
+#[test]
+fn compiled_code_agrees_with_the_reference_evaluator() {
+    for seed in common::seeds(200) {
+        let body = Generator { random: Rng::with_seed(seed), names: 0, bound: Vec::new() }.spec();
+        let config = [
+            "INVARIANT Inv",
+            "CHECK_DEADLOCK FALSE",
+            "INVARIANT Inv CONSTRAINT Small CHECK_DEADLOCK FALSE",
+        ][seed as usize % 3];
+        let run = |extra: &[&str]| {
+            let options =
+                ["--engine", "explicit", "--length", "4", "--coverage", "--timeout", "10"];
+            let mut answer = common::check(&body, config, &[&options, extra].concat()).json;
+            let stats = answer["stats"].as_object_mut().expect("it has figures");
+            stats.retain(|name, _| name != "seconds" && name != "peak_bytes");
+            answer
+        };
+        let (compiled, interpreted) = (run(&[]), run(&["--interpret"]));
+        if ![&compiled, &interpreted].iter().any(|answer| answer["cleared"].is_u64()) {
+            assert_eq!(compiled, interpreted, "seed {seed}:\n{body}");
+        }
+    }
 }

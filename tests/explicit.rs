@@ -148,14 +148,17 @@ fn a_trace_that_cannot_be_found_again_is_left_out() {
 }
 
 #[test]
-fn enabled_is_refused_where_a_substitution_would_change_it() {
+fn enabled_binds_the_variables_of_its_own_module() {
     let inner = "VARIABLES a, b\nMove == a' = 0 /\\ b' = 1\nCan == ENABLED Move\n\
-                 CanA == ENABLED (a' = 5)\nOf(A) == ENABLED A\nPassed == Of(Move)";
+                 CanA == ENABLED (a' = 5)\nOf(A) == ENABLED A\nPassed == Of(Move)\n\
+                 Set(v, e) == v' = e\nCanStay == ENABLED (Set(a, a + 1) /\\ UNCHANGED b /\\ a' > b')\n\
+                 CanClash == ENABLED (Move /\\ UNCHANGED b)";
     for (substitution, invariant, outcome) in [
         ("a <- y, b <- x", "I!Can", "ok"),
-        ("a <- x, b <- x", "I!Can", "unsupported"),
+        ("a <- x, b <- x", "I!Can", "ok"),
         ("a <- x, b <- x", "I!Passed", "unsupported"),
-        ("a <- x, b <- 0", "I!Can", "unsupported"),
+        ("a <- x, b <- 0", "I!Can", "ok"),
+        ("a <- x + y, b <- 0", "I!CanStay /\\ ~I!CanClash", "ok"),
         ("a <- x, b <- 0", "I!CanA", "ok"),
         ("a <- x, b <- x", "~ENABLED I!Move", "ok"),
     ] {
@@ -165,6 +168,8 @@ fn enabled_is_refused_where_a_substitution_would_change_it() {
         );
         let folder = Folder::with_model(&body, "INVARIANT Inv");
         folder.write("Inner.tla", common::module("Inner", inner));
-        folder.json(&["Test", "--engine", "explicit"]).assert(&json!({"outcome": outcome}), &body);
+        for engine in ["--engine=explicit", "--interpret", "--engine=symbolic"] {
+            folder.json(&["Test", engine]).assert(&json!({"outcome": outcome}), &body);
+        }
     }
 }

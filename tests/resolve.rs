@@ -167,3 +167,23 @@ fn instances_that_multiply_are_bounded() {
         check(&modules, "A!B!V", expected);
     }
 }
+
+#[test]
+fn levels_must_fit_together() {
+    for (definition, says) in [
+        ("A == x''", "what is primed"),
+        ("P(e) == e'\nA == P(x')", "what is primed"),
+        ("A == [](x' = x)", "`[A]_v`"),
+        ("A == <>[x' = 1]_x", "`<<A>>_v`"),
+        ("A == x' = 1 ~> x = 2", "`~>`"),
+        ("A == [](x = 1) /\\ x' = 1", "cannot be combined"),
+        ("A == ENABLED []x", "a temporal formula"),
+        ("A == \\E n \\in x' : [](x = n)", "the set of a quantifier"),
+        ("ASSUME x = 1", "an assumption"),
+        ("A == TRUE\nHIDE A", "can be hidden"),
+    ] {
+        common::Folder::with_model(&format!("VARIABLE x\n{definition}"), "")
+            .json(&["parse", "Test"])
+            .assert(&serde_json::json!({"outcome": "parse-error", "says": says}), definition);
+    }
+}

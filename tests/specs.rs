@@ -9,7 +9,11 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("specs")
 }
 
-/// Each spec's path, and what is expected of it.
+fn check(spec: &str, options: &[&str]) -> common::Answer {
+    common::json_in(&folder(), &spec.split(' ').chain(options.iter().copied()).collect::<Vec<_>>())
+}
+
+/// Each spec's path with any options, and what is expected of it.
 fn examples() -> Vec<(String, Json)> {
     let text = std::fs::read_to_string(folder().join("expected.json")).expect("it is checked in");
     let entries: Vec<serde_json::Map<_, _>> = serde_json::from_str(&text).expect("a list");
@@ -23,21 +27,23 @@ fn examples() -> Vec<(String, Json)> {
 #[test]
 fn the_explicit_engine_agrees_with_tlc() {
     for (spec, expected) in examples() {
-        let answer = common::json_in(&folder(), &[&spec, "--engine", "explicit"]);
-        answer.assert(&expected, &spec);
-        assert_eq!(answer.json["complete"], answer.outcome() == "ok", "{spec}");
+        for workers in ["1", "2", "8"] {
+            let answer = check(&spec, &["--engine", "explicit", "--workers", workers]);
+            answer.assert(&expected, &spec);
+            assert_eq!(answer.json["complete"], answer.outcome() == "ok", "{spec}");
+        }
     }
 }
 
 #[test]
 fn the_symbolic_engine_finds_each_bug_at_its_depth_and_no_sooner() {
     for (spec, mut expected) in examples() {
-        let run = |length: u64| {
-            common::json_in(
-                &folder(),
-                &[&spec, "--engine", "symbolic", "--length", &length.to_string()],
-            )
-        };
+        let run =
+            |length: u64| check(&spec, &["--engine", "symbolic", "--length", &length.to_string()]);
+        if expected["outcome"] == "liveness-violated" {
+            run(8).assert(&expected, &spec);
+            continue;
+        }
         let safe_length = match expected["trace_states"].as_u64() {
             Some(states) => {
                 expected["engine"] = "symbolic".into();

@@ -1,6 +1,6 @@
 //! Runs a command on a thread of its own, and meanwhile shows progress and enforces the limits.
 
-use super::args::{Cli, Command, Common};
+use super::args::{Cli, Command, Common, EngineChoice};
 use super::commands::{self, Answer};
 use crate::control::{Control, Progress, STACK_BYTES, Stop};
 use crate::diagnostic::Diagnostic;
@@ -18,6 +18,9 @@ const QUIET_START: Duration = Duration::from_millis(300);
 /// How long a stopped command may take to answer, before the answer is given without it.
 const GRACE: Duration = Duration::from_millis(250);
 
+/// When a search whose queue is still growing is told of the symbolic engine.
+const LONG_SEARCH: Duration = Duration::from_secs(20);
+
 pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
     let control = Arc::new(Control::default());
     let interrupted = control.clone();
@@ -29,6 +32,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
     let bar = ProgressBar::new_spinner().with_style(style);
     // The processes that `compare` starts keep to the limits, each for itself.
     let has_limits = !matches!(command, Command::Compare(_));
+    let mut may_advise = matches!(&command, Command::Check(check) if check.length.is_none() && check.engine == EngineChoice::Auto);
     let (sender, answers) = mpsc::channel();
     let work = {
         let (control, common, bar) = (control.clone(), common.clone(), bar.clone());
@@ -46,7 +50,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
     if let Err(error) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
         return failure(format!("cannot start a thread: {error}"));
     }
-    let mut stopped_at = None;
+    let (mut stopped_at, mut earlier_queue) = (None, 0);
     let answer = loop {
         match answers.recv_timeout(TICK) {
             Ok(answer) => break answer,
@@ -64,7 +68,16 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
         {
             break Verdict::stopped(reason, progress).into();
         }
-        if started.elapsed() > QUIET_START && common.verbose == 0 {
+        if started.elapsed() < LONG_SEARCH / 2 {
+            earlier_queue = progress.queue;
+        } else if started.elapsed() > LONG_SEARCH
+            && std::mem::take(&mut may_advise)
+            && progress.queue > earlier_queue / 2 * 3
+        {
+            let advice = "note: the states are still multiplying; `--length N` checks the first N steps symbolically";
+            let _ = bar.suspend(|| writeln!(std::io::stderr(), "{advice}"));
+        }
+        if started.elapsed() > QUIET_START && common.verbose == 0 && !bar.is_hidden() {
             bar.set_message(describe(progress, started.elapsed()));
             bar.tick();
         }

@@ -69,6 +69,14 @@ impl<'p> Context<'p> {
     }
 }
 
+impl Context<'_> {
+    /// A copy for a part of the run that can be stopped by itself.
+    pub fn under<'c>(&'c self, control: &'c Control) -> Context<'c> {
+        let registers = self.registers.lock().expect("registers do not panic").clone();
+        Context { control, constants: self.constants.clone(), registers: registers.into(), ..*self }
+    }
+}
+
 /// Indices into [`Evaluator::states`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Step {

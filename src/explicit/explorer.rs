@@ -12,6 +12,7 @@ use crate::eval::{self, Context, Error, Evaluator, State};
 use crate::ir::ExprId;
 use crate::model::{Failure, Judge, Model, Scope};
 use crate::value::Value;
+use foldhash::HashSet;
 
 const TRUE: Code = Code::Constant(Word::TRUE);
 
@@ -23,6 +24,8 @@ pub struct Options {
     pub reduces: bool,
     /// Whether properties and deadlock are checked.
     pub checks: bool,
+    /// Whether it is for a search, which has no use for a state that it has seen.
+    pub searches: bool,
 }
 
 /// What all workers share.
@@ -42,6 +45,8 @@ pub struct Compiled<'m> {
     /// The tuples of the atoms of liveness that are state predicates, and that are actions.
     labels: Option<[Code; 2]>,
     symmetry: Option<Symmetry>,
+    /// Whether a step that changes nothing is only counted.
+    skips_stuttering: bool,
 }
 
 impl<'m> Compiled<'m> {
@@ -74,6 +79,10 @@ impl<'m> Compiled<'m> {
             context,
             options,
             symmetry: symmetry.transpose()?,
+            skips_stuttering: options.searches
+                && model.action_constraints.is_empty()
+                && of(Scope::Steps, Place::Step).next().is_none()
+                && !model.is_volatile(),
             init: compiler.initial(behaviour.init),
             next: compiler.successors(behaviour.next, &model.actions),
             constraints: [
@@ -111,6 +120,8 @@ impl<'m> Compiled<'m> {
             solutions: Solutions::default(),
             taken: vec![(0, 0); self.model.actions.all.len()],
             interpreted: 0,
+            // Such a search has a single worker.
+            counted: (self.options.searches && self.model.uses_registers()).then(HashSet::default),
         }
     }
 }
@@ -128,6 +139,8 @@ pub struct Worker<'m> {
     pub taken: Vec<(u64, u64)>,
     /// How often the reference evaluator was called on.
     pub interpreted: u64,
+    /// The fingerprints so far, if the counts are kept up to date here.
+    counted: Option<HashSet<u64>>,
 }
 
 impl Worker<'_> {
@@ -172,6 +185,17 @@ impl Worker<'_> {
         }
         self.solutions = solutions;
         Ok(())
+    }
+
+    #[cold]
+    fn count(&mut self, ways: u64, fingerprint: Option<u64>) {
+        let is_new =
+            fingerprint.zip(self.counted.as_mut()).is_some_and(|(one, all)| all.insert(one));
+        let mut progress = self.compiled.context.control.progress();
+        progress.queue += u64::from(is_new);
+        let counts = progress.counts.get_or_insert_default();
+        counts.distinct += u64::from(is_new);
+        counts.generated = counts.generated.saturating_add(ways);
     }
 
     /// Judges a solution. `None` if it is outside the constraints. The machine holds `parent`.
@@ -329,7 +353,17 @@ impl Explorer for Worker<'_> {
                 taken.0 = taken.0.saturating_add(ways);
             }
             let there = |failure| Fault { failure, successor: Some(state.to_vec()) };
+            if self.counted.is_some() {
+                self.count(ways, None);
+            } else if self.compiled.skips_stuttering
+                && parent.is_some_and(|parent| parent.iter().eq(state))
+            {
+                continue;
+            }
             if let Some((fingerprint, label)) = self.admit(parent, state, depth).map_err(there)? {
+                if self.counted.is_some() {
+                    self.count(0, Some(fingerprint));
+                }
                 out.words.extend_from_slice(state);
                 out.arrivals.push(Arrival { fingerprint, action, label });
             }

@@ -43,7 +43,8 @@ type Finding = (Verdict, Option<Diagnostic>);
 
 pub fn check(model: &Model, context: &Context, length: Option<usize>, options: Options) -> Finding {
     let run = |reduces| {
-        let settings = explorer::Options { compiles: options.compiles, reduces, checks: true };
+        let settings =
+            explorer::Options { compiles: options.compiles, reduces, checks: true, searches: true };
         match Compiled::new(model, context, settings) {
             Ok(compiled) => explore(&compiled, length, options.workers),
             Err(error) => Ok((Verdict::of_evaluation(error), None)),

@@ -28,7 +28,8 @@ pub fn draw<'t>(
     (length, most): (Option<usize>, usize),
     counterexample: impl FnOnce() -> Option<&'t Trace>,
 ) -> eval::Result<Option<Picture>> {
-    let options = explorer::Options { compiles: true, reduces: true, checks: false };
+    let options =
+        explorer::Options { compiles: true, reduces: true, checks: false, searches: false };
     let compiled = Compiled::new(model, context, options)?;
     let (mut worker, heap) = (compiled.worker(), &compiled.heap);
     worker.judge.evaluator.quiet = true;

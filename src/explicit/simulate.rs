@@ -48,7 +48,12 @@ pub fn simulate(
     simulation: Simulation,
     options: Options,
 ) -> Verdict {
-    let settings = explorer::Options { compiles: options.compiles, reduces: false, checks: true };
+    let settings = explorer::Options {
+        compiles: options.compiles,
+        reduces: false,
+        checks: true,
+        searches: false,
+    };
     let compiled = match Compiled::new(model, context, settings) {
         Ok(compiled) => compiled,
         Err(error) => return Verdict::of_evaluation(error),

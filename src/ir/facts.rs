@@ -156,7 +156,7 @@ impl Facts {
         self.volatile |= part.volatile;
     }
 
-    pub(super) fn raising(&self) -> &[LocalId] {
+    pub fn raising(&self) -> &[LocalId] {
         &self.raising
     }
 }

@@ -215,6 +215,11 @@ impl Model {
         self.formulas().any(|formula| self.program.reaches(formula, test))
     }
 
+    /// See [`Op::is_volatile`].
+    pub fn is_volatile(&self) -> bool {
+        self.reaches(|op, _| op.is_volatile())
+    }
+
     /// Whether it sets a register, or reads one that tells how far the search has got.
     pub fn uses_registers(&self) -> bool {
         let is_counter = |name: ExprId| match self.program.kind(name) {

@@ -89,6 +89,7 @@ impl<'a> Resolver<'a> {
         let origin = self.origin(body, Vec::new());
         let expr = self.expr(body);
         if let Some(name) = name {
+            self.facts.insert(name.span);
             let symbol = self.add_definition(name, Vec::new(), Some(expr), origin);
             self.define(name, symbol, Visibility::Exported);
         }

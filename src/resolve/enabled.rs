@@ -44,6 +44,9 @@ impl<'a> Resolver<'a> {
             }
             if let Symbol::Def { def, .. } = symbols[&name.text] {
                 self.mapped.push(def);
+                let body = self.program.def(def).body;
+                self.limits
+                    .extend(body.map(|body| (body, Level::State, "what stands for a variable")));
             }
         }
     }

@@ -6,6 +6,7 @@
 mod definition;
 mod enabled;
 mod expr;
+mod levels;
 pub mod library;
 mod load;
 mod module;
@@ -20,7 +21,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{DefId, ExprId, Kind, Level, Program};
 use crate::source::Span;
 use crate::syntax::tla::ast;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use module::Instantiation;
 use scope::{Scope, ScopeId, Symbol, View};
@@ -67,6 +68,8 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         shared: HashMap::default(),
         mapped: Vec::new(),
         enablings: Vec::new(),
+        limits: Vec::new(),
+        facts: HashSet::default(),
         instance_calls: Vec::new(),
         errors: Vec::new(),
         failed_imports: Vec::new(),
@@ -77,6 +80,10 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
     if !resolver.failed_imports.is_empty() {
         let errors = resolver.failed_imports.into_iter();
         return Err(errors.unique_by(|error| error.message.clone()).collect());
+    }
+    if resolver.errors.is_empty() {
+        resolver.errors =
+            levels::check(&mut resolver.program, std::mem::take(&mut resolver.limits));
     }
     if !resolver.errors.is_empty() {
         let errors = resolver.errors.into_iter();
@@ -112,6 +119,9 @@ struct Resolver<'a> {
     /// What stands for the variables that the instances being resolved do not just rename.
     mapped: Vec<DefId>,
     enablings: Vec<Enabling>,
+    limits: Vec<levels::Limit>,
+    /// The names of theorems and assumptions, where they are defined.
+    facts: HashSet<Span>,
     instance_calls: Vec<ExprId>,
     errors: Vec<Diagnostic>,
     /// These are reported alone, because each leaves many names undefined.

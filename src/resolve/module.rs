@@ -241,6 +241,10 @@ impl<'a> Resolver<'a> {
             }
             Unit::Assumption { axiom, name, body } => {
                 let expr = self.named_formula(name.as_ref(), body);
+                // In an instance, the constants may stand for anything but temporal formulas.
+                let is_own = matches!(instantiation.parameters, Parameters::Declared);
+                let most = if is_own { Level::Constant } else { Level::Action };
+                self.limits.push((expr, most, "an assumption"));
                 if !axiom {
                     let name = name.as_ref().map(|name| name.text.clone());
                     self.scope().assumptions.push(Assumption { name, expr });
@@ -252,11 +256,31 @@ impl<'a> Resolver<'a> {
             Unit::Theorem { name: Some(name), .. } => {
                 let sequent = Kind::Unsupported("`ASSUME ... PROVE` as a value", Level::Constant);
                 let body = self.program.add(sequent, name.span);
+                self.facts.insert(name.span);
                 let symbol = self.add_definition(name, Vec::new(), Some(body), None);
                 self.define(name, symbol, Visibility::Exported);
             }
+            Unit::Use(citation) if citation.hides => {
+                for fact in
+                    citation.facts.iter().filter(|fact| !self.may_name_a_fact(fact)).collect_vec()
+                {
+                    let error = Diagnostic::error(
+                        fact.span,
+                        "only a theorem or an assumption can be hidden",
+                    );
+                    self.errors.push(error.with_help("to hide a definition, write `HIDE DEF`"));
+                }
+            }
             Unit::Theorem { .. } | Unit::Use(_) => {}
             Unit::Module(tree) => self.nested_module(tree),
+        }
+    }
+
+    fn may_name_a_fact(&self, expr: &ast::Expr) -> bool {
+        match &expr.kind {
+            ast::ExprKind::Apply(name, _) => matches!(self.lookup(&name.text),
+                Some((Symbol::Def { def, .. }, _)) if self.facts.contains(&self.program.def(*def).span)),
+            kind => matches!(kind, ast::ExprKind::Path(_)),
         }
     }
 

@@ -92,19 +92,22 @@ impl<'a, 'm> Search<'a, 'm> {
         for depth in 0..=length {
             let _depth = tracing::info_span!("depth", depth).entered();
             let goes_on = depth < length || model.check_deadlock;
-            self.unrolling.prune(if goes_on { pruning } else { Effort::Light });
+            self.unrolling.prune(if goes_on { pruning } else { Effort::Light }, false);
             self.check_properties(depth)?;
             if !goes_on {
                 break;
             }
             if !model.constraints.is_empty() {
-                self.unrolling.prune(pruning);
+                self.unrolling.prune(pruning, true);
             }
-            let (options, instances) =
+            let (mut options, instances) =
                 tracing::debug_span!("encode").in_scope(|| match ordering {
                     Some(_) => self.unrolling.options_by_instance(next),
                     None => self.unrolling.options(next).map(|options| (options, Vec::new())),
                 })?;
+            if pruning == Effort::Thorough && depth < length {
+                self.unrolling.prune_branches(&mut options.branches);
+            }
             self.check_defined(&options)?;
             if model.check_deadlock && !self.is_cleared() {
                 let _query = tracing::debug_span!("deadlock").entered();
@@ -137,6 +140,7 @@ impl<'a, 'm> Search<'a, 'm> {
         let moving = branches
             .into_iter()
             .enumerate()
+            .filter(|(_, branch)| branch.guard != FALSE)
             .filter(|(_, branch)| steps_matter || Some(&branch.state.cells) != last);
         let (kept, branches): (Vec<_>, Vec<_>) = moving.unzip();
         if branches.is_empty() {

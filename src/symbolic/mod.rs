@@ -16,6 +16,7 @@ mod unrolling;
 mod walk;
 
 pub use induction::induct;
+pub use portfolio::MAX_CORES;
 pub use solver::version as solver_version;
 
 use crate::control::{Control, STACK_BYTES, Stop};

@@ -29,6 +29,9 @@ const DEEP: usize = 16;
 const PLAIN: Strategy = Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: false });
 const REDUCED: Strategy = Strategy::Exact(Settings { pruning: Effort::Thorough, is_ordered: true });
 
+/// There are no more strategies than this.
+pub const MAX_CORES: usize = 3;
+
 /// What each core does, one after the other.
 fn plans(cores: usize, length: usize) -> Vec<Vec<Strategy>> {
     let second = if length < DEEP { vec![REDUCED] } else { vec![Strategy::Relaxed, REDUCED] };

@@ -6,13 +6,13 @@
 //! solver is asked about the rest, within a budget, and what it rules out is dropped.
 
 use super::arena::{Part, Visitor};
-use super::circuit::{Simulation, TRUE, Term};
-use super::encode::{Encoder, State};
+use super::circuit::{FALSE, Simulation, TRUE, Term};
+use super::encode::{Branch, Encoder, State};
 use super::solver::Answer;
 use foldhash::HashSet;
 
 /// Pruning is vital where values breed, and a waste where they soon fill a small universe.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
     /// Only what the solver sees at once.
     Light,
@@ -48,10 +48,13 @@ pub struct Pruner {
     settled: HashSet<u64>,
     /// The places of parts that were ruled out in some state.
     pruned: HashSet<u64>,
+    /// The number of branches in the first step from a symbolic state.
+    usual_branches: Option<usize>,
 }
 
 #[derive(Default)]
 struct Survey {
+    first_place: usize,
     parts: Vec<Part>,
     choices: Vec<Vec<Term>>,
     absent: HashSet<Term>,
@@ -74,7 +77,11 @@ impl Survey {
     fn of(&mut self, encoder: &mut Encoder, state: &State) -> State {
         (self.parts, self.choices) = Default::default();
         let cell = |(index, cell): (usize, &Option<_>)| {
-            Some(encoder.arena.retain((*cell)?, Part { place: index as u64, presence: TRUE }, self))
+            Some(encoder.arena.retain(
+                (*cell)?,
+                Part { place: (self.first_place + index) as u64, presence: TRUE },
+                self,
+            ))
         };
         let cells: Vec<_> = state.cells.iter().enumerate().map(cell).collect();
         encoder.state(cells)
@@ -82,8 +89,16 @@ impl Survey {
 }
 
 impl Pruner {
-    pub fn pruned(&mut self, encoder: &mut Encoder, state: &State, effort: Effort) -> State {
-        let mut survey = Survey::default();
+    /// What is real before the constraints are assumed may not be after, so each has its own places.
+    pub fn pruned(
+        &mut self,
+        encoder: &mut Encoder,
+        state: &State,
+        effort: Effort,
+        is_constrained: bool,
+    ) -> State {
+        let first_place = if is_constrained { state.cells.len() } else { 0 };
+        let mut survey = Survey { first_place, ..Survey::default() };
         let mut state = survey.of(encoder, state);
         let total = survey.parts.len();
         let mut doubtful = Vec::new();
@@ -111,6 +126,30 @@ impl Pruner {
         }
         survey.choices.into_iter().for_each(|choice| encoder.solver.hint_exclusive(choice));
         state
+    }
+
+    /// Makes the guards that cannot hold false, once branches have bred. Each one ruled out is also
+    /// a lemma, which keeps the proofs at later depths local.
+    pub fn prune_branches(&mut self, encoder: &mut Encoder, branches: &mut [Branch]) {
+        if branches.iter().all(|branch| branch.guard == TRUE) {
+            return;
+        }
+        let usual = *self.usual_branches.get_or_insert(branches.len());
+        let circuit = &encoder.arena.circuit;
+        let unseen =
+            branches.iter().filter(|branch| !self.simulation.has_seen(circuit, branch.guard));
+        let part =
+            |branch: &Branch| Part { place: !(branch.guard.node() as u64), presence: branch.guard };
+        let doubtful: Vec<_> = unseen.map(part).collect();
+        if branches.len() * 2 > usual * 3 && doubtful.len() * 3 > branches.len() {
+            let asked = doubtful.len();
+            let absent = self.rule_out(encoder, doubtful, Effort::Thorough);
+            tracing::debug!(branches = branches.len(), asked, pruned = absent.len());
+            branches
+                .iter_mut()
+                .filter(|branch| absent.contains(&branch.guard))
+                .for_each(|branch| branch.guard = FALSE);
+        }
     }
 
     /// The presences that cannot hold. A group that the solver cannot decide at once is halved.

@@ -84,10 +84,14 @@ impl<'m> Unrolling<'m> {
     }
 
     /// Simplifies the last state by what is now known of it.
-    pub fn prune(&mut self, effort: Effort) {
+    pub fn prune(&mut self, effort: Effort, is_constrained: bool) {
         if let Some(last) = self.states.last_mut() {
-            *last = self.pruner.pruned(&mut self.encoder, last, effort);
+            *last = self.pruner.pruned(&mut self.encoder, last, effort, is_constrained);
         }
+    }
+
+    pub fn prune_branches(&mut self, branches: &mut [Branch]) {
+        self.pruner.prune_branches(&mut self.encoder, branches);
     }
 
     /// A formula in the last state, or with `is_step` in the last step; and where it is undefined.

@@ -20,7 +20,7 @@ impl Unrolling<'_> {
         self.advance(&branches);
         let (is_within, _) = self.constraints()?;
         self.assume(is_within);
-        self.prune(Effort::Light);
+        self.prune(Effort::Light, true);
         Ok(true)
     }
 

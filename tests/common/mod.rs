@@ -38,6 +38,13 @@ pub fn json_in(folder: &Path, arguments: &[&str]) -> Answer {
     Answer::of(symcheck(folder).args(arguments))
 }
 
+/// The seeds of a generated test. `SYMCHECK_SEEDS=1000..5000` makes a longer run.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("SYMCHECK_SEEDS") else { return 0..usual };
+    let (first, end) = range.split_once("..").expect("a range");
+    first.parse().expect("a number")..end.parse().expect("a number")
+}
+
 pub struct Folder(TempDir);
 
 impl Folder {

@@ -43,9 +43,7 @@ impl Draft<'_> {
 
     fn keep(&mut self, pair: [Register; 2]) {
         match self.steps.last_mut() {
-            Some(Step::Keep(pairs)) if pairs.len() < 64 => {
-                *pairs = pairs.iter().copied().chain([pair]).collect()
-            }
+            Some(Step::Keep(pairs)) => *pairs = pairs.iter().copied().chain([pair]).collect(),
             _ => self.steps.push(Step::Keep([pair].into())),
         }
     }

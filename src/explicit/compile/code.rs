@@ -95,7 +95,7 @@ pub enum Step {
     Guard(Code),
     /// Tests the register instead, if it has a value.
     Assign(Register, Code),
-    /// Likewise from the second register to the first, for at most 64 pairs.
+    /// Likewise from the second register to the first.
     Keep(Box<[[Register; 2]]>),
     /// Branches on each element of a set.
     Exists(Register, Code, Plan),
@@ -118,6 +118,8 @@ pub struct Node {
     pub instruction: Instruction,
     /// An index into [`Table::keys`], if the results are remembered.
     pub memo: Option<u32>,
+    /// The one variable that it reads, if the last result is kept for as long as that stays the same.
+    pub variable: Option<Register>,
 }
 
 #[derive(Default)]
@@ -127,6 +129,8 @@ pub struct Table {
     /// For each memo, the registers and parts of them that its result depends on.
     pub keys: Vec<Box<[Code]>>,
     pub registers: u32,
+    /// Whether the memos are placed.
+    pub is_finished: bool,
 }
 
 /// Takes an operand, and the registers that are bound around it.

@@ -88,7 +88,7 @@ impl<'c> Compiler<'c> {
                 Loop::Product if this.table.is_boolean(body) => Loop::Bind(Binder::Forall),
                 _ => kind,
             };
-            this.emit(Instruction::Each(kind, register, domain, body))
+            this.narrowed_loop(kind, register, domain, body)
         })
     }
 

@@ -54,32 +54,78 @@ impl Compiler<'_> {
         }
     }
 
-    /// Branches on the elements that pass the body's first tests. The tests that read nothing but
-    /// the element get a filter of their own, which changes only when the set does.
-    pub(super) fn exists(
-        &mut self,
-        register: Register,
-        mut domain: Code,
-        mut body: Vec<Step>,
-    ) -> Step {
-        for is_local in [true, false] {
-            let mut tests = Vec::new();
-            while let Some((at, test)) = self.first_test(&body) {
-                if is_local
-                    && !self.reads.besides(&self.table, test, register..register + 1).is_empty()
-                {
-                    break;
-                }
-                tests.push(test);
-                body.remove(at);
-            }
-            if !tests.is_empty() {
-                let test = self.junction(false, tests);
-                let filter = Loop::Bind(Binder::Filter);
-                domain = self.emit(Instruction::Each(filter, register, domain, test));
-            }
+    /// Takes the first tests that read nothing but the element, and filters the set by them. The
+    /// very first, which mostly asks for a kind of element, gets a filter of its own to share.
+    fn narrowed(&mut self, register: Register, mut set: Code, tests: &mut Vec<Code>) -> Code {
+        let is_local = |&&test: &&Code| {
+            self.table.is_boolean(test) && self.reads.is_local(&self.table, test, register)
+        };
+        let count = tests.iter().take_while(is_local).count();
+        let mut local: Vec<_> = tests.drain(..count).collect();
+        let later = local.split_off(count.min(1));
+        for tests in [local, later] {
+            set = self.filter(register, set, tests);
         }
-        Step::Exists(register, domain, body.into())
+        set
+    }
+
+    fn filter(&mut self, register: Register, set: Code, tests: Vec<Code>) -> Code {
+        if tests.is_empty() {
+            return set;
+        }
+        let test = self.junction(false, tests);
+        self.emit(Instruction::Each(Loop::Bind(Binder::Filter), register, set, test))
+    }
+
+    fn conjuncts(&self, code: Code) -> Vec<Code> {
+        match self.table.instruction(code) {
+            Some(Instruction::And(items)) => items.to_vec(),
+            _ => vec![code],
+        }
+    }
+
+    /// A loop, over only the elements that its body does not dismiss for what they are.
+    pub(super) fn narrowed_loop(
+        &mut self,
+        kind: Loop,
+        register: Register,
+        mut set: Code,
+        mut body: Code,
+    ) -> Code {
+        let is_all = matches!(kind, Loop::Bind(Binder::Forall) | Loop::Product);
+        let is_some = matches!(
+            kind,
+            Loop::Bind(Binder::Exists | Binder::Filter | Binder::Choose) | Loop::Sum
+        );
+        match self.table.instruction(body).cloned() {
+            _ if matches!(set, Code::Constant(_)) => {}
+            Some(Instruction::And(tests)) if is_some && tests.len() > 1 => {
+                let mut tests = tests.into();
+                set = self.narrowed(register, set, &mut tests);
+                body = self.junction(false, tests);
+            }
+            Some(Instruction::If([test, then, vacuous @ Code::Constant(Word::TRUE)])) if is_all => {
+                let mut tests = self.conjuncts(test);
+                set = self.narrowed(register, set, &mut tests);
+                body = match self.junction(false, tests) {
+                    Code::Constant(Word::TRUE) => then,
+                    test => self.emit(Instruction::If([test, then, vacuous])),
+                };
+            }
+            _ => {}
+        }
+        self.emit(Instruction::Each(kind, register, set, body))
+    }
+
+    /// Branches on the elements that pass the body's first tests.
+    pub(super) fn exists(&mut self, register: Register, set: Code, mut body: Vec<Step>) -> Step {
+        let mut tests = Vec::new();
+        while let Some((at, test)) = self.first_test(&body) {
+            tests.extend(self.conjuncts(test));
+            body.remove(at);
+        }
+        let set = self.narrowed(register, set, &mut tests);
+        Step::Exists(register, self.filter(register, set, tests), body.into())
     }
 
     /// Neighbours whose first tests read the same, such as the labels of one process, share a mask.

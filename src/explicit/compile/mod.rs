@@ -190,9 +190,10 @@ impl<'c> Compiler<'c> {
     }
 
     pub fn finish(mut self) -> Table {
-        self.reads.place_memos(&mut self.table);
+        let variables = 1..1 + 2 * self.width();
+        self.reads.place_memos(&mut self.table, variables);
         tracing::info!(instructions = self.table.nodes.len(), memos = self.table.keys.len());
-        self.table
+        Table { is_finished: true, ..self.table }
     }
 
     /// Shares equal instructions, and folds one that reads nothing.
@@ -201,7 +202,11 @@ impl<'c> Compiler<'c> {
             return code;
         }
         let mut code = Code::Node(self.table.nodes.len() as u32);
-        self.table.nodes.push(Node { instruction: instruction.clone(), memo: None });
+        self.table.nodes.push(Node {
+            instruction: instruction.clone(),
+            memo: None,
+            variable: None,
+        });
         self.reads.add(&self.table);
         if self.reads.of(&code).is_empty()
             && let Some(word) = Machine::fold(&self.table, self.store.heap, self.context, code)

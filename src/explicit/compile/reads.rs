@@ -2,9 +2,11 @@
 //!
 //! A *path* is a register, or a path applied to a constant or a register, as in `node[p].term`. An
 //! instruction's result is a function of the values of its paths. Paths rather than whole variables
-//! make a result carry over to the states in which only other processes have moved.
+//! make a result carry over to the states in which only other processes have moved. A path filtered
+//! by a test of nothing but the element is a path too, such as the messages of one type.
 
 use super::code::{Code, Instruction, Loop, Register, Table};
+use crate::explicit::heap::Word;
 use crate::ir::{Binder, Op};
 use std::ops::Range;
 
@@ -18,6 +20,8 @@ pub struct Reads {
     paths: Vec<Vec<Code>>,
     /// By node: a guess at its work.
     costs: Vec<u32>,
+    /// By node: whether it comes to a procedure.
+    calls: Vec<bool>,
     /// By procedure: the registers that it reads besides its parameters.
     outer: Vec<Vec<Code>>,
 }
@@ -26,6 +30,7 @@ pub struct Reads {
 fn last_step(table: &Table, path: Code) -> Option<(Code, Code)> {
     match table.instruction(path)? {
         Instruction::Apply(function, key) => Some((*function, *key)),
+        Instruction::Each(_, _, set, _) => Some((*set, Code::Constant(Word::TRUE))),
         _ => None,
     }
 }
@@ -83,6 +88,15 @@ impl Reads {
         paths
     }
 
+    /// Whether code reads nothing but this register, and is known in full already.
+    pub fn is_local(&self, table: &Table, code: Code, register: Register) -> bool {
+        self.besides(table, code, register..register + 1).is_empty() && !self.calls(code)
+    }
+
+    fn calls(&self, code: Code) -> bool {
+        matches!(code, Code::Node(index) if self.calls[index as usize])
+    }
+
     fn cost(&self, code: Code) -> u32 {
         if let Code::Node(index) = code { self.costs[index as usize] } else { 0 }
     }
@@ -92,16 +106,29 @@ impl Reads {
         let index = self.paths.len();
         self.paths.push(self.derive(table, index));
         let instruction = &table.nodes[index].instruction;
-        let mut cost = own_cost(instruction);
-        instruction.for_each_operand(&mut |operand, _| cost += self.cost(operand));
+        let (mut cost, mut calls) =
+            (own_cost(instruction), matches!(instruction, Instruction::Call(..)));
+        instruction.for_each_operand(&mut |operand, _| {
+            cost += self.cost(operand);
+            calls |= self.calls(operand);
+        });
+        self.calls.push(calls);
         self.costs.push(cost.min(1 << 10));
     }
 
     fn derive(&self, table: &Table, index: usize) -> Vec<Code> {
         let instruction = &table.nodes[index].instruction;
-        if let Instruction::Apply(function, Code::Constant(_) | Code::Register(_)) = instruction
-            && self.of(function) == [*function]
-        {
+        let is_path = |code: &Code| self.of(code) == [*code];
+        let extends_a_path = match instruction {
+            Instruction::Apply(function, Code::Constant(_) | Code::Register(_)) => {
+                is_path(function)
+            }
+            Instruction::Each(Loop::Bind(Binder::Filter), register, set, test) => {
+                is_path(set) && self.is_local(table, *test, *register)
+            }
+            _ => false,
+        };
+        if extends_a_path {
             return vec![Code::Node(index as u32)];
         }
         let mut paths = Vec::new();
@@ -135,7 +162,7 @@ impl Reads {
 
     /// Makes the paths of recursive calls complete, and then gives a memo to each costly node,
     /// unless its one user reads just the same and so has the same hits.
-    pub fn place_memos(mut self, table: &mut Table) {
+    pub fn place_memos(mut self, table: &mut Table, variables: Range<Register>) {
         let mut is_growing = !table.procedures.is_empty();
         while std::mem::take(&mut is_growing) {
             for index in 0..table.nodes.len() {
@@ -157,15 +184,28 @@ impl Reads {
             });
         }
         for (index, paths) in self.paths.iter().enumerate() {
-            let lookup: u32 = paths.iter().map(|&path| 1 + self.cost(path)).sum();
-            let is_late = matches!(table.nodes[index].instruction, Instruction::Late(_));
-            if paths.len() <= MAX_KEYS
-                && self.costs[index] > lookup + 3
-                && (users[index] != (1, true) || is_late)
+            let own = Code::Node(index as u32);
+            let mut registers = paths.clone();
+            while shorten(table, &mut registers, |_, _| true) {}
+            if let [Code::Register(only)] = registers[..]
+                && variables.contains(&only)
+                && self.costs[index] > 1
+                && users[index] != (1, true)
             {
-                table.nodes[index].memo = Some(table.keys.len() as u32);
-                table.keys.push(paths[..].into());
+                table.nodes[index].variable = Some(only);
             }
+            let lookup =
+                paths.iter().map(|&path| 2 + prefixes(table, path).count() as u32).sum::<u32>();
+            let keys = match table.nodes[index].instruction {
+                Instruction::Each(_, _, set, _) if *paths == [own] => vec![set],
+                _ if *paths == [own] => continue,
+                Instruction::Late(_) => Vec::new(),
+                _ if paths.len() > MAX_KEYS || self.costs[index] <= lookup + 1 => continue,
+                _ if users[index] == (1, true) => continue,
+                _ => paths.clone(),
+            };
+            table.nodes[index].memo = Some(table.keys.len() as u32);
+            table.keys.push(keys.into());
         }
     }
 }

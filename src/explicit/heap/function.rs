@@ -1,7 +1,6 @@
 //! Operations on functions of words, which tuples, sequences and records all are.
 
-use super::set::SCANNED;
-use super::{Class, Node, Shape, Store, Word};
+use super::{Class, Node, Shape, Store, Word, stir};
 use crate::ir::Op;
 
 impl Store<'_> {
@@ -14,42 +13,35 @@ impl Store<'_> {
     }
 
     /// Where a function keeps its value for `key`; the inner `None` is for a key outside it.
-    #[inline]
+    #[inline(always)]
     pub fn position(&mut self, function: Node, key: Word) -> Option<Option<usize>> {
         if function.shape() == Shape::Tuple {
             let index = key.as_int().map(|index| (index - 1) as usize);
             return Some(index.filter(|&index| index < function.len()));
         }
-        let keys = self.heap.node(function.keys)?;
-        if keys.len() <= SCANNED {
-            let position = keys.iter().position(|other| other == key);
-            return (position.is_some() || !key.is(Class::Described)).then_some(position);
+        let slot = (stir(function.keys.0.into(), key) >> 54) as usize;
+        if self.positions[slot].0 != [function.keys, key] {
+            self.positions[slot] = ([function.keys, key], self.find_key(function.keys, key)?);
         }
-        self.position_among_many(function.keys, key)
+        Some(self.positions[slot].1.as_int().map(|position| position as usize))
     }
 
-    fn position_among_many(&mut self, keys: Word, key: Word) -> Option<Option<usize>> {
+    /// The position, or `FALSE`.
+    #[inline(never)]
+    fn find_key(&self, keys: Word, key: Word) -> Option<Word> {
         let items = self.heap.node(keys).filter(|_| !key.is(Class::Described))?;
-        if let (Some(first), Some(number)) = (items.at(0).as_int(), key.as_int())
-            && items.get((number - first) as usize) == Some(key)
-        {
-            return Some(Some((number - first) as usize));
-        }
-        let found = self.cached(Op::Apply, [keys, key], |this| {
-            let (mut low, mut high) = (0, items.len());
-            while low < high {
-                let middle = low + (high - low) / 2;
-                match this.heap.order(items.at(middle), key).is_lt() {
-                    true => low = middle + 1,
-                    false => high = middle,
-                }
+        let (mut low, mut high) = (0, items.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            match self.heap.order(items.at(middle), key).is_lt() {
+                true => low = middle + 1,
+                false => high = middle,
             }
-            Some(if items.get(low) == Some(key) { Word::count(low) } else { Word::FALSE })
-        });
-        Some(found?.as_int().map(|position| position as usize))
+        }
+        Some(if items.get(low) == Some(key) { Word::count(low) } else { Word::FALSE })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, function: Word, key: Word) -> Option<Word> {
         let function = self.heap.function(function)?;
         function.get(self.position(function, key)??)

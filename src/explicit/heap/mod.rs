@@ -1,13 +1,14 @@
 //! Hash-consed values, shared by all workers. Each distinct set, tuple and function is stored once
 //! and named by a [`Word`], so a state is a few words and comparing values is comparing words.
 //!
-//! Nodes are never changed or freed. An operation returns `None` wherever the reference evaluator
+//! Nodes are never freed. An operation returns `None` wherever the reference evaluator
 //! might fail or do something else, and the caller then leaves the work to that evaluator.
 
 mod convert;
 mod function;
 mod order;
 mod set;
+mod skeleton;
 mod store;
 mod word;
 
@@ -22,8 +23,8 @@ use std::sync::{Mutex, RwLock};
 
 const SHARDS: usize = 64;
 
-/// A node is a header, the set of a function's keys, and the items.
-const ITEMS_AT: usize = 2;
+/// A node is a header, the set of a function's keys, its skeleton once that is known, and the items.
+const ITEMS_AT: usize = 3;
 const HAS_MODELS: u32 = 0b100;
 const LENGTH_SHIFT: u32 = 3;
 
@@ -126,10 +127,15 @@ impl Heap {
         if !word.is_node() {
             return None;
         }
-        let ([header, keys], rest) = self.cells.get(word.offset()..)?.split_first_chunk()?;
+        let ([header, keys, _], rest) = self.cells.get(word.offset()..)?.split_first_chunk()?;
         let header = header.load(Relaxed);
         let items = rest.get(..(header >> LENGTH_SHIFT) as usize)?;
         Some(Node { header, keys: Word(keys.load(Relaxed)), items })
+    }
+
+    #[inline]
+    fn skeleton_cell(&self, word: Word) -> Option<&AtomicU32> {
+        self.cells.get(word.offset() + ITEMS_AT - 1).filter(|_| word.is_node())
     }
 
     #[inline]
@@ -178,7 +184,8 @@ impl Heap {
         let header = (items.len() as u32) << LENGTH_SHIFT | flag | shape as u32;
         let offset = self.used.0.fetch_add(ITEMS_AT + items.len(), Relaxed);
         let cells = self.cells.get(offset..offset + ITEMS_AT + items.len())?;
-        let contents = [header, keys.0].into_iter().chain(items.iter().map(|item| item.0));
+        let contents =
+            [header, keys.0, Word::UNSET.0].into_iter().chain(items.iter().map(|item| item.0));
         cells.iter().zip(contents).for_each(|(cell, content)| cell.store(content, Relaxed));
         Some(Word::node(offset))
     }

@@ -6,7 +6,7 @@ use crate::ir::Op;
 use std::cmp::Ordering;
 
 /// Up to this length, going through words is quicker than searching them by their order.
-pub(super) const SCANNED: usize = 16;
+const SCANNED: usize = 64;
 
 impl<'h> Store<'h> {
     /// The set of the words on the stack from `base` up, in any order.
@@ -68,7 +68,9 @@ impl<'h> Store<'h> {
                 }
                 // The elements do not clash with one another, and model values come first.
                 let last = items.get(items.len().wrapping_sub(1));
-                if element.is(Class::Model) || last.is_none_or(|last| last.is_scalar_like(element))
+                if element.is(Class::Model)
+                    || last.is_none_or(|last| last.is_scalar_like(element))
+                    || self.is_comparable(element, set)
                 {
                     return Some(false);
                 }
@@ -112,6 +114,9 @@ impl<'h> Store<'h> {
         let (a, b) = (heap.shaped(left, Shape::Set)?, heap.shaped(right, Shape::Set)?);
         if a.len() == 0 || b.len() == 0 {
             return Some(if a.len() == 0 { right } else { left });
+        }
+        if b.len() == 1 && a.len() <= SCANNED && a.iter().any(|item| item == b.at(0)) {
+            return Some(left);
         }
         self.cached(Op::Union, [left, right], |this| {
             let (many, few) = if a.len() < b.len() { (b, a) } else { (a, b) };

@@ -12,6 +12,8 @@ pub struct Store<'h> {
     /// Nodes with their hashes, by hash.
     recent: Cache<(u32, Word)>,
     results: Cache<Outcome>,
+    /// Direct-mapped: a set of keys with a key, and the place of the one in the other.
+    pub(super) positions: Box<[([Word; 2], Word); 1 << 10]>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -64,7 +66,14 @@ fn folded(hash: u64) -> u32 {
 
 impl<'h> Store<'h> {
     pub fn new(heap: &'h Heap) -> Self {
-        Store { heap, stack: Vec::new(), work: 0, recent: Cache::new(), results: Cache::new() }
+        Store {
+            heap,
+            stack: Vec::new(),
+            work: 0,
+            recent: Cache::new(),
+            results: Cache::new(),
+            positions: Box::new([Default::default(); _]),
+        }
     }
 
     /// The node whose items are on the stack from `base` up, which are taken off.
@@ -111,6 +120,16 @@ impl<'h> Store<'h> {
         if known.operands == operands && known.op == Some(op) {
             return Some(known.result);
         }
+        self.compute(hash, (op, operands), compute)
+    }
+
+    #[inline(never)]
+    fn compute(
+        &mut self,
+        hash: u32,
+        (op, operands): (Op, [Word; 2]),
+        compute: impl FnOnce(&mut Self) -> Option<Word>,
+    ) -> Option<Word> {
         self.work += INTERNING_WORK;
         let result = compute(self)?;
         self.results.put(hash, Outcome { op: Some(op), operands, result });

@@ -33,7 +33,7 @@ pub fn hash(key: &[Word]) -> usize {
 }
 
 impl Memo {
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, hash: usize, key: &[Word]) -> Option<Word> {
         let start = (hash & self.mask) * (key.len() + 1);
         let (&result, known) = self.words.get(start..start + key.len() + 1)?.split_first()?;

@@ -7,7 +7,7 @@ mod primitive;
 
 pub use plan::Solutions;
 
-use super::compile::code::{Code, Instruction, Register, Table};
+use super::compile::code::{Code, Instruction, Node, Register, Table};
 use super::compile::{LEVEL, MAX_KEYS};
 use super::heap::{Class, Heap, Shape, Store, Word};
 use crate::eval::{Context, Evaluator};
@@ -29,12 +29,16 @@ pub struct Machine<'m> {
     width: usize,
     memos: Vec<Memo>,
     memo_room: usize,
+    /// By node: a value of its variable, and the result for that.
+    latest: Vec<[Word; 2]>,
     calls: u32,
     /// The work at which the stint ends.
     deadline: u64,
     is_folding: bool,
     /// The action that the plan in progress is in.
     action: u32,
+    /// The registers that it has assigned.
+    trail: Vec<Register>,
 }
 
 impl<'m> Machine<'m> {
@@ -47,10 +51,12 @@ impl<'m> Machine<'m> {
             width: context.program.variables.len(),
             memos: table.keys.iter().map(|_| Memo::default()).collect(),
             memo_room: MEMO_ROOM,
+            latest: vec![[Word::UNSET; 2]; if table.is_finished { table.nodes.len() } else { 0 }],
             calls: 0,
             deadline: STINT,
             is_folding: false,
             action: 0,
+            trail: Vec::new(),
         }
     }
 
@@ -90,12 +96,36 @@ impl<'m> Machine<'m> {
             Code::Register(register) => self.read(register),
             Code::Node(index) => {
                 let node = &self.table.nodes[index as usize];
-                match node.memo {
-                    None => self.execute(&node.instruction),
-                    Some(memo) => self.recall(memo as usize, &node.instruction),
+                let Some(variable) = node.variable else { return self.compute(node) };
+                match self.latest[index as usize] {
+                    [key, result] if self.read(variable) == Some(key) => Some(result),
+                    _ => self.refresh(index as usize, node, variable),
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    fn compute(&mut self, node: &Node) -> Option<Word> {
+        match (node.memo, &node.instruction) {
+            (Some(memo), instruction) => self.recall(memo as usize, instruction),
+            (_, Instruction::Apply(function, key)) => self.select(function, key),
+            (_, instruction) => self.execute(instruction),
+        }
+    }
+
+    #[inline(never)]
+    fn refresh(&mut self, index: usize, node: &Node, variable: Register) -> Option<Word> {
+        let result = self.compute(node)?;
+        self.latest[index] = [self.registers[variable as usize], result];
+        Some(result)
+    }
+
+    #[inline(never)]
+    fn select(&mut self, function: &Code, key: &Code) -> Option<Word> {
+        self.store.work += 1;
+        let (function, key) = (self.eval(*function)?, self.eval(*key)?);
+        self.store.apply(function, key)
     }
 
     #[inline(always)]
@@ -120,17 +150,56 @@ impl<'m> Machine<'m> {
             self.memos[memo].rest = rest;
             return self.execute(instruction);
         }
-        let paths = &self.table.keys[memo];
-        let mut key = [Word::UNSET; MAX_KEYS];
-        let key = &mut key[..paths.len()];
-        // A path without a value is one that a successful evaluation does not get to.
-        for (word, &path) in key.iter_mut().zip(paths) {
-            *word = self.eval(path).unwrap_or(Word::UNSET);
+        match self.table.keys[memo][..] {
+            [a] => self.recall_by([a], memo, instruction),
+            [a, b] => self.recall_by([a, b], memo, instruction),
+            [a, b, c] => self.recall_by([a, b, c], memo, instruction),
+            ref paths => {
+                let mut key = [Word::UNSET; MAX_KEYS];
+                for (word, &path) in key.iter_mut().zip(paths) {
+                    *word = self.key(path);
+                }
+                self.look_up(&key[..paths.len()], memo, instruction)
+            }
         }
+    }
+
+    /// A key of a known length needs no loops.
+    #[inline(always)]
+    fn recall_by<const N: usize>(
+        &mut self,
+        paths: [Code; N],
+        memo: usize,
+        instruction: &Instruction,
+    ) -> Option<Word> {
+        let mut key = [Word::UNSET; N];
+        for (word, path) in key.iter_mut().zip(paths) {
+            *word = self.key(path);
+        }
+        self.look_up(&key, memo, instruction)
+    }
+
+    /// A path without a value is one that a successful evaluation does not get to.
+    #[inline(always)]
+    fn key(&mut self, path: Code) -> Word {
+        let base = self.store.stack.len();
+        self.eval(path).unwrap_or_else(|| {
+            self.store.stack.truncate(base);
+            Word::UNSET
+        })
+    }
+
+    #[inline(always)]
+    fn look_up(&mut self, key: &[Word], memo: usize, instruction: &Instruction) -> Option<Word> {
         self.store.work += 2;
         if let Some(result) = self.memos[memo].get(memo::hash(key), key) {
             return Some(result);
         }
+        self.miss(key, memo, instruction)
+    }
+
+    #[inline(never)]
+    fn miss(&mut self, key: &[Word], memo: usize, instruction: &Instruction) -> Option<Word> {
         let before = self.store.work;
         let result = self.execute(instruction)?;
         self.memos[memo].put(key, result, self.store.work - before, &mut self.memo_room);
@@ -141,10 +210,7 @@ impl<'m> Machine<'m> {
         let heap = self.store.heap;
         self.store.work += 1;
         Some(match instruction {
-            Instruction::Apply(function, key) => {
-                let (function, key) = (self.eval(*function)?, self.eval(*key)?);
-                self.store.apply(function, key)?
-            }
+            Instruction::Apply(function, key) => self.select(function, key)?,
             Instruction::Equal(left, right) => {
                 heap.equals(self.eval(*left)?, self.eval(*right)?)?.into()
             }

@@ -48,7 +48,58 @@ impl Machine<'_> {
     }
 
     /// Returns whether the search has ended. Unless it has, all registers are as they were.
+    #[inline(always)]
     fn follow(
+        &mut self,
+        mut steps: &[Step],
+        rest: &Rest,
+        mut ways: u64,
+        out: &mut Solutions,
+    ) -> Option<bool> {
+        // Most branches end at a first guard, and need no frame.
+        while let Some((step, later)) = steps.split_first() {
+            match step {
+                Step::Guard(guard) => match self.ways(*guard)? {
+                    0 => return Some(false),
+                    more => ways = ways.saturating_mul(more),
+                },
+                Step::Action(action) => self.action = *action,
+                _ => break,
+            }
+            steps = later;
+        }
+        self.follow_and_undo(steps, rest, ways, out)
+    }
+
+    #[inline(never)]
+    fn follow_and_undo(
+        &mut self,
+        steps: &[Step],
+        rest: &Rest,
+        ways: u64,
+        out: &mut Solutions,
+    ) -> Option<bool> {
+        let mark = self.trail.len();
+        let has_ended = self.advance(steps, rest, ways, out);
+        for register in self.trail.drain(mark..) {
+            self.registers[register as usize] = Word::UNSET;
+        }
+        has_ended
+    }
+
+    /// Returns whether the register can hold the value.
+    #[inline(always)]
+    fn assign(&mut self, target: Register, value: Word) -> Option<bool> {
+        if let Some(held) = self.read(target) {
+            return self.store.heap.equals(held, value);
+        }
+        self.registers[target as usize] = self.store.canonical(value)?;
+        self.trail.push(target);
+        Some(true)
+    }
+
+    #[inline(always)]
+    fn advance(
         &mut self,
         mut steps: &[Step],
         rest: &Rest,
@@ -65,17 +116,17 @@ impl Machine<'_> {
                 Step::Action(action) => self.action = *action,
                 Step::Assign(target, value) => {
                     let value = self.eval(*value)?;
-                    let Some(held) = self.read(*target) else {
-                        self.registers[*target as usize] = self.store.canonical(value)?;
-                        let has_ended = self.follow(later, rest, ways, out);
-                        self.registers[*target as usize] = Word::UNSET;
-                        return has_ended;
-                    };
-                    if !self.store.heap.equals(held, value)? {
+                    if !self.assign(*target, value)? {
                         return Some(false);
                     }
                 }
-                Step::Keep(pairs) => return self.keep(pairs, later, rest, ways, out),
+                Step::Keep(pairs) => {
+                    for &[target, source] in pairs {
+                        if !self.assign(target, self.read(source)?)? {
+                            return Some(false);
+                        }
+                    }
+                }
                 _ if later.is_empty() => return self.branch(step, rest, ways, out),
                 _ => return self.branch(step, &Rest::Steps(later, rest), ways, out),
             }
@@ -91,13 +142,13 @@ impl Machine<'_> {
                 out.origins.push((self.action, ways));
                 Some(false)
             }
-            Rest::Steps(steps, rest) => self.follow(steps, rest, ways, out),
+            Rest::Steps(steps, rest) => self.follow_and_undo(steps, rest, ways, out),
             &Rest::Instances(register, items, at, body, rest) => match items.get(at) {
-                None => self.follow(&[], rest, ways, out),
+                None => self.follow_and_undo(&[], rest, ways, out),
                 Some(item) => {
                     let rest = Rest::Instances(register, items, at + 1, body, rest);
                     let outer = std::mem::replace(&mut self.registers[register as usize], item);
-                    let has_ended = self.follow(body, &rest, ways, out);
+                    let has_ended = self.follow_and_undo(body, &rest, ways, out);
                     self.registers[register as usize] = outer;
                     has_ended
                 }
@@ -105,34 +156,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline(always)]
-    fn keep(
-        &mut self,
-        pairs: &[[Register; 2]],
-        later: &[Step],
-        rest: &Rest,
-        ways: u64,
-        out: &mut Solutions,
-    ) -> Option<bool> {
-        let (mut assigned, mut agrees) = (0u64, true);
-        for (index, &[target, source]) in pairs.iter().enumerate() {
-            let value = self.read(source)?;
-            match self.read(target) {
-                None => {
-                    self.registers[target as usize] = value;
-                    assigned |= 1 << index;
-                }
-                Some(held) => agrees = agrees && self.store.heap.equals(held, value)?,
-            }
-        }
-        let has_ended = if agrees { self.follow(later, rest, ways, out) } else { Some(false) };
-        while assigned != 0 {
-            self.registers[pairs[assigned.trailing_zeros() as usize][0] as usize] = Word::UNSET;
-            assigned &= assigned - 1;
-        }
-        has_ended
-    }
-
+    #[inline(never)]
     fn branch(&mut self, step: &Step, rest: &Rest, ways: u64, out: &mut Solutions) -> Option<bool> {
         match step {
             Step::Either(plans) => {

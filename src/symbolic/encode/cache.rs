@@ -45,6 +45,8 @@ pub struct Memory {
     /// `None` for one that the evaluator cannot enumerate.
     constants: HashMap<ExprId, Option<CellId>>,
     results: HashMap<Key, Entry>,
+    /// By the body of a definition: whether it is called by cases.
+    pub by_cases: HashMap<ExprId, bool>,
 }
 
 fn id(state: &Option<super::State>) -> u32 {

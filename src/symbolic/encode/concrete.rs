@@ -68,7 +68,7 @@ impl Encoder<'_> {
         Ok(Some(self.arena.merge(results)))
     }
 
-    fn with_values(
+    pub(super) fn with_values(
         &mut self,
         expr: ExprId,
         locals: &[LocalId],

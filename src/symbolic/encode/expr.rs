@@ -53,6 +53,9 @@ impl Encoder<'_> {
                     .map_or(self.program.variables.len(), |now| now.cells.len());
                 self.cell(self.program.mapped(operands, places), env)
             }
+            Kind::Call(def, args) if let Some(cell) = self.call_by_cases(*def, args, env)? => {
+                Ok(cell)
+            }
             Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => {
                 Ok(self.enter(expr, env, Self::cell)?.unwrap_or(CellId::NEVER))
             }

@@ -6,6 +6,7 @@
 
 mod action;
 mod cache;
+mod cases;
 mod concrete;
 mod expr;
 mod footprint;

@@ -261,6 +261,7 @@ pub enum Proof {
 /// What `BY`, `USE` or `HIDE` names.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Citation {
+    pub hides: bool,
     pub facts: Vec<Expr>,
     /// After `DEF`: each is an `Apply` without operands, or a `Path`.
     pub definitions: Vec<Expr>,

@@ -72,10 +72,11 @@ pub fn citation<'t>(expr: Rule<'t, Expr>) -> Rule<'t, Citation> {
         false => input.parse(&argument).map(Cited::Expr),
     }));
     rule(move |input| {
-        if input.advance().kind != Kind::Hide {
+        let mut citation =
+            Citation { hides: input.advance().kind == Kind::Hide, ..Citation::default() };
+        if !citation.hides {
             input.eat(Kind::Only);
         }
-        let mut citation = Citation::default();
         if input.kind() == Kind::Module || expression::can_start(input.look(0)) {
             for item in input.parse(&items)? {
                 match item {

@@ -1,0 +1,66 @@
+//! Runs explicit search beside a solver that is slow to answer. The first verdict wins.
+
+use crate::control::{Control, STACK_BYTES, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::eval::Context;
+use crate::model::{Outcome, Verdict};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+/// How long the solver has the cores to itself.
+const HEAD_START: Duration = Duration::from_secs(3);
+const TICK: Duration = Duration::from_millis(10);
+/// Without a limit, the explicit search drops out when the process has this many bytes.
+const DEFAULT_MEMORY: u64 = 4 << 30;
+
+/// A verdict; and, if the other engine may do better, what stood in the way.
+pub type Finding = (Verdict, Option<Diagnostic>);
+
+pub type Runner<'r> = &'r (dyn Fn(&Context) -> Finding + Sync);
+
+pub fn race(
+    context: &Context,
+    [symbolic, explicit]: [Runner; 2],
+    max_memory: Option<u64>,
+) -> Finding {
+    let (controls, started) = ([Control::default(), Control::default()], Instant::now());
+    // The rest of a limit is for the solver to go on with.
+    let room = max_memory.map_or(DEFAULT_MEMORY, |bytes| bytes / 4 * 3);
+    let (sender, findings) = mpsc::channel();
+    std::thread::scope(|scope| {
+        let start = |index: usize, sender: mpsc::Sender<_>| {
+            let (control, span) = (&controls[index], tracing::Span::current());
+            let run = move || [symbolic, explicit][index](&context.under(control));
+            let work = move || drop(sender.send((index, span.in_scope(run))));
+            let thread =
+                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            thread.expect("a thread starts");
+        };
+        start(0, sender.clone());
+        let mut waiting = Some(sender);
+        let (index, finding) = loop {
+            match findings.recv_timeout(TICK) {
+                Ok((1, (verdict, _)))
+                    if verdict.beyond_limits
+                        || matches!(verdict.outcome, Outcome::Unknown | Outcome::Unsupported) => {}
+                Ok(first) => break first,
+                Err(RecvTimeoutError::Disconnected) => panic!("the symbolic engine has panicked"),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            *context.control.progress() = *controls[0].progress();
+            if let Some(reason) = context.control.reason() {
+                controls.iter().for_each(|control| control.stop(reason));
+            }
+            if started.elapsed() > HEAD_START {
+                waiting.take().into_iter().for_each(|sender| start(1, sender));
+                if memory_stats::memory_stats().is_some_and(|used| used.physical_mem as u64 > room)
+                {
+                    controls[1].stop(Stop::Memory);
+                }
+            }
+        };
+        *context.control.progress() = *controls[index].progress();
+        controls.iter().for_each(|control| control.stop(Stop::Interrupt));
+        finding
+    })
+}
