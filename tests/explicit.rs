@@ -132,12 +132,11 @@ fn a_random_behaviour_is_found_again_for_its_trace() {
 }
 
 #[test]
-fn a_trace_that_cannot_be_found_again_is_left_out() {
+fn a_spec_that_sets_registers_has_a_trace_too() {
     let next = "Next == x' = x + 1 /\\ y' = TLCGet(1) /\\ TLCSet(1, y' + 1)";
     let expected = json!({
         "summary": "the invariant Small is violated after 3 steps",
-        "trace_states": 0,
-        "says": "could not be found again",
+        "trace_states": 4,
     });
     check(
         &format!("ASSUME TLCSet(1, 0)\n{next}\nSmall == x < 3"),

@@ -156,7 +156,7 @@ Rests == <>[][FALSE]_holder\nMoves == []<><<Next>>_holder\nAlike == Permutations
 
     let body = "VARIABLE n\nSpec == n = 0 /\\ [][n' = n + 1]_n /\\ WF_n(n' = n + 1)
 Parity == n % 2\nSettles == <>[](Parity = 0)";
-    check(body, "VIEW Parity PROPERTY Settles", &[])
+    check(body, "VIEW Parity PROPERTY Settles", &["--timeout", "20"])
         .assert(&json!({"outcome": "liveness-violated", "says": "the same view"}), body);
 }
 

@@ -166,7 +166,8 @@ fn any_string_is_not_taken_to_miss_one_that_is_computed() {
     for invariant in ["x # \"a\" \\o \"b\"", "Len(x) # 99", "x \\notin {ToString(n) : n \\in 1..3}"]
     {
         let body = spec("x \\in STRING /\\ y = 0", "UNCHANGED <<x, y>>", invariant);
-        check(&body, CONFIG, &SYMBOLIC)
+        // A second strategy would start with the string that the first has met, and find the violation.
+        check(&body, CONFIG, &[&SYMBOLIC[..], &["--workers", "1"]].concat())
             .assert(&json!({"outcome": "unsupported", "line": 6}), &body);
     }
 }

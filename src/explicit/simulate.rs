@@ -88,6 +88,7 @@ pub fn simulate(
             if progress.is_ending {
                 limit.fetch_min(run + 1, Relaxed);
             }
+            // The lock on the progress keeps the limit and the finding in step.
             if let Err(verdict) = result
                 && limit.fetch_min(run, Relaxed) > run
             {

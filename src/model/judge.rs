@@ -196,7 +196,8 @@ impl<'m> Judge<'m> {
     /// For a failure at the end of a behaviour of `count` states, which are no longer known.
     pub fn verdict_without_trace(&mut self, failure: Failure, count: usize) -> Verdict {
         let mut verdict = self.describe(failure, count, None);
-        let why = "the trace could not be found again: the check was stopped, or the spec has side effects";
+        let why =
+            "the trace could not be found again: the check was stopped, or the spec reads the time";
         verdict.diagnostics.extend(is_finding(&verdict).then(|| Diagnostic::warning(None, why)));
         verdict
     }

@@ -17,25 +17,22 @@ pub struct Lasso {
 impl Lasso {
     /// The same behaviour but for stuttering, with the loop entered as early as it can be.
     fn tightened(mut self) -> Lasso {
-        if self.closing.is_some() {
-            return self;
-        }
         let mut cycle = self.states.split_off(self.back_to);
         cycle.dedup();
-        if cycle.len() > 1 && cycle.first() == cycle.last() {
+        if cycle.len() > 1 && self.closing.as_ref().or(cycle.first()) == cycle.last() {
             cycle.pop();
         }
         let mut states = self.states;
         states.push(cycle[0].clone());
         states.dedup();
         states.pop();
-        while !states.is_empty() && states.last() == cycle.last() {
+        while self.closing.is_none() && !states.is_empty() && states.last() == cycle.last() {
             states.pop();
             cycle.rotate_right(1);
         }
         let back_to = states.len();
         states.extend(cycle);
-        Lasso { states, back_to, closing: None }
+        Lasso { states, back_to, closing: self.closing }
     }
 }
 

@@ -29,16 +29,19 @@ pub fn graph(picture: &Picture) -> String {
         let highlight = if highlighted.contains(&index) { HIGHLIGHT } else { "" };
         format!("  {index} [label=\"{}\"{shade}{highlight}];\n", lines.join(""))
     });
+    let mut is_placed: Vec<bool> = (0..states.len()).map(|index| index < *initial).collect();
     let edges = steps.iter().map(|(source, target, actions)| {
         let label = actions.iter().map(|action| escaped(&action.to_string())).unique().join("\\n");
         let highlight = match highlighted.windows(2).contains(&[*source, *target][..]) {
             true => format!(r##"{HIGHLIGHT}, fontcolor="#d1242f""##),
             false => String::new(),
         };
-        // Edges that lead back do not pull their ends apart, so a row is one depth of the search.
-        let is_first =
-            steps.iter().find(|step| step.1 == *target).is_some_and(|step| step.0 == *source);
-        let rank = if is_first && target >= initial { "" } else { ", constraint=false" };
+        // Only the first step to a state places it, so a row is one depth of the search.
+        let rank = if std::mem::replace(&mut is_placed[*target], true) {
+            ", constraint=false"
+        } else {
+            ""
+        };
         format!("  {source} -> {target} [label=\" {label} \"{rank}{highlight}];\n")
     });
     format!(

@@ -68,7 +68,7 @@ const PATH_BUDGET: u32 = 20_000;
 
 /// Without a memory limit, an encoding is given up at this many gates and cells.
 const DEFAULT_MAX_GATES: usize = 3_000_000;
-/// Measured: about what the process needs with an idle Z3, and what each gate adds once Z3 has it.
+/// Rough figures for what the process needs with an idle Z3, and what each gate adds once Z3 has it.
 const BASE_BYTES: u64 = 50 << 20;
 const BYTES_PER_GATE: u64 = 3_000;
 
