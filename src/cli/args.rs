@@ -55,7 +55,7 @@ pub enum Command {
     Simulate(Box<Simulate>),
     /// Write the state graph as DOT or SVG
     Graph(Box<Graph>),
-    /// Check a spec's syntax and names
+    /// Check a spec's syntax, names and levels
     Parse(Parse),
     /// Evaluate a constant expression
     Eval(Eval),

@@ -11,8 +11,8 @@ use super::unrolling::Unrolling;
 use super::{Options, relaxed};
 use crate::control::{Control, STACK_BYTES, Stop};
 use crate::eval::Context;
-use crate::model::Model;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use crate::model::{Coverage, Model};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -68,7 +68,11 @@ pub struct Finding {
     /// Whether there is an initial state, if nothing is wrong up to the bound.
     pub result: Result<bool, Ending>,
     pub used_max_len: bool,
+    pub coverage: Vec<Coverage>,
 }
+
+/// Finds the actions that occur. It runs on the winner's thread, whose solver has its tables already.
+type Cover<'a> = &'a (dyn Fn() -> Vec<Coverage> + Sync);
 
 struct Race<'a> {
     model: &'a Model,
@@ -79,16 +83,32 @@ struct Race<'a> {
     control: Control,
     cleared: Cleared<'a>,
     cores: usize,
+    cover: Cover<'a>,
+    has_winner: AtomicBool,
 }
 
-pub fn run(model: &Model, context: &Context, length: usize, options: &Options) -> Finding {
+pub fn run(
+    model: &Model,
+    context: &Context,
+    (length, options): (usize, &Options),
+    cover: Cover,
+) -> Finding {
     // One solver's transcript is the only one that makes sense in a file.
     let plans =
         if options.dump.is_some() { vec![vec![PLAIN]] } else { plans(options.workers, length) };
     let cores = plans.len();
     let cleared = Cleared { count: AtomicUsize::new(0), control: context.control };
-    let race =
-        Race { model, context, length, options, control: Control::default(), cleared, cores };
+    let race = Race {
+        model,
+        context,
+        length,
+        options,
+        control: Control::default(),
+        cleared,
+        cores,
+        cover,
+        has_winner: AtomicBool::new(false),
+    };
     let (sender, findings) = mpsc::channel();
     let started = Instant::now();
     std::thread::scope(|scope| {
@@ -99,6 +119,9 @@ pub fn run(model: &Model, context: &Context, length: usize, options: &Options) -
         let finding = loop {
             let is_due = |index| index == 0 || fallback.is_some() || started.elapsed() > HEAD_START;
             while let Some((_, (plan, sender))) = waiting.next_if(|(index, _)| is_due(*index)) {
+                if race.has_winner.load(Ordering::Relaxed) {
+                    continue;
+                }
                 let (race, span) = (&race, tracing::Span::current());
                 let work =
                     move || span.in_scope(|| race.follow(plan).map(|finding| sender.send(finding)));
@@ -116,6 +139,7 @@ pub fn run(model: &Model, context: &Context, length: usize, options: &Options) -
                     break fallback.unwrap_or(Finding {
                         result: Err(Ending::Unknown("the check was stopped".into())),
                         used_max_len: false,
+                        coverage: Vec::new(),
                     });
                 }
                 Err(RecvTimeoutError::Timeout) => context
@@ -132,11 +156,19 @@ pub fn run(model: &Model, context: &Context, length: usize, options: &Options) -
 
 impl Race<'_> {
     fn follow(&self, plan: &[Strategy]) -> Option<Finding> {
-        solver::interruptible(&self.control, || {
+        let mut finding = solver::interruptible(&self.control, || {
             plan.iter()
                 .take_while(|_| !self.control.is_stopped())
                 .find_map(|&strategy| self.attempt(strategy))
-        })
+        })?;
+        if matches!(finding.result, Ok(true)) {
+            if self.has_winner.swap(true, Ordering::Relaxed) {
+                return None;
+            }
+            self.control.stop(Stop::Interrupt);
+            finding.coverage = (self.cover)();
+        }
+        Some(finding)
     }
 
     fn attempt(&self, strategy: Strategy) -> Option<Finding> {
@@ -173,7 +205,11 @@ impl Race<'_> {
             result =
                 Some(Err(Ending::Unknown(format!("the SMT-LIB file cannot be written: {error}"))));
         }
-        let finding = result.map(|result| Finding { result, used_max_len: *used_max_len });
+        let finding = result.map(|result| Finding {
+            result,
+            used_max_len: *used_max_len,
+            coverage: Vec::new(),
+        });
         // Taking a large formula apart costs time, and after a verdict the process ends.
         if self.control.is_stopped()
             || finding
