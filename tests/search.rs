@@ -31,7 +31,19 @@ fn any_number_of_workers_gives_the_same_answer() {
     }
 }
 
-/// The counts are those of unlabelled structures, in the On-Line Encyclopedia of Integer Sequences.
+#[test]
+fn many_initial_states_come_in_the_evaluator_s_order() {
+    let body = "VARIABLES n, p\nPairs == [a : 0..299, b : 0..299]\nNext == UNCHANGED <<n, p>>
+Init == n = 0 /\\ p \\in {pair \\in Pairs : (pair.a + pair.b) % 3 = 0}\nInv == p.a * p.b # 40000";
+    let first = json!({"a": {"#bigint": "160"}, "b": {"#bigint": "250"}});
+    for option in ["--workers=1", "--workers=8", "--interpret"] {
+        check(body, "", &[option]).assert(&json!({"distinct": 30000, "generated": 60000}), option);
+        let violated = check(&body.replace("% 3 = 0", "% 3 # 0"), "INVARIANT Inv", &[option]);
+        assert_eq!(violated.states()[0]["p"], first, "{option}");
+    }
+}
+
+/// The counts are those of unlabelled graphs, mappings, necklaces and bipartite graphs.
 #[test]
 fn symmetry_leaves_one_state_of_each_orbit() {
     let add = |options: &str| {

@@ -187,6 +187,40 @@ impl Worker<'_> {
         Ok(())
     }
 
+    fn admit_all(
+        &mut self,
+        parent: Option<&[Word]>,
+        depth: usize,
+        out: &mut Batch,
+    ) -> Result<(), Fault<Failure>> {
+        let solutions = std::mem::take(&mut self.solutions);
+        for (index, &(action, ways)) in solutions.origins.iter().enumerate() {
+            let state = row(&solutions.words, self.width, index);
+            out.generated = out.generated.saturating_add(ways);
+            if let Some(taken) = self.taken.get_mut(action as usize) {
+                taken.0 = taken.0.saturating_add(ways);
+            }
+            let there = |failure| Fault { failure, successor: Some(state.to_vec()) };
+            if self.counted.is_some() {
+                self.count(ways, None);
+            } else if self.compiled.skips_stuttering
+                && parent.is_some_and(|parent| parent.iter().eq(state))
+            {
+                continue;
+            }
+            if let Some((fingerprint, label)) = self.admit(parent, state, depth).map_err(there)? {
+                if self.counted.is_some() {
+                    self.count(0, Some(fingerprint));
+                }
+                out.words.extend_from_slice(state);
+                out.arrivals.push(Arrival { fingerprint, action, label });
+            }
+        }
+        // The initial states may be many more than any state's successors.
+        self.solutions = if parent.is_some() { solutions } else { Solutions::default() };
+        Ok(())
+    }
+
     #[cold]
     fn count(&mut self, ways: u64, fingerprint: Option<u64>) {
         let is_new =
@@ -345,32 +379,14 @@ impl Explorer for Worker<'_> {
             return Err(here(Failure::Deadlock));
         }
         let Some(out) = out else { return Ok(()) };
-        let solutions = std::mem::take(&mut self.solutions);
-        for (index, &(action, ways)) in solutions.origins.iter().enumerate() {
-            let state = row(&solutions.words, self.width, index);
-            out.generated = out.generated.saturating_add(ways);
-            if let Some(taken) = self.taken.get_mut(action as usize) {
-                taken.0 = taken.0.saturating_add(ways);
-            }
-            let there = |failure| Fault { failure, successor: Some(state.to_vec()) };
-            if self.counted.is_some() {
-                self.count(ways, None);
-            } else if self.compiled.skips_stuttering
-                && parent.is_some_and(|parent| parent.iter().eq(state))
-            {
-                continue;
-            }
-            if let Some((fingerprint, label)) = self.admit(parent, state, depth).map_err(there)? {
-                if self.counted.is_some() {
-                    self.count(0, Some(fingerprint));
-                }
-                out.words.extend_from_slice(state);
-                out.arrivals.push(Arrival { fingerprint, action, label });
-            }
-        }
-        // The initial states may be many more than any state's successors.
-        self.solutions = if parent.is_some() { solutions } else { Solutions::default() };
-        Ok(())
+        self.admit_all(parent, depth, out)
+    }
+
+    fn initial_part(&mut self, part: usize, parts: usize) -> Option<Batch> {
+        let mut batch = Batch::default();
+        self.machine.set_level(0);
+        self.machine.solve_part(&self.compiled.init, (part, parts), &mut self.solutions)?;
+        self.admit_all(None, 0, &mut batch).ok().map(|()| batch)
     }
 
     fn check(&mut self, state: &[Word], depth: usize, action: u32) -> Result<Labels, Failure> {

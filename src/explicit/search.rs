@@ -134,11 +134,28 @@ impl<'a, E: Explorer> Search<'a, E> {
             (Some(self.counts), waiting + self.next.states.len() as u64);
     }
 
+    fn initial_in_parts(&mut self) -> Option<Vec<Batch>> {
+        const PARTS: usize = 32;
+        let started = Instant::now();
+        let mut parts = vec![Some(self.crew.first().initial_part(0, PARTS)?)];
+        let in_parallel = started.elapsed() * PARTS as u32 > 10 * WORTH_SHARING;
+        parts.resize_with(PARTS, || None);
+        self.crew.share(
+            in_parallel,
+            parts.iter_mut().enumerate().skip(1),
+            |explorer, (index, part)| *part = explorer.initial_part(index, PARTS),
+        );
+        parts.into_iter().collect()
+    }
+
     fn start(&mut self) -> Result<(), Ending<E::Failure>> {
         const SHARE: usize = 4 * MAX_CHUNK as usize;
         self.report(0);
-        let (mut all, width) = (Batch::default(), self.crew.first().width());
-        let result = self.crew.first().expand(None, 0, Some(&mut all));
+        let (mut all, mut result, width) = (Batch::default(), Ok(()), self.crew.first().width());
+        match (!self.options.has_effects).then(|| self.initial_in_parts()).flatten() {
+            Some(parts) => parts.into_iter().for_each(|part| all.append(part)),
+            None => result = self.crew.first().expand(None, 0, Some(&mut all)),
+        }
         self.counts.generated = all.generated;
         self.counts.depth = usize::from(all.generated > 0);
         let mut shares = all.arrivals.chunks(SHARE).zip((0..).step_by(SHARE)).peekable();

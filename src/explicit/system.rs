@@ -48,12 +48,21 @@ pub trait Explorer: Send {
         depth: usize,
         out: Option<&mut Batch>,
     ) -> Result<(), Fault<Self::Failure>>;
+    /// One of several parts of the initial states, which in order make the whole. `None` if they
+    /// cannot be had in parts, or if anything is wrong; [`Explorer::expand`] then tells.
+    fn initial_part(&mut self, part: usize, parts: usize) -> Option<Batch>;
     /// Called once for each distinct state.
     fn check(&mut self, state: &[Word], depth: usize, action: u32)
     -> Result<Labels, Self::Failure>;
 }
 
 impl Batch {
+    pub fn append(&mut self, mut more: Batch) {
+        self.words.append(&mut more.words);
+        self.arrivals.append(&mut more.arrivals);
+        self.generated = self.generated.saturating_add(more.generated);
+    }
+
     pub fn clear(&mut self) {
         self.words.clear();
         self.arrivals.clear();

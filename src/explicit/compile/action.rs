@@ -242,6 +242,16 @@ impl Compiler<'_> {
         if op == Op::Equal {
             return draft.steps.push(Step::Assign(target, source));
         }
+        let is_late = matches!(self.table.instruction(source), Some(Instruction::Late(_)));
+        if op == Op::In
+            && is_late
+            && now == next
+            && !may_be_assigned
+            && !self.program.facts(right).volatile
+        {
+            let assign = &mut |_: &mut Self, element| vec![Step::Assign(target, element)];
+            return draft.steps.extend(self.pick(right, env, assign));
+        }
         if op == Op::Subseteq {
             source = self.emit(Instruction::Unary(Op::Subsets, source));
         }
@@ -254,6 +264,57 @@ impl Compiler<'_> {
             step = Step::If(is_assigned, [test].into(), [step].into());
         }
         draft.steps.push(step);
+    }
+
+    /// Branches on the elements of a large constant set without building it, which workers can share.
+    fn pick(
+        &mut self,
+        set: ExprId,
+        env: Env,
+        then: &mut dyn FnMut(&mut Self, Code) -> Vec<Step>,
+    ) -> Vec<Step> {
+        match self.program.kind(set) {
+            Kind::Bind(Binder::Filter, binding) => {
+                self.pick(binding.domain, env, &mut |this, element| {
+                    let test = env
+                        .bind(binding.local, element.into(), |env| this.truth(binding.body, env));
+                    std::iter::once(Step::Guard(test)).chain(then(this, element)).collect()
+                })
+            }
+            Kind::Op(Op::RecordSet, operands) => {
+                let sets: Vec<_> =
+                    operands.iter().map(|&operand| self.value(operand, env)).collect();
+                self.with_registers(sets.len() as u32 - 1, |this, first| {
+                    let fields = (first..this.depth).map(Code::Register);
+                    let record = Instruction::Primitive(
+                        Op::Record,
+                        std::iter::once(sets[0]).chain(fields).collect(),
+                    );
+                    let (record, registers) = (this.emit(record), first..this.depth);
+                    let around = |body: Vec<Step>, (register, &set)| {
+                        vec![Step::Exists(register, set, body.into())]
+                    };
+                    registers.zip(&sets[1..]).rfold(then(this, record), around)
+                })
+            }
+            Kind::Call(_, args) if args.is_empty() && self.is_plain_former(set, env) => self
+                .inline(set, env, |this, body, env| this.pick(body, env, then))
+                .expect("it has a body"),
+            _ => {
+                let set = self.value(set, env);
+                self.with_registers(1, |this, element| {
+                    vec![Step::Exists(element, set, then(this, Code::Register(element)).into())]
+                })
+            }
+        }
+    }
+
+    /// A definition that draws at random is evaluated once, so it cannot be unfolded.
+    fn is_plain_former(&mut self, call: ExprId, env: Env) -> bool {
+        let is_volatile = |kind: &Kind| matches!(kind, Kind::Op(op, _) if op.is_volatile());
+        env.is_set_former(self.program, call)
+            && !self.is_recursive(call, env)
+            && !self.program.reaches(call, is_volatile)
     }
 
     fn unchanged(&mut self, expr: ExprId, env: Env, draft: &mut Draft) {

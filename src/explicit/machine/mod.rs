@@ -39,6 +39,8 @@ pub struct Machine<'m> {
     action: u32,
     /// The registers that it has assigned.
     trail: Vec<Register>,
+    /// The address of the step that takes only a part of its set, which part, and of how many.
+    split: Option<(usize, usize, usize)>,
 }
 
 impl<'m> Machine<'m> {
@@ -57,6 +59,7 @@ impl<'m> Machine<'m> {
             is_folding: false,
             action: 0,
             trail: Vec::new(),
+            split: None,
         }
     }
 

@@ -37,6 +37,26 @@ impl Machine<'_> {
         self.follow(plan, &Rest::Record, 1, out).map(drop)
     }
 
+    /// The solutions for one of several equal parts of the set that the plan first branches on.
+    /// In order, the parts' solutions are those of the whole. A plan of another form has no parts.
+    pub fn solve_part(
+        &mut self,
+        plan: &[Step],
+        (part, parts): (usize, usize),
+        out: &mut Solutions,
+    ) -> Option<()> {
+        let is_straight =
+            |step: &&Step| matches!(step, Step::Guard(_) | Step::Assign(..) | Step::Keep(_));
+        let first = plan
+            .iter()
+            .find(|step| !is_straight(step))
+            .filter(|step| matches!(step, Step::Exists(..)))?;
+        self.split = Some((std::ptr::from_ref(first).addr(), part, parts));
+        let solved = self.solve(plan, out);
+        self.split = None;
+        solved
+    }
+
     pub(super) fn is_enabled(&mut self, bank: Range<Register>, plan: &[Step]) -> Option<bool> {
         let (bank, base) = (bank.start as usize..bank.end as usize, self.store.stack.len());
         self.store.stack.extend_from_slice(&self.registers[bank.clone()]);
@@ -186,7 +206,13 @@ impl Machine<'_> {
                 self.go_on()?;
                 self.store.work += items.len() as u64;
                 let mut has_ended = false;
-                for item in items.iter() {
+                let (skipped, taken) = match self.split {
+                    Some((address, part, parts)) if address == std::ptr::from_ref(step).addr() => {
+                        (part * items.len().div_ceil(parts), items.len().div_ceil(parts))
+                    }
+                    _ => (0, items.len()),
+                };
+                for item in items.iter().skip(skipped).take(taken) {
                     self.registers[*register as usize] = item;
                     has_ended = self.follow(body, rest, ways, out)?;
                     if has_ended {
