@@ -42,7 +42,7 @@ pub struct Compiled<'m> {
     invariants: [Code; 2],
     step_properties: Code,
     view: Option<(ExprId, Code)>,
-    /// The tuples of the atoms of liveness that are state predicates, and that are actions.
+    /// The masks of the atoms of liveness that are state predicates, and that are actions.
     labels: Option<[Code; 2]>,
     symmetry: Option<Symmetry>,
     /// Whether a step that changes nothing is only counted.

@@ -22,6 +22,7 @@ pub use simulate::{Simulation, simulate};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Error, ErrorKind, State, Witnesses};
 use crate::model::{Coverage, Failure, Judge, Model, Outcome, Verdict};
+use crate::race::Finding;
 use crew::Crew;
 use explorer::{Compiled, Worker};
 use liveness::Checker;
@@ -39,8 +40,6 @@ pub struct Options {
 }
 
 /// A verdict; and, if the search failed only because a set could not be enumerated, which.
-type Finding = (Verdict, Option<Diagnostic>);
-
 pub fn check(model: &Model, context: &Context, length: Option<usize>, options: Options) -> Finding {
     let run = |reduces| {
         let settings =
