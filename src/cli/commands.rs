@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator, Printer};
 use crate::explicit::{self, Simulation};
 use crate::model::{self, Model, Outcome, Verdict};
-use crate::report::{comparison::Run, dot};
+use crate::report::{Document, comparison::Run, dot};
 use crate::source::Sources;
 use crate::symbolic::{self, Diligence};
 use crate::syntax::tla;
@@ -25,8 +25,7 @@ pub struct Answer {
     pub verdict: Verdict,
     /// The result of `eval`.
     pub value: Option<Value>,
-    /// That of `graph`, if it goes to no file.
-    pub dot: Option<String>,
+    pub document: Option<Document>,
     /// The answers that `compare` got.
     pub runs: Vec<Run>,
     pub sources: Sources,
@@ -34,17 +33,23 @@ pub struct Answer {
 
 impl From<Verdict> for Answer {
     fn from(verdict: Verdict) -> Self {
-        Answer { verdict, value: None, dot: None, runs: Vec::new(), sources: Sources::default() }
+        Answer {
+            verdict,
+            value: None,
+            document: None,
+            runs: Vec::new(),
+            sources: Sources::default(),
+        }
     }
 }
 
 pub fn run(command: &Command, common: &Common, control: &Control, printer: Printer) -> Answer {
     let mut sources = Sources::default();
     let mut loader = Loader::new(&mut sources, common);
-    let (mut value, mut dot, mut runs) = (None, None, Vec::new());
+    let (mut value, mut document, mut runs) = (None, None, Vec::new());
     let result = match command {
         Command::Simulate(args) => simulate(&mut loader, args, control, printer),
-        Command::Graph(args) => graph(&mut loader, args, control, &mut dot),
+        Command::Graph(args) => graph(&mut loader, args, control, &mut document),
         Command::Check(args) => check(&mut loader, args, control, printer),
         Command::Induct(args) => induct(&mut loader, args, control, printer),
         Command::Compare(args) => {
@@ -68,7 +73,7 @@ pub fn run(command: &Command, common: &Common, control: &Control, printer: Print
         };
     }
     verdict.diagnostics.splice(0..0, loader.warnings);
-    Answer { verdict, value, dot, runs, sources }
+    Answer { verdict, value, document, runs, sources }
 }
 
 fn model(
@@ -191,7 +196,7 @@ fn graph(
     loader: &mut Loader,
     args: &Graph,
     control: &Control,
-    text: &mut Option<String>,
+    document: &mut Option<Document>,
 ) -> Result<Verdict> {
     let model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
     if model.behaviour.is_none() {
@@ -220,7 +225,7 @@ fn graph(
         Some(path) => {
             write_graph(path, &dot::graph(&picture)).map_err(refusal(Outcome::UsageError))?
         }
-        None => *text = Some(dot::graph(&picture)),
+        None => *document = Some(Document { field: "dot", text: dot::graph(&picture) }),
     }
     verdict.coverage.clear();
     Ok(verdict)

@@ -4,6 +4,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Verdict;
 use crate::report::{itf::Itf, module};
 use crate::source::Sources;
+use atomic_write_file::AtomicWriteFile;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -23,7 +24,7 @@ pub fn trace_file(text: &str) -> Result<PathBuf, String> {
         Ok(path)
     } else if !has_extension(&path, "tla") {
         Err("the name must end in .itf.json or .tla".into())
-    } else if !std::fs::read(&path).map_or(true, is_ours) {
+    } else if path.exists() && !std::fs::read(&path).is_ok_and(is_ours) {
         Err("this would overwrite a module that is not a counterexample".into())
     } else if !module::can_be_named(stem(&path)) {
         Err(format!("a module cannot be named `{}`", stem(&path)))
@@ -51,6 +52,25 @@ pub fn unwritable(path: &Path, error: io::Error) -> Diagnostic {
     Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))
 }
 
+/// Writes all of `bytes`, or leaves the file as it was. It keeps its permissions and its symbolic links.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let replace = |target: &Path| {
+        let mut file = AtomicWriteFile::open(target)?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    let written = match std::fs::metadata(path) {
+        // A pipe or a device has no content to keep, and must not be replaced by a file.
+        Ok(existing) if !existing.is_file() => std::fs::write(path, bytes),
+        Ok(existing) if existing.permissions().readonly() => {
+            Err(io::ErrorKind::PermissionDenied.into())
+        }
+        Ok(_) => path.canonicalize().and_then(|target| replace(&target)),
+        Err(_) => replace(path),
+    };
+    written.map_err(|error| unwritable(path, error))
+}
+
 pub fn write_trace(verdict: &mut Verdict, path: Option<&Path>, sources: &Sources) {
     if let (Some(path), Some(trace)) = (path, &verdict.trace) {
         let text = match has_extension(path, "tla") {
@@ -60,8 +80,7 @@ pub fn write_trace(verdict: &mut Verdict, path: Option<&Path>, sources: &Sources
                     + "\n"
             }
         };
-        let written = std::fs::write(path, text);
-        verdict.diagnostics.extend(written.err().map(|error| unwritable(path, error)));
+        verdict.diagnostics.extend(write(path, text.as_bytes()).err());
     }
 }
 
@@ -74,7 +93,7 @@ pub fn write_graph(path: &Path, dot: &str) -> Result<(), Diagnostic> {
         true => laid_out(dot).map_err(without_graphviz)?,
         false => dot.into(),
     };
-    std::fs::write(path, bytes).map_err(|error| unwritable(path, error))
+    write(path, &bytes)
 }
 
 fn laid_out(dot: &str) -> io::Result<Vec<u8>> {

@@ -64,7 +64,7 @@ fn start_logging(verbosity: u8) {
 }
 
 fn show(
-    Answer { verdict, value, dot, runs, sources }: &Answer,
+    Answer { verdict, value, document, runs, sources }: &Answer,
     as_json: bool,
     seconds: f64,
 ) -> io::Result<()> {
@@ -75,7 +75,7 @@ fn show(
             "{}",
             json::answer(
                 verdict,
-                (value.as_ref(), dot.as_deref()),
+                (value.as_ref(), document.as_ref()),
                 runs,
                 (seconds, watch::peak_memory()),
                 sources
@@ -83,7 +83,7 @@ fn show(
         )?;
         return out.flush();
     }
-    for found in std::iter::once(verdict).chain(&verdict.others).filter(|_| dot.is_none()) {
+    for found in std::iter::once(verdict).chain(&verdict.others).filter(|_| document.is_none()) {
         let Some(trace) = &found.trace else { continue };
         if !verdict.others.is_empty() {
             text::outcome(&mut out, found)?;
@@ -98,10 +98,10 @@ fn show(
         sources,
         console::colors_enabled_stderr(),
     )?;
-    // A graph has the standard output to itself, so that it can be piped.
-    if let Some(dot) = dot {
+    // A document has the standard output to itself, so that it can be piped.
+    if let Some(document) = document {
         text::conclusion(&mut errors, verdict, seconds)?;
-        return out.write_all(dot.as_bytes()).and(out.flush()).and(errors.flush());
+        return out.write_all(document.text.as_bytes()).and(out.flush()).and(errors.flush());
     }
     errors.flush()?;
     if let Some(value) = value {

@@ -2,12 +2,13 @@
 
 use super::comparison::{self, Run};
 use super::itf::Itf;
-use super::{collision_chance, engine_name, outcome_name};
+use super::{Document, collision_chance, engine_name, outcome_name};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::{Trace, Verdict};
 use crate::source::{Sources, Span};
 use crate::value::Value;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 struct Answer<'a> {
@@ -38,8 +39,8 @@ struct Answer<'a> {
     others: Vec<Other<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     coverage: Vec<Covered<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    dot: Option<&'a str>,
+    #[serde(flatten)]
+    document: BTreeMap<&'static str, &'a str>,
     diagnostics: Vec<Message<'a>>,
 }
 
@@ -114,10 +115,10 @@ struct Place<'a> {
     column: usize,
 }
 
-/// `value` is the result of `symcheck eval`, `dot` that of `graph`, and `runs` are those of `compare`.
+/// `value` is the result of `symcheck eval`, and `runs` are those of `compare`.
 pub fn answer(
     verdict: &Verdict,
-    (value, dot): (Option<&Value>, Option<&str>),
+    (value, document): (Option<&Value>, Option<&Document>),
     runs: &[Run],
     (seconds, peak_bytes): (f64, Option<u64>),
     sources: &Sources,
@@ -170,7 +171,7 @@ pub fn answer(
                 distinct: action.counts.map(|counts| counts.1),
             })
             .collect(),
-        dot,
+        document: document.map(|document| (document.field, &*document.text)).into_iter().collect(),
         trace: verdict.trace.as_ref().map(|trace| Itf((trace, sources))),
         diagnostics: verdict
             .diagnostics

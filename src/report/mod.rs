@@ -41,3 +41,10 @@ fn collision_chance(verdict: &Verdict) -> Option<f64> {
     let distinct = verdict.counts.filter(|_| verdict.outcome == Outcome::Ok)?.distinct as f64;
     Some(distinct * (distinct - 1.0).max(0.0) / 2f64.powi(65))
 }
+
+/// What a command has made for another program to read, where it goes to no file.
+pub struct Document {
+    /// Its name in the JSON answer.
+    pub field: &'static str,
+    pub text: String,
+}
