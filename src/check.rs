@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, Printer, Settings};
 use crate::explicit::Simulation;
 use crate::model::{Judge, Model, Outcome, Simulated, Verdict};
+use crate::optimisation::Optimisations;
 use crate::{explicit, race, symbolic};
 
 /// The bound of a symbolic check that was given none.
@@ -18,6 +19,7 @@ pub struct Search {
     pub explicit: explicit::Options,
     /// Draws behaviours at random in place of a search.
     pub simulation: Option<Simulation>,
+    pub optimisations: Optimisations,
 }
 
 impl Search {
@@ -33,6 +35,7 @@ impl Search {
             seed: self.simulation.map_or(0, |simulation| simulation.seed),
             simulation: self.simulation.map(|simulation| (simulation.runs, simulation.length)),
         };
+        context.optimisations = self.optimisations;
         context
     }
 }
@@ -160,11 +163,14 @@ fn behaviours(model: &Model, context: &Context, search: &Search) -> Verdict {
             (Engine::Explicit, Engine::Symbolic, "using the symbolic engine, to a bound")
         }
     };
+    // What registers and postconditions see would depend on the winner, and a transcript would be
+    // cut short.
+    let may_race = workers > 1
+        && !model.uses_registers()
+        && model.postconditions.is_empty()
+        && search.symbolic.dump.is_none();
     let (original, obstacle) = match first {
-        // Registers would not reach the postcondition, and a transcript would be cut short.
-        Engine::Symbolic
-            if workers > 1 && !model.uses_registers() && search.symbolic.dump.is_none() =>
-        {
+        Engine::Symbolic if may_race => {
             let spare = workers.saturating_sub(symbolic::MAX_CORES).max(1);
             let runners: [race::Runner; 2] =
                 [&|context| run(first, context, workers), &|context| run(second, context, spare)];

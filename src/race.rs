@@ -10,22 +10,16 @@ use std::time::{Duration, Instant};
 /// How long the solver has the cores to itself.
 const HEAD_START: Duration = Duration::from_secs(3);
 const TICK: Duration = Duration::from_millis(10);
-/// Without a limit, the explicit search drops out when the process has this many bytes.
-const DEFAULT_MEMORY: u64 = 4 << 30;
 
 /// A verdict; and, if the other engine may do better, what stood in the way.
 pub type Finding = (Verdict, Option<Diagnostic>);
 
 pub type Runner<'r> = &'r (dyn Fn(&Context) -> Finding + Sync);
 
-pub fn race(
-    context: &Context,
-    [symbolic, explicit]: [Runner; 2],
-    max_memory: Option<u64>,
-) -> Finding {
+pub fn race(context: &Context, [symbolic, explicit]: [Runner; 2], max_memory: u64) -> Finding {
     let (controls, started) = ([Control::default(), Control::default()], Instant::now());
     // The rest of a limit is for the solver to go on with.
-    let room = max_memory.map_or(DEFAULT_MEMORY, |bytes| bytes / 4 * 3);
+    let room = max_memory / 4 * 3;
     let (sender, findings) = mpsc::channel();
     std::thread::scope(|scope| {
         let start = |index: usize, sender: mpsc::Sender<_>| {
@@ -53,8 +47,7 @@ pub fn race(
             }
             if started.elapsed() > HEAD_START {
                 waiting.take().into_iter().for_each(|sender| start(1, sender));
-                if memory_stats::memory_stats().is_some_and(|used| used.physical_mem as u64 > room)
-                {
+                if crate::memory::resident() > room {
                     controls[1].stop(Stop::Memory);
                 }
             }

@@ -2,10 +2,12 @@
 
 use super::files::{graph_file, smt_file, trace_file};
 use super::tlc;
+use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 /// Enough for most faults to show, and small enough for collections of collections.
@@ -38,9 +40,18 @@ pub struct Common {
     /// Stop after this many seconds, with the outcome `unknown`
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
-    /// Stop at this much memory, such as 512MB or 2GB, with the outcome `unknown`
+    /// Stop at this much memory, such as 512MB or 2GB, with the outcome `unknown` [default: 80% of
+    /// the machine's]
     #[arg(long, global = true, value_name = "SIZE")]
-    pub max_memory: Option<ByteSize>,
+    max_memory: Option<ByteSize>,
+}
+
+impl Common {
+    /// In bytes.
+    pub fn max_memory(&self) -> u64 {
+        static DEFAULT: LazyLock<u64> = LazyLock::new(crate::memory::default_limit);
+        self.max_memory.map_or_else(|| *DEFAULT, |size| size.as_u64())
+    }
 }
 
 #[derive(Subcommand)]
@@ -97,6 +108,9 @@ pub struct Check {
     /// Search explicitly with the reference evaluator alone, which is slow
     #[arg(long, help_heading = "The search")]
     pub interpret: bool,
+    /// Switch off these optimisations, to check a result by a second route
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The search")]
+    pub without: Vec<Optimisation>,
     /// TLC takes these two without `-simulate`, and its search is the same.
     #[arg(long, hide = true)]
     pub depth: Option<usize>,

@@ -13,6 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator, Printer};
 use crate::explicit::{self, Simulation};
 use crate::model::{self, Model, Outcome, Verdict};
+use crate::optimisation::Optimisations;
 use crate::report::{Document, comparison::Run, dot};
 use crate::source::Sources;
 use crate::symbolic::{self, Diligence};
@@ -98,7 +99,7 @@ fn model(
 
 /// A search with the defaults, by one engine.
 fn search(engine: Engine, length: Option<usize>, workers: usize, common: &Common) -> Search {
-    let max_memory = common.max_memory.map(|size| size.as_u64());
+    let max_memory = common.max_memory();
     Search {
         engine: Some(engine),
         length,
@@ -111,6 +112,7 @@ fn search(engine: Engine, length: Option<usize>, workers: usize, common: &Common
         },
         explicit: explicit::Options { workers, compiles: true },
         simulation: None,
+        optimisations: Optimisations::default(),
     }
 }
 
@@ -166,6 +168,7 @@ fn check(
     let mut search =
         Search { engine, ..search(Engine::Explicit, args.length, args.workers, loader.common) };
     search.explicit.compiles = !args.interpret;
+    search.optimisations = Optimisations::without(&args.without);
     search.symbolic.dump = dump;
     search.symbolic.max_len = args.max_len.or(engine.and(Some(DEFAULT_MAX_LEN)));
     search.symbolic.coverage =

@@ -83,7 +83,7 @@ fn options(args: &Compare, common: &Common) -> Vec<OsString> {
     }
     common.lib.iter().for_each(|folder| add("lib", folder));
     common.timeout.iter().for_each(|limit| add("timeout", &limit.as_secs_f64().to_string()));
-    common.max_memory.iter().for_each(|limit| add("max-memory", &limit.as_u64().to_string()));
+    add("max-memory", &common.max_memory().to_string());
     all.extend(no_config.then(|| "--no-config".into()));
     all.extend(no_deadlock.then(|| "--no-deadlock".into()));
     all.extend((0..common.verbose).map(|_| "-v".into()));

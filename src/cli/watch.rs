@@ -1,9 +1,11 @@
 //! Runs a command on a thread of its own, and meanwhile shows progress and enforces the limits.
 
-use super::args::{Cli, Command, Common, EngineChoice};
-use super::commands::{self, Answer};
+use super::args::{Cli, Command, EngineChoice};
+use super::commands;
+use super::output::Output;
 use crate::control::{Control, Progress, STACK_BYTES, Stop};
 use crate::diagnostic::Diagnostic;
+use crate::memory;
 use crate::model::{Outcome, Verdict};
 use crate::report::engine_name;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
@@ -21,7 +23,8 @@ const GRACE: Duration = Duration::from_millis(250);
 /// When a search whose queue is still growing is told of the symbolic engine.
 const LONG_SEARCH: Duration = Duration::from_secs(20);
 
-pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
+pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
+    let output = |verdict: Verdict| Output::of(&verdict.into(), common.json, started);
     let control = Arc::new(Control::default());
     let interrupted = control.clone();
     if let Err(error) = ctrlc::set_handler(move || interrupted.stop(Stop::Interrupt)) {
@@ -44,29 +47,36 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
                     false => writeln!(std::io::stdout(), "{line}"),
                 });
             };
-            let _ = sender.send(commands::run(&command, &common, &control, &print));
+            let answer = commands::run(&command, &common, &control, &print);
+            let _ = sender.send(Output::of(&answer, common.json, started));
         }
     };
     if let Err(error) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
-        return failure(format!("cannot start a thread: {error}"));
+        return output(failure(format!("cannot start a thread: {error}")));
     }
     let (mut stopped_at, mut earlier_queue) = (None, 0);
     let answer = loop {
         match answers.recv_timeout(TICK) {
             Ok(answer) => break answer,
             Err(RecvTimeoutError::Disconnected) => {
-                break failure("symcheck has a bug: the check panicked".into());
+                break output(failure("symcheck has a bug: the check panicked".into()));
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        if has_limits {
-            enforce_limits(&common, &control, started);
+        let (used, most) = (memory::resident(), common.max_memory());
+        if has_limits && common.timeout.is_some_and(|limit| started.elapsed() >= limit) {
+            control.stop(Stop::Timeout);
+        }
+        if has_limits && used > most {
+            control.stop(Stop::Memory);
         }
         let progress = *control.progress();
+        // What still allocates cannot be waited for.
+        let is_far_over = used.saturating_sub(most) > most / 16;
         if let Some(reason) = control.reason()
-            && stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE
+            && (is_far_over || stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE)
         {
-            break Verdict::stopped(reason, progress).into();
+            break output(Verdict::stopped(reason, progress));
         }
         if started.elapsed() < LONG_SEARCH / 2 {
             earlier_queue = progress.queue;
@@ -86,27 +96,8 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Answer {
     answer
 }
 
-fn failure(message: String) -> Answer {
-    Verdict::of_errors(Outcome::Unknown, vec![Diagnostic::error(None, message)]).into()
-}
-
-fn enforce_limits(common: &Common, control: &Control, started: Instant) {
-    if common.timeout.is_some_and(|limit| started.elapsed() >= limit) {
-        control.stop(Stop::Timeout);
-    }
-    if let Some(limit) = common.max_memory
-        && memory_stats::memory_stats()
-            .is_some_and(|used| used.physical_mem as u64 > limit.as_u64())
-    {
-        control.stop(Stop::Memory);
-    }
-}
-
-/// The most memory that this process has had resident, where the system tells.
-pub fn peak_memory() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(peak.trim().strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
+fn failure(message: String) -> Verdict {
+    Verdict::of_errors(Outcome::Unknown, vec![Diagnostic::error(None, message)])
 }
 
 fn describe(progress: Progress, elapsed: Duration) -> String {
@@ -123,6 +114,5 @@ fn describe(progress: Progress, elapsed: Duration) -> String {
         (None, Some(length)) => format!("no violation up to length {length}"),
         (None, None) => "initial states".into(),
     };
-    let memory = memory_stats::memory_stats().map_or(0, |used| used.physical_mem as u64);
-    format!("{}: {state}, {}", engine_name(engine), bytesize::ByteSize(memory))
+    format!("{}: {state}, {}", engine_name(engine), bytesize::ByteSize(memory::resident()))
 }

@@ -23,6 +23,7 @@ pub use label::Label;
 
 use crate::control::{Control, StackGuard};
 use crate::ir::{ExprId, Program, VarId};
+use crate::optimisation::Optimisations;
 use crate::value::Value;
 use foldhash::HashMap;
 use std::cell::Cell;
@@ -45,6 +46,7 @@ pub struct Context<'p> {
     pub program: &'p Program,
     pub control: &'p Control,
     pub settings: Settings,
+    pub optimisations: Optimisations,
     started: Instant,
     printer: Printer<'p>,
     /// The values of constant expressions, by [`ExprId`].
@@ -61,6 +63,7 @@ impl<'p> Context<'p> {
             program,
             control,
             settings,
+            optimisations: Optimisations::default(),
             started,
             printer,
             constants,

@@ -185,6 +185,7 @@ impl Model {
     /// A spec for evaluating constant expressions: a constant may be left without a value.
     pub fn constants_only(mut spec: Spec, setup: &Setup) -> Result<Program, Diagnostic> {
         constants::bind(&mut spec, setup)?;
+        add_phantoms(&mut spec.program, &spec.enablings);
         spec.program.inline_primitives();
         spec.program.analyse();
         Ok(spec.program)

@@ -12,6 +12,7 @@ use super::solver::Answer;
 use super::unrolling::{Options, Unrolling};
 use crate::eval::{self, Context, ErrorKind};
 use crate::model::{Behaviour, Failure, Judge, Scope, Verdict};
+use crate::optimisation::Optimisation;
 
 /// Why a search ends before its bound.
 pub enum Ending {
@@ -84,7 +85,7 @@ impl<'a, 'm> Search<'a, 'm> {
         if !is_certain && matches!(self.unrolling.encoder.check(&[], None), Answer::Unsatisfiable) {
             return Ok(false);
         }
-        let mut ordering = if is_ordered {
+        let mut ordering = if is_ordered && self.unrolling.encoder.has(Optimisation::Ordering) {
             Ordering::new(model, next, &mut self.unrolling.encoder)?
         } else {
             None
@@ -135,7 +136,8 @@ impl<'a, 'm> Search<'a, 'm> {
     ) -> bool {
         let unrolling = &mut *self.unrolling;
         // A step that changes nothing leads to no new state, so a shortest trace has none.
-        let steps_matter = unrolling.model.properties_of(Scope::Steps).next().is_some();
+        let steps_matter = unrolling.model.properties_of(Scope::Steps).next().is_some()
+            || !unrolling.encoder.has(Optimisation::Stuttering);
         let last = unrolling.states.last().map(|last| &last.cells);
         let moving = branches
             .into_iter()

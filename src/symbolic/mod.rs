@@ -33,7 +33,7 @@ pub struct Options {
     pub dump: Option<std::fs::File>,
     pub workers: usize,
     /// In bytes. An encoding that would outgrow it is given up, with its place.
-    pub max_memory: Option<u64>,
+    pub max_memory: u64,
     /// The size up to which members of `Seq(S)`, and subsets of an infinite set, are tried.
     pub max_len: Option<usize>,
     /// How hard to look for the actions that cannot occur, if at all.

@@ -12,6 +12,7 @@ use super::{Options, relaxed};
 use crate::control::{Control, STACK_BYTES, Stop};
 use crate::eval::Context;
 use crate::model::{Coverage, Model};
+use crate::optimisation::Optimisation;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -177,10 +178,11 @@ impl Race<'_> {
         let dump = options.dump.as_ref().and_then(|file| file.try_clone().ok());
         let mut encoder = Encoder::new(context, &self.control, Solver::new(dump));
         encoder.max_len = options.max_len;
-        encoder.limit_memory(options.max_memory.map(|bytes| bytes / self.cores as u64));
+        encoder.limit_memory(options.max_memory / self.cores as u64);
         let mut unrolling = Unrolling::new(model, encoder);
         let started = Instant::now();
         let mut result = match strategy {
+            Strategy::Relaxed if !context.optimisations.has(Optimisation::Relaxation) => None,
             Strategy::Relaxed => {
                 relaxed::clears(&mut unrolling, length, &self.cleared).then_some(Ok(true))
             }

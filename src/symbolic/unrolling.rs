@@ -7,6 +7,7 @@ use super::solver::Answer;
 use crate::eval::{self, Result, Witnesses};
 use crate::ir::ExprId;
 use crate::model::{Model, Property};
+use crate::optimisation::Optimisation;
 use crate::value::Value;
 
 pub struct Unrolling<'m> {
@@ -85,13 +86,17 @@ impl<'m> Unrolling<'m> {
 
     /// Simplifies the last state by what is now known of it.
     pub fn prune(&mut self, effort: Effort, is_constrained: bool) {
-        if let Some(last) = self.states.last_mut() {
+        if let Some(last) = self.states.last_mut()
+            && self.encoder.has(Optimisation::Pruning)
+        {
             *last = self.pruner.pruned(&mut self.encoder, last, effort, is_constrained);
         }
     }
 
     pub fn prune_branches(&mut self, branches: &mut [Branch]) {
-        self.pruner.prune_branches(&mut self.encoder, branches);
+        if self.encoder.has(Optimisation::Pruning) {
+            self.pruner.prune_branches(&mut self.encoder, branches);
+        }
     }
 
     /// A formula in the last state, or with `is_step` in the last step; and where it is undefined.

@@ -21,6 +21,7 @@ use crate::eval::{Context, ErrorKind, Evaluator};
 use crate::ir::env::{Bound, Thunk};
 use crate::ir::{ExprId, Kind, Op, Program};
 use crate::model::Actions;
+use crate::optimisation::Optimisation;
 use crate::value::Value;
 use code::{Code, Instruction, MASK_BITS, Node, Plan, Register, Table};
 use foldhash::HashMap;
@@ -191,7 +192,9 @@ impl<'c> Compiler<'c> {
 
     pub fn finish(mut self) -> Table {
         let variables = 1..1 + 2 * self.width();
-        self.reads.place_memos(&mut self.table, variables);
+        if self.context.optimisations.has(Optimisation::Memos) {
+            self.reads.place_memos(&mut self.table, variables);
+        }
         tracing::info!(instructions = self.table.nodes.len(), memos = self.table.keys.len());
         Table { is_finished: true, ..self.table }
     }

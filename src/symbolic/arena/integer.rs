@@ -3,6 +3,7 @@
 
 use super::{Arena, Cases, Cell, CellId, Type};
 use crate::eval::{Error, Result};
+use crate::optimisation::Optimisation;
 use crate::symbolic::circuit::{Arithmetic, Bounds, FALSE, Number, TRUE, Term};
 use crate::value::Value;
 
@@ -95,7 +96,8 @@ impl Arena {
             (self.cases_of_type(a, Type::Integer), self.cases_of_type(b, Type::Integer));
         let are_few = Arena::are_constants(&left)
             && Arena::are_constants(&right)
-            && left.len() * right.len() <= MAX_PAIRS;
+            && left.len() * right.len()
+                <= self.optimisations.up_to(Optimisation::Choices, MAX_PAIRS);
         if are_few {
             return self.on_constants(vec![left, right], |operands| match op {
                 Arithmetic::Add => operands[0].plus(&operands[1]),
@@ -181,7 +183,7 @@ impl Arena {
         let certain = terms.iter().filter(|&&term| term == TRUE).count();
         let open: Vec<_> =
             terms.iter().copied().filter(|&term| term != TRUE && term != FALSE).collect();
-        if open.len() <= MAX_UNARY_COUNT {
+        if open.len() <= self.optimisations.up_to(Optimisation::Counters, MAX_UNARY_COUNT) {
             let thresholds = self.thresholds(&open, open.len());
             return self.threshold_count(certain, &thresholds);
         }

@@ -1,6 +1,7 @@
 //! Joins the cells of branches into one, by key, so that its size is bounded by the universe.
 
 use super::{Arena, Cases, Cell, CellId, Entry, Type};
+use crate::optimisation::Optimisation;
 use crate::symbolic::circuit::{FALSE, TRUE, Term, majority};
 use crate::value::Value;
 use foldhash::HashMap;
@@ -65,7 +66,7 @@ impl Arena {
                 Class::Record(_) if are_constants => MAX_RECORD_CASES,
                 _ => 1,
             };
-            if cases.len() <= kept {
+            if cases.len() <= self.optimisations.up_to(Optimisation::Choices, kept) {
                 merged.extend(cases);
             } else {
                 let guard = self.circuit.any(cases.iter().map(|case| case.0));

@@ -22,6 +22,7 @@ pub use parts::{Part, Visitor};
 
 use super::circuit::{Circuit, FALSE, Number, TRUE, Term};
 use crate::eval::{Error, ErrorKind, Result};
+use crate::optimisation::{Optimisation, Optimisations};
 use crate::value::{Fault, Value};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -97,6 +98,7 @@ pub const MAX_EXPANDED: usize = 1 << 17;
 
 pub struct Arena {
     pub circuit: Circuit,
+    pub optimisations: Optimisations,
     constants: IndexSet<Value, RandomState>,
     cells: IndexSet<Cell, RandomState>,
     /// The condition under which an operation so far has been undefined.
@@ -110,10 +112,17 @@ pub struct Arena {
     shapes: clash::Shapes,
 }
 
-impl Default for Arena {
-    fn default() -> Self {
+pub fn too_large(what: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::NotEnumerable, format!("too large to encode: {what}"))
+}
+
+impl Arena {
+    pub fn new(optimisations: Optimisations) -> Self {
+        let mut circuit = Circuit::default();
+        circuit.uses_bits = optimisations.has(Optimisation::Bits);
         Arena {
-            circuit: Circuit::default(),
+            circuit,
+            optimisations,
             constants: [false.into(), true.into(), Value::empty_set(), Value::tuple([])]
                 .into_iter()
                 .collect(),
@@ -127,13 +136,7 @@ impl Default for Arena {
             shapes: Default::default(),
         }
     }
-}
 
-pub fn too_large(what: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::NotEnumerable, format!("too large to encode: {what}"))
-}
-
-impl Arena {
     pub fn len(&self) -> usize {
         self.constants.len() + self.cells.len()
     }

@@ -1,6 +1,5 @@
 //! Sets as guarded edges. With constant elements, union and membership are linear and by key.
 
-use super::split::MAX_SPLIT;
 use super::{Arena, Cell, CellId, Edge, Entry, MAX_EXPANDED, Type, too_large};
 use crate::eval::Result;
 use crate::symbolic::circuit::{FALSE, TRUE, Term};
@@ -37,7 +36,7 @@ impl Arena {
                     case
                 };
                 keys.push((guard, listed));
-            } else if let Some(cases) = self.split(case, MAX_SPLIT) {
+            } else if let Some(cases) = self.split(case, self.max_split()) {
                 keys.extend(
                     cases.iter().map(|&(inner, key)| (self.circuit.and(guard, inner), key)),
                 );
@@ -135,8 +134,9 @@ impl Arena {
             let is_listed = case.is_constant() && !matches!(self.value(case), Some(Value::Lazy(_)));
             let found = if is_listed {
                 guard_of(constants, case)
-            } else if let Some(cases) =
-                self.split(case, constants.len().min(MAX_SPLIT)).filter(|_| !case.is_constant())
+            } else if let Some(cases) = self
+                .split(case, constants.len().min(self.max_split()))
+                .filter(|_| !case.is_constant())
             {
                 let cases: Vec<_> =
                     cases.iter().map(|&(guard, key)| (guard, guard_of(constants, key))).collect();

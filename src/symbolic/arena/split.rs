@@ -1,14 +1,19 @@
 //! Splits a symbolic cell into the constants that it may be, while they are few.
 
 use super::{Arena, Cases, Cell, CellId};
+use crate::optimisation::Optimisation;
 use crate::symbolic::circuit::{FALSE, TRUE, Term};
 use crate::value::{Fault, Value};
 use std::rc::Rc;
 
 /// An element or key with more alternatives than this stays a slot.
-pub const MAX_SPLIT: usize = 256;
+const MAX_SPLIT: usize = 256;
 
 impl Arena {
+    pub(super) fn max_split(&self) -> usize {
+        self.optimisations.up_to(Optimisation::Splitting, MAX_SPLIT)
+    }
+
     /// `None` if there may be more than `limit` alternatives.
     pub fn split(&mut self, id: CellId, limit: usize) -> Option<Rc<[(Term, CellId)]>> {
         if let Some(known) = self.splits.get(&id) {

@@ -49,7 +49,7 @@ impl Circuit {
             .map(|end| 65 - (end ^ (end >> 63)).leading_zeros() as usize)
             .into_iter()
             .max()?;
-        if width > MAX_WIDTH {
+        if width > MAX_WIDTH || !self.uses_bits {
             return None;
         }
         let mut bits = match *self.node(number.node()) {

@@ -88,6 +88,8 @@ pub struct Circuit {
     /// `None` for a number that is left to the solver's arithmetic.
     bits: foldhash::HashMap<Number, Option<bits::Bits>>,
     inputs: usize,
+    /// Whether narrow numbers get bits at all.
+    pub uses_bits: bool,
 }
 
 fn hash(node: &Node) -> u64 {
@@ -102,6 +104,7 @@ impl Default for Circuit {
             bounds: Default::default(),
             bits: Default::default(),
             inputs: 0,
+            uses_bits: true,
         }
     }
 }

@@ -5,6 +5,7 @@ use super::form::Source;
 use super::{Encoder, Env, Polarity, State, Step};
 use crate::eval::Result;
 use crate::ir::{Binder, Binding, ExprId, Kind, Level, Op, VarId};
+use crate::optimisation::Optimisation;
 use crate::symbolic::arena::{Cases, CellId, Edge};
 use crate::symbolic::circuit::{FALSE, TRUE, Term};
 use foldhash::fast::RandomState;
@@ -182,7 +183,8 @@ impl Encoder<'_> {
             let mut next = from(self, std::slice::from_ref(first))?;
             if next.len() > 1
                 && !others.is_empty()
-                && next.len() * branches.len() > MAX_BRANCHES
+                && next.len() * branches.len()
+                    > self.arena.optimisations.up_to(Optimisation::Branches, MAX_BRANCHES)
                 && !self.is_exact
             {
                 let merged = self.merged(branches);

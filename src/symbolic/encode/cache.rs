@@ -5,6 +5,7 @@ use super::{Encoder, Env, Polarity, Step};
 use crate::eval::{ErrorKind, Result};
 use crate::ir::env::{Bound, Thunk};
 use crate::ir::{ExprId, Level};
+use crate::optimisation::Optimisation;
 use crate::symbolic::arena::CellId;
 use crate::symbolic::circuit::{FALSE, Term};
 use foldhash::HashMap;
@@ -158,7 +159,9 @@ impl Encoder<'_> {
             }
         };
         let values = facts.free.iter().map(value).chain(point.map(Some)).collect::<Option<_>>();
-        let Some(values) = values.filter(|_| !facts.volatile && facts.level <= Level::State) else {
+        let is_reusable =
+            !facts.volatile && facts.level <= Level::State && self.has(Optimisation::Memos);
+        let Some(values) = values.filter(|_| is_reusable) else {
             return compute(self);
         };
         let key = (

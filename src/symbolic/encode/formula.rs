@@ -5,6 +5,7 @@ use super::{Encoder, Env};
 use crate::eval::Result;
 use crate::ir::env::Bound;
 use crate::ir::{Binder, Binding, ExprId, Kind, Op};
+use crate::optimisation::Optimisation;
 use crate::symbolic::arena::{CellId, Edge};
 use crate::symbolic::circuit::{FALSE, TRUE, Term, Terms};
 use crate::value::Value;
@@ -273,6 +274,7 @@ impl Encoder<'_> {
                     || !matches!(self.program.kind(other), Kind::Op(Op::Cardinality, _)))
                 && let (set, other) = (self.cell(set[0], env)?, self.cell(other, env)?)
                 && !set.is_constant()
+                && self.has(Optimisation::Counters)
                 && let Some(&Value::Int(limit @ 0..=MAX_THRESHOLD)) = self.arena.value(other)
             {
                 let edges = self.arena.edges(set)?;

@@ -30,6 +30,7 @@ use crate::control::{Control, StackGuard};
 use crate::eval::{Context, Error, ErrorKind, Evaluator, Result};
 use crate::ir::env::Bound;
 use crate::ir::{ExprId, Kind, Program};
+use crate::optimisation::Optimisation;
 use foldhash::HashMap;
 use std::rc::Rc;
 
@@ -66,8 +67,6 @@ const MAX_RECURSION: usize = 256;
 /// The conflicts that the solver may spend on showing that a path is not taken.
 const PATH_BUDGET: u32 = 20_000;
 
-/// Without a memory limit, an encoding is given up at this many gates and cells.
-const DEFAULT_MAX_GATES: usize = 3_000_000;
 /// Rough figures for what the process needs with an idle Z3, and what each gate adds once Z3 has it.
 const BASE_BYTES: u64 = 50 << 20;
 const BYTES_PER_GATE: u64 = 3_000;
@@ -118,7 +117,7 @@ impl<'m> Encoder<'m> {
             control,
             evaluator,
             stack: StackGuard::for_this_thread(),
-            arena: Arena::default(),
+            arena: Arena::new(context.optimisations),
             solver,
             step: Step::default(),
             states: 0,
@@ -132,17 +131,18 @@ impl<'m> Encoder<'m> {
             expanded: Default::default(),
             candidates: Default::default(),
             level: 0,
-            max_gates: DEFAULT_MAX_GATES,
+            max_gates: usize::MAX,
             max_len: None,
             used_max_len: false,
         }
     }
 
-    pub fn limit_memory(&mut self, bytes: Option<u64>) {
-        if let Some(bytes) = bytes {
-            self.max_gates =
-                (bytes.saturating_sub(BASE_BYTES) / BYTES_PER_GATE).max(1_000) as usize;
-        }
+    pub fn limit_memory(&mut self, bytes: u64) {
+        self.max_gates = (bytes.saturating_sub(BASE_BYTES) / BYTES_PER_GATE).max(1_000) as usize;
+    }
+
+    pub fn has(&self, optimisation: Optimisation) -> bool {
+        self.arena.optimisations.has(optimisation)
     }
 
     pub fn state(&mut self, cells: impl IntoIterator<Item = Option<CellId>>) -> State {

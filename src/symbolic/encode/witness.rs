@@ -4,6 +4,7 @@ use super::form::{Form, Source};
 use super::{Encoder, Env, Polarity};
 use crate::eval::{Error, ErrorKind, Result};
 use crate::ir::ExprId;
+use crate::optimisation::Optimisation;
 use crate::symbolic::arena::{Cases, CellId, Edge, Entry, too_large};
 use crate::symbolic::circuit::{Bounds, FALSE, TRUE};
 
@@ -56,7 +57,10 @@ impl Encoder<'_> {
         let source = Source::Expr(domain, env);
         let Size { members, is_compact, is_sparse } = self.apart(|this| this.size(source)).0?;
         let is_wide = !is_sparse && members > 4.0 && members * self.fanout > MAX_FANOUT;
-        if is_wide || is_compact && members > MAX_EXPANDED_FORM {
+        if is_wide
+            || is_compact && members > MAX_EXPANDED_FORM
+            || !self.has(Optimisation::Expansion)
+        {
             return self.recorded_witness(quantifier, source).map(Some);
         }
         Ok(None)
@@ -282,7 +286,8 @@ impl Encoder<'_> {
             low: low.and_then(|low| self.arena.bounds(low).low),
             high: high.and_then(|high| self.arena.bounds(high).high),
         };
-        if let (Some(low), Some(high), Some(_)) = (low, high, bounds.range(MAX_INTERVAL_CHOICE)) {
+        let most = self.arena.optimisations.up_to(Optimisation::Choices, MAX_INTERVAL_CHOICE);
+        if let (Some(low), Some(high), Some(_)) = (low, high, bounds.range(most)) {
             let members = self.arena.interval(low, high)?;
             return Ok(self.any_of(
                 members.into_iter().map(|(guard, element)| Edge { element, guard }).collect(),

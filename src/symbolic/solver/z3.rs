@@ -102,12 +102,28 @@ impl Backend {
         if let Some(Ok(file)) = &mut self.dump
             && let Err(error) = writeln!(file, "{line}")
         {
-            self.dump = Some(Err(error));
+            self.abandon_dump(error);
+        }
+    }
+
+    /// Empties the file, since the start of a transcript would pass for a whole one.
+    fn abandon_dump(&mut self, error: std::io::Error) {
+        if let Some(Ok(writer)) = self.dump.replace(Err(error)) {
+            let _ = writer.into_parts().0.set_len(0);
+        }
+    }
+
+    fn flush_dump(&mut self) {
+        if let Some(Ok(file)) = &mut self.dump
+            && let Err(error) = file.flush()
+        {
+            self.abandon_dump(error);
         }
     }
 
     pub fn finish_dump(&mut self) -> std::io::Result<()> {
-        self.dump.take().map_or(Ok(()), |file| file?.flush())
+        self.flush_dump();
+        self.dump.take().transpose().map(drop)
     }
 
     fn literal(&mut self, Literal { constant, is_negated }: Literal) -> Bool {
@@ -212,10 +228,8 @@ impl Backend {
             assumptions.iter().map(|&term| self.literal(term.into())).collect();
         if self.dump.is_some() {
             self.write(format_args!("(check-sat-assuming ({}))", assumptions.iter().join(" ")));
-            if let Some(Ok(file)) = &mut self.dump {
-                // A query that never ends is the one most worth having. `finish_dump` reports errors.
-                let _ = file.flush();
-            }
+            // A query that never ends is the one most worth having.
+            self.flush_dump();
         }
         answer(&self.solver, self.solver.check_assumptions(&assumptions))
     }

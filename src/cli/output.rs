@@ -1,0 +1,93 @@
+//! An answer as the bytes to print. Making them can take as long as any other phase, so it happens
+//! under the limits, and nothing is printed before all is made.
+
+use super::commands::Answer;
+use crate::memory;
+use crate::model::Outcome;
+use crate::report::{comparison, json, text};
+use crate::value::Pretty;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Instant;
+
+pub struct Output {
+    outcome: Outcome,
+    /// For the standard output, the standard error, and the standard output again.
+    parts: [Vec<u8>; 3],
+}
+
+impl Output {
+    pub fn of(answer: &Answer, as_json: bool, started: Instant) -> Output {
+        let (mut parts, seconds) = (Default::default(), started.elapsed().as_secs_f64());
+        let render = if as_json { render_json } else { render_text };
+        render(answer, seconds, &mut parts).expect("writing to memory does not fail");
+        Output { outcome: answer.verdict.outcome, parts }
+    }
+
+    pub fn print(&self) -> ExitCode {
+        let [before, errors, after] = &self.parts;
+        let to_stdout = |bytes| io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
+        let printed = to_stdout(before);
+        let _ = io::stderr().write_all(errors);
+        let outcome = match printed.and_then(|()| to_stdout(after)) {
+            // If the reader has gone, the exit code is all that is left to give.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                let _ = writeln!(io::stderr(), "error: cannot write the answer: {error}");
+                if self.outcome == Outcome::Ok { Outcome::UsageError } else { self.outcome }
+            }
+            _ => self.outcome,
+        };
+        exit_code(outcome).into()
+    }
+}
+
+fn render_json(answer: &Answer, seconds: f64, [out, ..]: &mut [Vec<u8>; 3]) -> io::Result<()> {
+    let Answer { verdict, value, document, runs, sources } = answer;
+    let results = (value.as_ref(), document.as_ref());
+    writeln!(out, "{}", json::answer(verdict, results, runs, (seconds, memory::peak()), sources))
+}
+
+fn render_text(
+    Answer { verdict, value, document, runs, sources }: &Answer,
+    seconds: f64,
+    [traces, errors, out]: &mut [Vec<u8>; 3],
+) -> io::Result<()> {
+    text::diagnostics(errors, &verdict.diagnostics, sources, console::colors_enabled_stderr())?;
+    // A document has the standard output to itself, so that it can be piped.
+    if let Some(document) = document {
+        text::conclusion(errors, verdict, seconds)?;
+        return out.write_all(document.text.as_bytes());
+    }
+    for found in std::iter::once(verdict).chain(&verdict.others) {
+        let Some(trace) = &found.trace else { continue };
+        if !verdict.others.is_empty() {
+            text::outcome(traces, found)?;
+        }
+        text::trace(traces, trace, sources)?;
+    }
+    if let Some(value) = value {
+        writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;
+    }
+    text::coverage(out, &verdict.coverage, sources)?;
+    comparison::table(out, runs)?;
+    text::conclusion(out, verdict, seconds)
+}
+
+/// From 10 up, these are TLC's, but for 70.
+fn exit_code(outcome: Outcome) -> u8 {
+    match outcome {
+        Outcome::Ok => 0,
+        Outcome::UsageError => 2,
+        Outcome::Unknown => 3,
+        Outcome::Unsupported => 4,
+        Outcome::AssumptionViolated => 10,
+        Outcome::Deadlock => 11,
+        Outcome::SafetyViolated | Outcome::NotInductive => 12,
+        Outcome::LivenessViolated => 13,
+        Outcome::Disagreement => 70,
+        Outcome::AssertionFailed => 14,
+        Outcome::EvalError => 75,
+        Outcome::ParseError => 150,
+        Outcome::ConfigError => 151,
+    }
+}

@@ -1,0 +1,53 @@
+//! The optimisations that `--without` can switch off. None may change a verdict.
+//!
+//! Several choose between two encodings by size. Switching one off sends small specs down the path
+//! that otherwise only large ones take, which is how the differential tests reach it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Optimisation {
+    /// Reuse the result of an expression where what it reads is the same, in both engines
+    Memos,
+    /// Keep an integer or a record with few values as a choice among them
+    Choices,
+    /// Split a symbolic element of a set into its values, in place of keeping a slot
+    Splitting,
+    /// Encode narrow integers bit by bit
+    Bits,
+    /// Count the members of a set in unary
+    Counters,
+    /// Expand a small quantifier, in place of giving it a witness
+    Expansion,
+    /// Keep the branches of an action apart until its end
+    Branches,
+    /// Drop the values and branches that no behaviour has
+    Pruning,
+    /// Drop steps that change nothing
+    Stuttering,
+    /// Put independent actions in a fixed order
+    Ordering,
+    /// Try steps that take many actions at once, from length 16 on
+    Relaxation,
+}
+
+/// The optimisations that are on; by default, all.
+#[derive(Clone, Copy, Default)]
+pub struct Optimisations {
+    off: u16,
+}
+
+impl Optimisations {
+    pub fn without(list: &[Optimisation]) -> Self {
+        Optimisations { off: list.iter().fold(0, |off, &one| off | 1 << one as u16) }
+    }
+
+    #[inline]
+    pub fn has(self, optimisation: Optimisation) -> bool {
+        self.off & 1 << optimisation as u16 == 0
+    }
+
+    /// The size up to which an optimisation applies.
+    #[inline]
+    pub fn up_to(self, optimisation: Optimisation, usual: usize) -> usize {
+        if self.has(optimisation) { usual } else { 1 }
+    }
+}

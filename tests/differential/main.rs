@@ -1,0 +1,150 @@
+//! Checks generated specs by several routes, which must agree: the two engines, each optimisation
+//! on and off, and TLC where `$TLC` is set. A failure is shrunk before it is shown.
+//!
+//! `docs/testing.md` has the commands for long runs.
+
+#[path = "../common/mod.rs"]
+pub mod common;
+mod generator;
+mod grammar;
+mod routes;
+mod tlc;
+mod tree;
+
+use common::{Answer, Folder};
+use generator::Generator;
+use itertools::Itertools;
+use rayon::prelude::*;
+use routes::{Finding, Route};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use tree::Tree;
+
+/// A run ends after this many disagreements, since shrinking takes a while.
+const MAX_FAILURES: usize = 5;
+
+#[derive(Clone)]
+pub struct Spec {
+    /// The module's text, with the configuration in comments.
+    body: Tree,
+    length: usize,
+    /// Whether it may hold an expression of the wrong sort.
+    has_misfits: bool,
+}
+
+impl Spec {
+    fn with(&self, setting: &str) -> Spec {
+        Spec { body: tree![self.body.clone(), format!("\\* cfg {setting}\n")], ..*self }
+    }
+
+    fn folder(&self) -> Folder {
+        let body = self.body.to_string();
+        let is_used = |words: &[&str]| words.iter().any(|word| body.contains(word));
+        let libraries = grammar::LIBRARIES.iter().filter(|library| is_used(library.1));
+        let imports = libraries.map(|library| format!(", {}", library.0)).join("");
+        let module = common::module("Test", &body).replacen("TLC", &format!("TLC{imports}"), 1);
+        let config = format!(
+            "CONSTANTS Nodes = {{node1, node2, node3}} Node1 = node1 Node2 = node2 Node3 = node3
+            None = None Wide = {{0, 1, 2}}\n{}",
+            body.lines().filter_map(|line| line.strip_prefix("\\* cfg ")).join("\n")
+        );
+        Folder::with_files(&[
+            ("Test.tla", &module),
+            ("Test.cfg", &config),
+            ("Gauge.tla", grammar::GAUGE),
+        ])
+    }
+}
+
+/// The first of `arguments` is the command.
+fn run(folder: &Folder, arguments: &[&str]) -> Answer {
+    let usual = ["Test.tla", "--workers", "1", "--timeout", "4", "--max-memory", "1GB"];
+    folder.json(&[&arguments[..1], &usual, &arguments[1..]].concat())
+}
+
+#[derive(Default)]
+struct Tally {
+    counts: BTreeMap<String, usize>,
+    failures: Vec<String>,
+}
+
+impl Tally {
+    fn count(&self, start: &str) -> usize {
+        self.counts.iter().filter(|(name, _)| name.starts_with(start)).map(|entry| entry.1).sum()
+    }
+}
+
+fn shrunk(spec: &Spec, route: &Route) -> String {
+    let disagreement = |body: &Tree| {
+        let spec = Spec { body: body.clone(), ..*spec };
+        let folder = spec.folder();
+        let explicit = routes::search(&spec, &folder, "explicit", &[]);
+        let is_valid = !matches!(explicit.outcome(), "parse-error" | "config-error");
+        match is_valid.then(|| route.compare(&spec, &folder, &explicit)) {
+            Some(Finding::Disagreement(answers)) => Some(answers),
+            _ => None,
+        }
+    };
+    let mut body = spec.body.clone();
+    body.shrink(&mut |body| disagreement(body).is_some());
+    format!("{body}{}", disagreement(&body).unwrap_or("It does not recur.".into()))
+}
+
+fn compare_all(seeds: std::ops::Range<u64>, routes: fn(&Spec, u64) -> Vec<Route>) -> Tally {
+    let tally = Mutex::new(Tally::default());
+    let tally_now = || tally.lock().expect("counting does not panic");
+    let note = |what: String| *tally_now().counts.entry(what).or_default() += 1;
+    seeds.par_bridge().filter(|_| tally_now().failures.len() < MAX_FAILURES).for_each(|seed| {
+        let spec = Generator::spec(seed);
+        let folder = spec.folder();
+        let explicit = routes::search(&spec, &folder, "explicit", &[]);
+        let outcome = explicit.outcome();
+        assert!(
+            !matches!(outcome, "parse-error" | "config-error"),
+            "seed {seed}:\n{}{}",
+            spec.body,
+            explicit.json
+        );
+        note(format!("outcome: {outcome}"));
+        match explicit.states().len() {
+            0 if outcome == "ok" => {}
+            states => note(format!(
+                "trace: {}",
+                ["0-1 states", "2 states", "3 or more states"][states.clamp(1, 3) - 1]
+            )),
+        }
+        for route in routes(&spec, seed) {
+            match route.compare(&spec, &folder, &explicit) {
+                Finding::Agreement => note(format!("agreed: {}", route.name())),
+                Finding::Open(why) => note(format!("open: {}: {why}", route.name())),
+                Finding::Disagreement(_) => {
+                    let failure = format!("seed {seed}, length {}, {route:?}", spec.length);
+                    eprintln!("{failure}:\n{}\n", shrunk(&spec, &route));
+                    tally_now().failures.push(failure);
+                }
+            }
+        }
+    });
+    let tally = tally.into_inner().expect("counting does not panic");
+    tally.counts.iter().for_each(|(what, count)| println!("{count:7} {what}"));
+    assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
+    tally
+}
+
+#[test]
+fn the_engines_and_their_optimisations_agree() {
+    let tally = compare_all(common::seeds(1000), Route::usual);
+    // A run proves little unless most specs get two verdicts, and many of those lie deep.
+    let specs = tally.count("outcome");
+    assert!(tally.counts["agreed: symbolic"] * 10 > specs * 9);
+    assert!(tally.count("outcome: ok") * 10 > specs && tally.count("trace: 3") * 10 > specs);
+}
+
+#[test]
+fn tlc_agrees() {
+    if std::env::var_os("TLC").is_none() {
+        return eprintln!("Skipped: $TLC is not set.");
+    }
+    let tally = compare_all(common::seeds(20), |_, _| vec![Route::Tlc]);
+    assert!(tally.count("agreed") * 2 > tally.count("outcome"));
+}

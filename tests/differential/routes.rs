@@ -1,0 +1,152 @@
+//! The routes by which one spec is checked, and what it takes for two answers to agree.
+
+use crate::common::{Answer, Folder};
+use crate::{Spec, run};
+use serde_json::Value as Json;
+
+const SYMBOLIC_SWITCHES: [&str; 11] = [
+    "memos",
+    "choices",
+    "splitting",
+    "bits",
+    "counters",
+    "expansion",
+    "branches",
+    "pruning",
+    "stuttering",
+    "ordering",
+    "relaxation",
+];
+
+/// Each is compared with the explicit engine at its defaults.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// With these further options.
+    Symbolic(Vec<String>),
+    /// With these options, which must change nothing at all in the answer.
+    Explicit(&'static [&'static str]),
+    Symmetry,
+    Tlc,
+}
+
+/// How a comparison came out.
+pub enum Finding {
+    Agreement,
+    /// Why there is nothing to compare.
+    Open(String),
+    Disagreement(String),
+}
+
+impl Route {
+    /// Both engines as they are for every seed, and the other routes in turns.
+    pub fn usual(spec: &Spec, seed: u64) -> Vec<Route> {
+        let mut random = fastrand::Rng::with_seed(!seed);
+        let mut routes = vec![Route::Symbolic(Vec::new())];
+        routes.push(match seed % 4 {
+            0 => Route::Explicit(&["--interpret"]),
+            1 if is_symmetric(spec) => Route::Symmetry,
+            1 => Route::Explicit(&["--without", "memos"]),
+            _ => {
+                let count = [1, 1, 2, 5][random.usize(..4)];
+                let off = random.choose_multiple(SYMBOLIC_SWITCHES, count).join(",");
+                let mut options = vec!["--without".into(), off];
+                options.extend((random.u8(..4) == 0).then(|| "--no-rewrite".into()));
+                options.extend((random.u8(..4) == 0).then(|| "--const=Wide=Nat".into()));
+                // Two workers start with the plain strategy, and one with the reduced one.
+                options.extend((random.u8(..4) == 0).then(|| "--workers=2".into()));
+                Route::Symbolic(options)
+            }
+        });
+        routes
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Route::Symbolic(options) if options.is_empty() => "symbolic",
+            Route::Symbolic(_) => "symbolic, with switches",
+            Route::Explicit(_) => "explicit, with switches",
+            Route::Symmetry => "explicit, with symmetry",
+            Route::Tlc => "TLC",
+        }
+    }
+
+    pub fn compare(&self, spec: &Spec, folder: &Folder, explicit: &Answer) -> Finding {
+        match self {
+            Route::Symbolic(options) => {
+                let options: Vec<_> = options.iter().map(String::as_str).collect();
+                engines(explicit, &search(spec, folder, "symbolic", &options), spec.length)
+            }
+            Route::Explicit(options) => {
+                let other = search(spec, folder, "explicit", options);
+                open(explicit).or(open(&other)).unwrap_or_else(|| {
+                    agreement(without_costs(explicit) == without_costs(&other), explicit, &other)
+                })
+            }
+            Route::Symmetry => symmetry(spec, explicit),
+            Route::Tlc => crate::tlc::compare(spec),
+        }
+    }
+}
+
+pub fn search(spec: &Spec, folder: &Folder, engine: &str, options: &[&str]) -> Answer {
+    let length = spec.length.to_string();
+    run(folder, &[&["check", "--engine", engine, "--length", &length], options].concat())
+}
+
+/// What an answer that is no verdict makes of a comparison.
+pub fn open(answer: &Answer) -> Option<Finding> {
+    match answer.outcome() {
+        _ if answer.messages().contains("has a bug") => {
+            Some(Finding::Disagreement(answer.json.to_string()))
+        }
+        "unknown" | "unsupported" => Some(Finding::Open(answer.outcome().into())),
+        _ if answer.json["beyond_limits"] == true => Some(Finding::Open("beyond a limit".into())),
+        _ => None,
+    }
+}
+
+fn agreement(agrees: bool, first: &Answer, second: &Answer) -> Finding {
+    match agrees {
+        true => Finding::Agreement,
+        false => Finding::Disagreement(format!("{}\n{}", first.json, second.json)),
+    }
+}
+
+fn without_costs(answer: &Answer) -> Json {
+    let mut json = answer.json.clone();
+    let stats = json["stats"].as_object_mut().expect("it has figures");
+    stats.retain(|name, _| name != "seconds" && name != "peak_bytes");
+    json
+}
+
+fn engines(explicit: &Answer, symbolic: &Answer, length: usize) -> Finding {
+    if let Some(finding) = open(symbolic).or(open(explicit)) {
+        return finding;
+    }
+    let agrees = match (explicit.outcome(), symbolic.outcome()) {
+        // The explicit engine's lasso is not a shortest one, and may be too long for the bound.
+        ("liveness-violated", "ok") => explicit.states().len() > length,
+        (first @ ("ok" | "liveness-violated"), second)
+        | (first, second @ ("ok" | "liveness-violated")) => first == second,
+        // Several things may be wrong after the same number of steps, and either may be named.
+        _ => explicit.states().len() == symbolic.states().len(),
+    };
+    agreement(agrees, explicit, symbolic)
+}
+
+fn is_symmetric(spec: &Spec) -> bool {
+    let text = spec.body.to_string();
+    let breakers = ["who ==", "CHOOSE p", "CHOOSE c", "CHOOSE a", "PROPERTY Live"];
+    let names_a_node =
+        ["Node1", "Node2", "Node3"].iter().any(|node| text.matches(node).count() > 1);
+    !breakers.iter().any(|word| text.contains(word)) && !names_a_node && !spec.has_misfits
+}
+
+fn symmetry(spec: &Spec, plain: &Answer) -> Finding {
+    // Whether an error is reached can depend on the order of the nodes.
+    if matches!(plain.outcome(), "eval-error" | "assertion-failed") || !is_symmetric(spec) {
+        return Finding::Open("the spec is not symmetric".into());
+    }
+    let reduced = search(spec, &spec.with("SYMMETRY Alike").folder(), "explicit", &[]);
+    engines(plain, &reduced, spec.length)
+}

@@ -1,0 +1,91 @@
+//! Compares an exhaustive explicit search with TLC, which `$TLC` runs. The differences that are let
+//! pass are those in `docs/migrating.md`.
+
+use crate::generator::AS_VALUE;
+use crate::routes::{Finding, open};
+use crate::{Spec, run};
+use std::process::Command;
+
+/// Larger models would only make TLC slow.
+const MAX_STATES: u64 = 20_000;
+
+pub fn compare(spec: &Spec) -> Finding {
+    let finite = spec.with("CONSTRAINT Finite");
+    match compare_once(&finite) {
+        // TLC evaluates every disjunct of a guard, but not of an operand of `=`.
+        Finding::Disagreement(_) if finite.body.to_string().contains("\\/") => {
+            let body = finite.body.to_string().replace(AS_VALUE, " = TRUE").into();
+            compare_once(&Spec { body, ..finite })
+        }
+        finding => finding,
+    }
+}
+
+fn compare_once(spec: &Spec) -> Finding {
+    let folder = spec.folder();
+    let ours = run(&folder, &["check", "--engine", "explicit"]);
+    let count = |name| ours.json["stats"][name].as_u64().unwrap_or_default();
+    if let Some(finding) = open(&ours) {
+        return finding;
+    }
+    if count("distinct") > MAX_STATES {
+        return Finding::Open("too many states".into());
+    }
+    let command = std::env::var("TLC").expect("$TLC names the command");
+    let mut words = command.split_whitespace();
+    let output = Command::new(words.next().expect("$TLC is not empty"))
+        .args(words)
+        .args(["-tool", "-noGenerateSpecTE", "-workers", "1", "Test.tla"])
+        .current_dir(folder.path())
+        .output()
+        .expect("TLC starts");
+    let log = String::from_utf8_lossy(&output.stdout);
+    let messages = |code: u32| log.matches(&format!("STARTMSG {code}:")).count();
+    let refusals = [
+        ("Overflow when computing", "TLC's integers overflow"),
+        ("TLC can't handle a number this big", "TLC's integers overflow"),
+        ("action composition", "TLC has no \\cdot"),
+        ("cannot handle the temporal formula", "TLC refuses the formula"),
+        ("is a tautology", "TLC refuses the formula"),
+    ];
+    if let Some((_, why)) = refusals.iter().find(|refusal| log.contains(refusal.0)) {
+        return Finding::Open(why.to_string());
+    }
+    let is_finite_violation = [2107, 2108, 2110, 2112].into_iter().any(|code| messages(code) > 0);
+    let theirs = match output.status.code() {
+        Some(0) => "ok",
+        Some(11) => "deadlock",
+        _ if is_finite_violation => "safety-violated",
+        Some(13) => "liveness-violated",
+        Some(14) => "assertion-failed",
+        Some(75..=77 | 255) => "eval-error",
+        _ => "something else",
+    };
+    let states = (messages(2216) + messages(2217)).max(1);
+    let agrees = match (ours.outcome(), theirs) {
+        ("ok", "ok") => {
+            let digits = log.replace(',', "");
+            digits.contains(&format!(" {} distinct states found 0 states", count("distinct")))
+                && digits.contains(&format!("state graph search is {}.", count("depth")))
+        }
+        ("liveness-violated", "liveness-violated") => true,
+        ("ok" | "liveness-violated", _) | (_, "ok" | "liveness-violated" | "something else") => {
+            false
+        }
+        (first, second) if first == second && first != "eval-error" => {
+            ours.states().len().max(1) == states
+        }
+        // TLC looks at a state's successors before it has expanded the rest of that level.
+        _ => ours.states().len().abs_diff(states) <= 1,
+    };
+    match agrees {
+        true => Finding::Agreement,
+        false => Finding::Disagreement(format!("{}\nTLC: {theirs}\n{}", ours.json, excerpt(&log))),
+    }
+}
+
+/// The log from the search on, without its markers.
+fn excerpt(log: &str) -> String {
+    let lines = log.lines().skip_while(|line| !line.starts_with("Starting..."));
+    lines.filter(|line| !line.starts_with("@!@!@")).take(40).collect::<Vec<_>>().join("\n")
+}
