@@ -3,9 +3,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
-/// Specs recurse, so every thread that evaluates one gets this much stack. Only what is used is mapped.
-pub const STACK_BYTES: usize = 512 << 20;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     Interrupt,

@@ -1,6 +1,6 @@
 //! Runs explicit search beside a solver that is slow to answer. The first verdict wins.
 
-use crate::control::{Control, STACK_BYTES, Stop};
+use crate::control::{Control, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Context;
 use crate::model::{Outcome, Verdict};
@@ -26,8 +26,9 @@ pub fn race(context: &Context, [symbolic, explicit]: [Runner; 2], max_memory: u6
             let (control, span) = (&controls[index], tracing::Span::current());
             let run = move || [symbolic, explicit][index](&context.under(control));
             let work = move || drop(sender.send((index, span.in_scope(run))));
-            let thread =
-                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            let thread = std::thread::Builder::new()
+                .stack_size(crate::memory::stack_size())
+                .spawn_scoped(scope, work);
             thread.expect("a thread starts");
         };
         start(0, sender.clone());

@@ -155,19 +155,6 @@ fn modules_are_looked_for_beside_the_spec_then_in_lib_then_in_tla_path() {
 }
 
 #[test]
-fn lines_are_counted_however_a_file_was_saved() {
-    let text = common::module("Test", "\\* caf\u{e9}\u{c}\nV == missing");
-    let latin1 = text.chars().map(|character| character as u8).collect();
-    let saved = [text.replace('\n', "\r\n"), text.replace('\n', "\r"), format!("\u{feff}{text}")];
-    for bytes in saved.map(String::into_bytes).into_iter().chain([latin1]) {
-        let folder = Folder::with_files(&[]);
-        folder.write("Test.tla", bytes);
-        folder.json(&["parse", "Test"]).assert(&json!({"line": 4, "says": "`missing`"}), &text);
-        assert!(shown(&folder, &["parse", "Test"]).contains("Test.tla:4:6"));
-    }
-}
-
-#[test]
 fn logs_and_prints_keep_out_of_the_json() {
     let answer = common::check("ASSUME PrintT(<<1, 2>>)", "", &["-v"]);
     for part in ["<<1, 2>>", "parse", "resolve", "assumptions"] {

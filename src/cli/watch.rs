@@ -3,7 +3,7 @@
 use super::args::{Cli, Command, EngineChoice};
 use super::commands;
 use super::output::Output;
-use crate::control::{Control, Progress, STACK_BYTES, Stop};
+use crate::control::{Control, Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::memory;
 use crate::model::{Outcome, Verdict};
@@ -51,7 +51,9 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
             let _ = sender.send(Output::of(&answer, common.json, started));
         }
     };
-    if let Err(error) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
+    if let Err(error) =
+        std::thread::Builder::new().stack_size(crate::memory::stack_size()).spawn(work)
+    {
         return output(failure(format!("cannot start a thread: {error}")));
     }
     let (mut stopped_at, mut earlier_queue) = (None, 0);

@@ -1,7 +1,6 @@
 //! The workers of one search. The calling thread is the first, and the others start when needed.
 
 use super::system::Explorer;
-use crate::control::STACK_BYTES;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::Mutex;
 
@@ -33,7 +32,9 @@ impl<'a, E: Explorer> Crew<'a, E> {
         work: impl Fn(&mut E, J) + Sync,
     ) {
         if in_parallel && self.explorers.len() < self.size {
-            let pool = ThreadPoolBuilder::new().num_threads(self.size - 1).stack_size(STACK_BYTES);
+            let pool = ThreadPoolBuilder::new()
+                .num_threads(self.size - 1)
+                .stack_size(crate::memory::stack_size());
             // Where the system refuses the threads, one worker does it all.
             self.pool = pool.build().inspect_err(|error| tracing::warn!(%error)).ok();
             self.size = if self.pool.is_some() { self.size } else { 1 };

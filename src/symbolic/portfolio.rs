@@ -9,7 +9,7 @@ use super::prune::Effort;
 use super::solver::{self, Solver};
 use super::unrolling::Unrolling;
 use super::{Options, relaxed};
-use crate::control::{Control, STACK_BYTES, Stop};
+use crate::control::{Control, Stop};
 use crate::eval::Context;
 use crate::model::{Coverage, Model};
 use crate::optimisation::Optimisation;
@@ -127,7 +127,7 @@ pub fn run(
                 let work =
                     move || span.in_scope(|| race.follow(plan).map(|finding| sender.send(finding)));
                 std::thread::Builder::new()
-                    .stack_size(STACK_BYTES)
+                    .stack_size(crate::memory::stack_size())
                     .spawn_scoped(scope, work)
                     .expect("a thread starts");
             }

@@ -110,7 +110,9 @@ impl<'h> Node<'h> {
 
 impl Heap {
     pub fn new(strings: &Strings) -> Heap {
-        let mut sizes = (16..=Word::MAX_CELLS.ilog2()).rev();
+        // The cells are only reserved, but take their share of a limited address space.
+        let most = (crate::memory::address_space() / 32).ilog2().clamp(16, Word::MAX_CELLS.ilog2());
+        let mut sizes = (16..=most).rev();
         let cells = sizes.find_map(|bits| bytemuck::try_zeroed_slice_box(1 << bits).ok());
         Heap {
             cells: cells.expect("the least heap is smaller than the spec's tree"),
