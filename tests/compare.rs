@@ -65,3 +65,13 @@ fn apalaches_spellings_are_accepted() {
         folder.json(&arguments).assert(&expected, option);
     }
 }
+
+#[test]
+fn an_undefined_temporal_formula_beside_a_later_fault_is_no_disagreement() {
+    let body =
+        "VARIABLE x\nInit == x = 0\nNext == x' = x + 1\nInv == x < 3\nLive == <>(6 \\div x = 7)";
+    let folder = common::Folder::with_model(body, "INVARIANT Inv PROPERTY Live");
+    let answer = folder.json(&["compare", "Test", "--length", "5"]);
+    assert_eq!(answer.outcome(), "eval-error");
+    assert_eq!(answer.json["engines"]["symbolic"]["outcome"], "safety-violated");
+}

@@ -3,7 +3,7 @@
 use super::args::{Common, Compare, Constants, Formulas};
 use crate::control::{Control, Engine, Progress};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::model::{Outcome, Verdict};
+use crate::model::{IN_TEMPORAL, Outcome, Verdict};
 use crate::report::comparison::Run;
 use crate::report::{engine_name, outcome_name};
 use std::ffi::{OsStr, OsString};
@@ -118,6 +118,12 @@ fn conclude(first: &Run, second: &Run, length: usize) -> Verdict {
                 first.outcome == Outcome::Unknown || second.outcome == Outcome::Unknown;
             let outcome = if is_unknown { Outcome::Unknown } else { first.outcome };
             Verdict::new(outcome, "neither engine has a verdict")
+        }
+        // The symbolic engine comes to temporal formulas only after safety, and stops at a lasso.
+        _ if [first, second].iter().all(|run| run.outcome != Outcome::Ok)
+            && [first, second].iter().any(|run| run.summary().contains(IN_TEMPORAL)) =>
+        {
+            like(second, format!("both engines find a fault: {}", said(second)))
         }
         // The explicit engine's lasso is short but not shortest, and may go through all of its states.
         _ if second.outcome == Outcome::LivenessViolated

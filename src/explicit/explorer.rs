@@ -326,7 +326,7 @@ impl Worker<'_> {
         from: &[Word],
         to: &[Word],
         depth: usize,
-    ) -> eval::Result<Word> {
+    ) -> Result<Word, Failure> {
         let Some(labels) = self.compiled.labels else { return Ok(Word::UNSET) };
         if let Some(label) = self.machine.run(labels[usize::from(of_step)]) {
             return Ok(label);
@@ -339,7 +339,7 @@ impl Worker<'_> {
             self.compiled.model.liveness.atoms.iter().filter(|atom| atom.is_action == of_step);
         let truths: eval::Result<Vec<_>> = atoms.map(|atom| evaluator.holds(atom.expr)).collect();
         evaluator.level = level;
-        self.import(&Compiler::packed(&truths?))
+        Ok(self.import(&Compiler::packed(&truths.map_err(Failure::InTemporal)?))?)
     }
 }
 

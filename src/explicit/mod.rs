@@ -119,7 +119,7 @@ fn explore(compiled: &Compiled, length: Option<usize>, workers: usize) -> Result
             )?
         }
         (Some(Ending::Failed(fault, parent)), _) => {
-            if let Failure::Error(error) | Failure::InNext(error) = &fault.failure
+            if let Some(error) = fault.failure.error()
                 && error.kind() == ErrorKind::NotEnumerable
             {
                 obstacle = Some(Error::clone(error).into_diagnostic());
@@ -175,7 +175,7 @@ fn replayed(
     failure: Failure,
     states: Vec<State>,
 ) -> Result<Verdict, String> {
-    let is_stop = matches!(&failure, Failure::Error(error) | Failure::InNext(error) if error.kind() == ErrorKind::Stopped);
+    let is_stop = failure.error().is_some_and(|error| error.kind() == ErrorKind::Stopped);
     if model.is_repeatable() && !states.is_empty() && !is_stop {
         let is_deadlock = matches!(failure, Failure::Deadlock);
         if judge.replay(&states, &Witnesses::default(), is_deadlock)?.is_none() && is_deadlock {

@@ -18,6 +18,22 @@ pub enum Failure {
     Error(eval::Error),
     /// An error in generating the successors of the last state.
     InNext(eval::Error),
+    /// An error in a state predicate or an action of a temporal formula.
+    InTemporal(eval::Error),
+}
+
+/// Where a summary says that a [`Failure::InTemporal`] is.
+pub const IN_TEMPORAL: &str = "in a temporal formula";
+
+impl Failure {
+    pub fn error(&self) -> Option<&eval::Error> {
+        match self {
+            Failure::Violated(_) | Failure::Deadlock => None,
+            Failure::Error(error) | Failure::InNext(error) | Failure::InTemporal(error) => {
+                Some(error)
+            }
+        }
+    }
 }
 
 impl From<eval::Error> for Failure {
@@ -223,6 +239,7 @@ impl<'m> Judge<'m> {
                 Verdict::new(Outcome::Deadlock, format!("no action is enabled {when}"))
             }
             Failure::Error(error) => failed_evaluation(error, when),
+            Failure::InTemporal(error) => failed_evaluation(error, format!("{IN_TEMPORAL} {when}")),
             Failure::InNext(error) => {
                 let next = self.behaviour().next;
                 self.evaluator.level = count;

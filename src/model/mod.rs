@@ -16,7 +16,7 @@ pub use actions::{Actions, Coverage};
 pub use conjunct::Conjunct;
 pub use generated::annotate;
 pub use induction::Induction;
-pub use judge::{Failure, Judge};
+pub use judge::{Failure, IN_TEMPORAL, Judge};
 pub use lasso::Lasso;
 pub use temporal::{Formula, Goal, Liveness};
 pub use verdict::{Action, Loop, Outcome, Simulated, Trace, TraceState, Verdict};

@@ -57,6 +57,15 @@ pub fn bug(what: &str) -> Ending {
     Ending::Verdict(Verdict::unreplayable(what).into())
 }
 
+pub fn is_satisfiable(answer: Answer) -> Result<bool, Ending> {
+    match answer {
+        Answer::Satisfiable => Ok(true),
+        Answer::Unsatisfiable => Ok(false),
+        Answer::Unknown(reason) => Err(Ending::Unknown(format!("the solver gave up ({reason})"))),
+        Answer::OverBudget => Err(Ending::Unknown("the solver gave up".into())),
+    }
+}
+
 impl<'a, 'm> Search<'a, 'm> {
     pub fn new(
         unrolling: &'a mut Unrolling<'m>,
@@ -213,13 +222,8 @@ impl<'a, 'm> Search<'a, 'm> {
         look_ahead: bool,
         is_deadlock: bool,
     ) -> Result<Option<Term>, Ending> {
-        match answer {
-            Answer::Unsatisfiable => return Ok(None),
-            Answer::Unknown(reason) => {
-                return Err(Ending::Unknown(format!("the solver gave up ({reason})")));
-            }
-            Answer::OverBudget => return Err(Ending::Unknown("the solver gave up".into())),
-            Answer::Satisfiable => {}
+        if !is_satisfiable(answer)? {
+            return Ok(None);
         }
         let _phase = tracing::info_span!("replay").entered();
         let example = self.unrolling.example().ok_or_else(|| bug("a state has no value"))?;

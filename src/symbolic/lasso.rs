@@ -3,10 +3,9 @@
 //! After `k` steps a behaviour either stutters for ever, or is in a state that it was in before.
 //! With only `[]` and `<>`, a position in the loop sees the whole loop and nothing else.
 
-use super::bounded::{Ending, bug};
+use super::bounded::{Ending, bug, is_satisfiable};
 use super::circuit::{Circuit, FALSE, TRUE, Term};
 use super::encode::Polarity;
-use super::solver::Answer;
 use super::unrolling::{Example, Unrolling};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context};
@@ -91,7 +90,9 @@ impl Search<'_, '_> {
         let last = states.len() - 1;
         self.judge.evaluator.level = states.len() - usize::from(of_last_step);
         Err(match self.judge.atoms_at(&states[last - usize::from(of_last_step)], &states[last]) {
-            Err(error) => Ending::Verdict(self.judge.verdict(Failure::Error(error), states).into()),
+            Err(error) => {
+                Ending::Verdict(self.judge.verdict(Failure::InTemporal(error), states).into())
+            }
             Ok(_) => eval::Error::unsupported(
                 "telling whether this spec's liveness formulas are defined",
             )
@@ -122,7 +123,6 @@ impl Search<'_, '_> {
         let liveness = &self.unrolling.model.liveness;
         for goal in &liveness.goals {
             let encoder = &mut self.unrolling.encoder;
-            encoder.solver.comment(format_args!("a lasso of {} states", positions.len()));
             let violates =
                 along(&mut encoder.arena.circuit, &liveness.counterexample(goal), positions)[0];
             let question = encoder.arena.circuit.and(closes, violates);
@@ -150,16 +150,10 @@ impl Search<'_, '_> {
         if question == FALSE {
             return Ok(None);
         }
-        match self.unrolling.encoder.check(&[question], None) {
-            Answer::Unsatisfiable => Ok(None),
-            Answer::Satisfiable => {
-                self.unrolling.example().map(Some).ok_or_else(|| bug("a state has no value"))
-            }
-            Answer::Unknown(reason) => {
-                Err(Ending::Unknown(format!("the solver gave up ({reason})")))
-            }
-            Answer::OverBudget => Err(Ending::Unknown("the solver gave up".into())),
+        if !is_satisfiable(self.unrolling.encoder.check(&[question], None))? {
+            return Ok(None);
         }
+        self.unrolling.example().map(Some).ok_or_else(|| bug("a state has no value"))
     }
 }
 

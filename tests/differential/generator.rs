@@ -64,7 +64,7 @@ impl Generator {
         // Only a long search takes relaxed steps.
         let length = if this.chance(16) { 16 } else { this.random.usize(2..5) };
         let actions = this.random.usize(2..6);
-        let mut tries = if this.chance(6) { 1 } else { 3 };
+        let mut tries = if this.chance(8) { 1 } else { 2 };
         let (spec, states) = loop {
             let body =
                 tree![this.declarations(), this.actions(actions), this.sections(length == 16)];

@@ -477,9 +477,8 @@ pub const PARAMETERS: &[&str] = &[
 ];
 
 /// The definitions that templates use.
-pub const PRELUDE: &str = "RECURSIVE Sum(_), Total(_)
-Sum(all) == IF all = {} THEN 0 ELSE LET low == CHOOSE member \\in all : TRUE IN low + 2 * Sum(all \\ {low})
-Total(all) == IF all = <<>> THEN 0 ELSE Head(all) + Total(Tail(all))
+pub const PRELUDE: &str = "RECURSIVE Sum(_)  Sum(all) == IF all = {} THEN 0 ELSE LET low == CHOOSE member \\in all : TRUE IN low + 2 * Sum(all \\ {low})
+RECURSIVE Total(_)  Total(all) == IF all = <<>> THEN 0 ELSE Head(all) + Total(Tail(all))
 Apply(Op(_), operand) == Op(operand)
 First(used, unused) == used
 Assign(target, value) == target' = value

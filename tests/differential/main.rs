@@ -21,7 +21,7 @@ use std::sync::Mutex;
 use tree::Tree;
 
 /// A run ends after this many disagreements, since shrinking takes a while.
-const MAX_FAILURES: usize = 5;
+const MAX_FAILURES: usize = 25;
 
 #[derive(Clone)]
 pub struct Spec {
@@ -45,7 +45,8 @@ impl Spec {
         let module = common::module("Test", &body).replacen("TLC", &format!("TLC{imports}"), 1);
         let config = format!(
             "CONSTANTS Nodes = {{node1, node2, node3}} Node1 = node1 Node2 = node2 Node3 = node3
-            None = None Wide = {{0, 1, 2}}\n{}",
+            None = None Wide = {{0, 1, 2}} {}\n{}",
+            if body.contains("cfg SPECIFICATION") { "" } else { "INIT Init NEXT Next" },
             body.lines().filter_map(|line| line.strip_prefix("\\* cfg ")).join("\n")
         );
         Folder::with_files(&[
@@ -58,7 +59,7 @@ impl Spec {
 
 /// The first of `arguments` is the command.
 fn run(folder: &Folder, arguments: &[&str]) -> Answer {
-    let usual = ["Test.tla", "--workers", "1", "--timeout", "4", "--max-memory", "1GB"];
+    let usual = ["Test.tla", "--workers", "1", "--timeout", "3", "--max-memory", "1GB"];
     folder.json(&[&arguments[..1], &usual, &arguments[1..]].concat())
 }
 
@@ -86,7 +87,9 @@ fn shrunk(spec: &Spec, route: &Route) -> String {
         }
     };
     let mut body = spec.body.clone();
-    body.shrink(&mut |body| disagreement(body).is_some());
+    if std::env::var_os("SYMCHECK_NO_SHRINK").is_none() {
+        body.shrink(&mut |body| disagreement(body).is_some());
+    }
     format!("{body}{}", disagreement(&body).unwrap_or("It does not recur.".into()))
 }
 
@@ -95,6 +98,9 @@ fn compare_all(seeds: std::ops::Range<u64>, routes: fn(&Spec, u64) -> Vec<Route>
     let tally_now = || tally.lock().expect("counting does not panic");
     let note = |what: String| *tally_now().counts.entry(what).or_default() += 1;
     seeds.par_bridge().filter(|_| tally_now().failures.len() < MAX_FAILURES).for_each(|seed| {
+        if seed > 0 && seed % 5000 == 0 {
+            eprintln!("at seed {seed}");
+        }
         let spec = Generator::spec(seed);
         let folder = spec.folder();
         let explicit = routes::search(&spec, &folder, "explicit", &[]);
@@ -120,7 +126,7 @@ fn compare_all(seeds: std::ops::Range<u64>, routes: fn(&Spec, u64) -> Vec<Route>
                 Finding::Disagreement(_) => {
                     let failure = format!("seed {seed}, length {}, {route:?}", spec.length);
                     eprintln!("{failure}:\n{}\n", shrunk(&spec, &route));
-                    tally_now().failures.push(failure);
+                    return tally_now().failures.push(failure);
                 }
             }
         }

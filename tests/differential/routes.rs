@@ -2,6 +2,7 @@
 
 use crate::common::{Answer, Folder};
 use crate::{Spec, run};
+use itertools::Itertools;
 use serde_json::Value as Json;
 
 const SYMBOLIC_SWITCHES: [&str; 11] = [
@@ -41,11 +42,11 @@ impl Route {
     /// Both engines as they are for every seed, and the other routes in turns.
     pub fn usual(spec: &Spec, seed: u64) -> Vec<Route> {
         let mut random = fastrand::Rng::with_seed(!seed);
-        let mut routes = vec![Route::Symbolic(Vec::new())];
-        routes.push(match seed % 4 {
+        let other = match seed % 8 {
             0 => Route::Explicit(&["--interpret"]),
-            1 if is_symmetric(spec) => Route::Symmetry,
             1 => Route::Explicit(&["--without", "memos"]),
+            2..5 if is_symmetric(spec) => Route::Symmetry,
+            2..5 => return vec![Route::Symbolic(Vec::new())],
             _ => {
                 let count = [1, 1, 2, 5][random.usize(..4)];
                 let off = random.choose_multiple(SYMBOLIC_SWITCHES, count).join(",");
@@ -56,8 +57,8 @@ impl Route {
                 options.extend((random.u8(..4) == 0).then(|| "--workers=2".into()));
                 Route::Symbolic(options)
             }
-        });
-        routes
+        };
+        vec![Route::Symbolic(Vec::new()), other]
     }
 
     pub fn name(&self) -> &'static str {
@@ -99,7 +100,11 @@ pub fn open(answer: &Answer) -> Option<Finding> {
         _ if answer.messages().contains("has a bug") => {
             Some(Finding::Disagreement(answer.json.to_string()))
         }
-        "unknown" | "unsupported" => Some(Finding::Open(answer.outcome().into())),
+        "unknown" => Some(Finding::Open("unknown".into())),
+        "unsupported" => {
+            let cause = answer.messages().lines().last()?.split(' ').take(7).join(" ");
+            Some(Finding::Open(format!("unsupported: {cause}")))
+        }
         _ if answer.json["beyond_limits"] == true => Some(Finding::Open("beyond a limit".into())),
         _ => None,
     }
@@ -119,11 +124,19 @@ fn without_costs(answer: &Answer) -> Json {
     json
 }
 
+pub fn is_in_temporal_formula(answer: &Answer) -> bool {
+    answer.json["summary"].as_str().is_some_and(|summary| summary.contains("in a temporal formula"))
+}
+
 fn engines(explicit: &Answer, symbolic: &Answer, length: usize) -> Finding {
     if let Some(finding) = open(symbolic).or(open(explicit)) {
         return finding;
     }
     let agrees = match (explicit.outcome(), symbolic.outcome()) {
+        // The symbolic engine comes to temporal formulas only after safety, and stops at a lasso.
+        (first, second) if [explicit, symbolic].into_iter().any(is_in_temporal_formula) => {
+            first != "ok" && second != "ok"
+        }
         // The explicit engine's lasso is not a shortest one, and may be too long for the bound.
         ("liveness-violated", "ok") => explicit.states().len() > length,
         (first @ ("ok" | "liveness-violated"), second)

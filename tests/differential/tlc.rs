@@ -2,7 +2,7 @@
 //! pass are those in `docs/migrating.md`.
 
 use crate::generator::AS_VALUE;
-use crate::routes::{Finding, open};
+use crate::routes::{Finding, is_in_temporal_formula, open};
 use crate::{Spec, run};
 use std::process::Command;
 
@@ -28,6 +28,9 @@ fn compare_once(spec: &Spec) -> Finding {
     if let Some(finding) = open(&ours) {
         return finding;
     }
+    if ours.outcome() == "config-error" {
+        return Finding::Open("shrinking has removed the constraint".into());
+    }
     if count("distinct") > MAX_STATES {
         return Finding::Open("too many states".into());
     }
@@ -44,6 +47,7 @@ fn compare_once(spec: &Spec) -> Finding {
     let refusals = [
         ("Overflow when computing", "TLC's integers overflow"),
         ("TLC can't handle a number this big", "TLC's integers overflow"),
+        ("Cannot cast tlc2.value", "one of TLC's Java overrides fails"),
         ("action composition", "TLC has no \\cdot"),
         ("cannot handle the temporal formula", "TLC refuses the formula"),
         ("is a tautology", "TLC refuses the formula"),
@@ -69,6 +73,8 @@ fn compare_once(spec: &Spec) -> Finding {
                 && digits.contains(&format!("state graph search is {}.", count("depth")))
         }
         ("liveness-violated", "liveness-violated") => true,
+        // TLC shows no trace for these.
+        ("eval-error" | "assertion-failed", _) if is_in_temporal_formula(&ours) => theirs != "ok",
         ("ok" | "liveness-violated", _) | (_, "ok" | "liveness-violated" | "something else") => {
             false
         }
