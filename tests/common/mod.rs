@@ -26,11 +26,9 @@ pub fn module(name: &str, body: &str) -> String {
     format!("---- MODULE {name} ----\nEXTENDS Integers, Sequences, FiniteSets, TLC\n{body}\n====\n")
 }
 
-/// The command, with nothing of the caller's environment that would change its answer. `SYMCHECK`
-/// names another binary to test.
+/// The command, with nothing of the caller's environment that would change its answer.
 pub fn symcheck(folder: &Path) -> Command {
-    let binary = std::env::var_os("SYMCHECK").unwrap_or(env!("CARGO_BIN_EXE_symcheck").into());
-    let mut command = Command::new(binary);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_symcheck"));
     command.current_dir(folder).env_remove("TLA_PATH").env_remove("CLICOLOR_FORCE");
     command
 }

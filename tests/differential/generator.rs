@@ -14,6 +14,9 @@ use serde_json::Value as Json;
 /// Marks where a guard can be made a plain value. See `tlc.rs`.
 pub const AS_VALUE: &str = "(*= TRUE*)";
 
+/// Larger specs find no more faults, and take most of the time.
+const MAX_GENERATED: u64 = 4_000;
+
 pub struct Generator {
     random: Rng,
     variables: Vec<&'static Sort>,
@@ -69,7 +72,7 @@ impl Generator {
             let body =
                 tree![this.declarations(), this.actions(actions), this.sections(length == 16)];
             let spec = Spec { body, length, has_misfits: this.rarity_of_misfit > 0 };
-            let states = this.deep_behaviour(&spec);
+            let Some(states) = this.deep_behaviour(&spec) else { continue };
             tries -= 1;
             if states.len() > 2 || tries == 0 {
                 break (spec, states);
@@ -195,11 +198,16 @@ impl Generator {
     }
 
     /// A shortest behaviour to a state at the bound or just beyond it, or else to what is wrong.
-    fn deep_behaviour(&mut self, spec: &Spec) -> Vec<Json> {
+    /// `None` if the spec would take long to check.
+    fn deep_behaviour(&mut self, spec: &Spec) -> Option<Vec<Json>> {
         let steps = spec.length.min(5) + usize::from(self.chance(4));
         let shallow = format!("Shallow == TLCGet(\"level\") <= {steps}\n");
         let probe = Spec { body: tree![spec.body.clone(), shallow], ..*spec };
-        run(&probe.folder(), &["check", "--engine", "explicit", "--inv", "Shallow"]).states().into()
+        let options = ["check", "--engine", "explicit", "--inv", "Shallow", "--timeout", "0.5"];
+        let answer = run(&probe.folder(), &options);
+        let is_small =
+            answer.json["stats"]["generated"].as_u64().is_none_or(|count| count < MAX_GENERATED);
+        (is_small && answer.json["cleared"].is_null()).then(|| answer.states().into())
     }
 
     fn aim(&mut self, states: &[Json]) -> Tree {

@@ -8,14 +8,16 @@ pub mod common;
 mod generator;
 mod grammar;
 mod routes;
+mod server;
 mod tlc;
 mod tree;
 
-use common::{Answer, Folder};
+use common::Folder;
 use generator::Generator;
 use itertools::Itertools;
 use rayon::prelude::*;
 use routes::{Finding, Route};
+use server::run;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use tree::Tree;
@@ -55,12 +57,6 @@ impl Spec {
             ("Gauge.tla", grammar::GAUGE),
         ])
     }
-}
-
-/// The first of `arguments` is the command.
-fn run(folder: &Folder, arguments: &[&str]) -> Answer {
-    let usual = ["Test.tla", "--workers", "1", "--timeout", "3", "--max-memory", "1GB"];
-    folder.json(&[&arguments[..1], &usual, &arguments[1..]].concat())
 }
 
 #[derive(Default)]
@@ -142,7 +138,7 @@ fn the_engines_and_their_optimisations_agree() {
     let tally = compare_all(common::seeds(1000), Route::usual);
     // A run proves little unless most specs get two verdicts, and many of those lie deep.
     let specs = tally.count("outcome");
-    assert!(tally.counts["agreed: symbolic"] * 10 > specs * 9);
+    assert!(tally.count("open: symbolic:") * 20 < specs);
     assert!(tally.count("outcome: ok") * 10 > specs && tally.count("trace: 3") * 10 > specs);
 }
 
