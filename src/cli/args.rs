@@ -59,6 +59,10 @@ pub enum Command {
     Parse(Parse),
     /// Evaluate a constant expression
     Eval(Eval),
+    /// Translate a PlusCal algorithm to TLA+
+    Translate(super::translate::Translate),
+    /// Typeset a spec as LaTeX, PDF or HTML
+    Typeset(super::typeset::Typeset),
 }
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use super::args::{
 };
 use super::files::{unwritable, write_graph, write_trace};
 use super::load::{Loader, Result, refusal};
-use super::{compare, unsupported};
+use super::{compare, translate, typeset};
 use crate::check::{self, Search};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
@@ -57,6 +57,8 @@ pub fn run(command: &Command, common: &Common, control: &Control, printer: Print
             (verdict, runs) = compare::run(args, common, control);
             Ok(verdict)
         }
+        Command::Translate(args) => translate::run(&mut loader, args, &mut document),
+        Command::Typeset(args) => typeset::run(&mut loader, args, &mut document),
         Command::Parse(args) => parse(&mut loader, args),
         Command::Eval(args) => eval(&mut loader, args, control, printer).map(|result| {
             value = Some(result);
@@ -81,17 +83,9 @@ fn model(
     (path, constants, formulas): (&Path, &Constants, &Formulas),
     control: &Control,
 ) -> Result<Model> {
-    let model = loader.load(Some(path), constants, formulas, None).and_then(|(spec, setup)| {
-        let _phase = tracing::info_span!("model").entered();
-        Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))
-    });
-    if !model.as_ref().is_ok_and(|model| model.behaviour.is_some())
-        && let Some(root) = loader.root
-        && let Some(error) = unsupported::untranslated_algorithm(loader.sources, root)
-    {
-        return Err(refusal(Outcome::Unsupported)(error));
-    }
-    let mut model = model?;
+    let (spec, setup) = loader.load(Some(path), constants, formulas, None)?;
+    let _phase = tracing::info_span!("model").entered();
+    let mut model = Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))?;
     model::annotate(&mut model.program, loader.sources);
     Ok(model)
 }

@@ -6,6 +6,8 @@ mod compare;
 mod files;
 mod load;
 mod tlc;
+mod translate;
+mod typeset;
 mod unsupported;
 mod watch;
 
