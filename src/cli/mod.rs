@@ -119,6 +119,7 @@ fn show(
 fn exit_code(outcome: Outcome) -> u8 {
     match outcome {
         Outcome::Ok => 0,
+        Outcome::OutOfDate => 1,
         Outcome::UsageError => 2,
         Outcome::Unknown => 3,
         Outcome::Unsupported => 4,

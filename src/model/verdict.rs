@@ -26,10 +26,12 @@ pub enum Outcome {
     ConfigError,
     /// The engines give different verdicts.
     Disagreement,
+    /// A module does not hold the translation of its PlusCal algorithm.
+    OutOfDate,
 }
 
 impl Outcome {
-    pub const ALL: [Outcome; 14] = [
+    pub const ALL: [Outcome; 15] = [
         Outcome::Ok,
         Outcome::UsageError,
         Outcome::Unknown,
@@ -44,6 +46,7 @@ impl Outcome {
         Outcome::ParseError,
         Outcome::ConfigError,
         Outcome::Disagreement,
+        Outcome::OutOfDate,
     ];
 }
 

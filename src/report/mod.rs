@@ -22,6 +22,7 @@ pub fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::NotInductive => "not-inductive",
         Outcome::LivenessViolated => "liveness-violated",
         Outcome::Disagreement => "disagreement",
+        Outcome::OutOfDate => "out-of-date",
         Outcome::AssertionFailed => "assertion-failed",
         Outcome::EvalError => "eval-error",
         Outcome::ParseError => "parse-error",

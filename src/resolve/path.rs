@@ -319,7 +319,7 @@ fn operands(expr: &ast::Expr) -> Vec<&ast::Expr> {
 
 impl ast::Expr {
     /// The expressions directly inside this one, but for those in a `LET`'s definitions.
-    pub(super) fn children(&self) -> Vec<&ast::Expr> {
+    pub fn children(&self) -> Vec<&ast::Expr> {
         match &self.kind {
             ExprKind::Integer(_) | ExprKind::Decimal(_) | ExprKind::String(_) => Vec::new(),
             ExprKind::Apply(_, items)

@@ -28,7 +28,7 @@ const MAX_PARTS: usize = 10_000;
 /// The comments of one module.
 pub struct Comments<'t> {
     text: &'t str,
-    ranges: Vec<Range<usize>>,
+    pub ranges: Vec<Range<usize>>,
 }
 
 impl<'t> Comments<'t> {

@@ -42,6 +42,27 @@ pub fn fragment(file: FileId, text: &str) -> Result<Lexed, Diagnostic> {
     Lexer::new(file, text)?.run(false)
 }
 
+/// A PlusCal algorithm from `start` on. It stops at an error, which may be in prose after its end.
+pub fn algorithm(
+    file: FileId,
+    text: &str,
+    start: usize,
+) -> Result<(Lexed, Option<Diagnostic>), Diagnostic> {
+    let mut lexer = Lexer::new(file, text)?;
+    lexer.advance(start - lexer.at);
+    let error = loop {
+        let token = lexer.skip_blanks().and_then(|()| match lexer.rest().as_bytes() {
+            [] => Ok(Kind::End),
+            [b';', ..] => Ok(lexer.push((Kind::PlusCal, None), 1, None)),
+            _ => lexer.token(),
+        });
+        if matches!(token, Ok(Kind::End) | Err(_)) {
+            break token.err();
+        }
+    };
+    Ok((Lexer { text: &text[..lexer.at], ..lexer }.run(false)?, error))
+}
+
 /// The identifiers, keywords and strings of a text, by first appearance.
 #[derive(Default)]
 pub struct Words(IndexMap<Arc<str>, Word, foldhash::fast::RandomState>);

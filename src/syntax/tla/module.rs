@@ -45,7 +45,7 @@ pub fn module<'t>() -> Rule<'t, Module> {
     })
 }
 
-fn unit<'t>(module: Rule<'t, Module>) -> Rule<'t, Unit> {
+pub fn unit<'t>(module: Rule<'t, Module>) -> Rule<'t, Unit> {
     let expr = expression();
     let declarations = list(declaration());
     let variables = list(identifier());

@@ -39,6 +39,8 @@ pub enum Kind {
     End,
     /// How the grammar sees a token that is not to the right of the enclosing bullet.
     Offside,
+    /// A keyword or a symbol of PlusCal, which ends any expression.
+    PlusCal,
 
     /// An operator symbol that has no other part in the grammar, unlike the next seven.
     Operator,
