@@ -11,6 +11,7 @@ mod eval;
 mod explicit;
 mod ir;
 mod model;
+mod pluscal;
 mod race;
 mod report;
 mod resolve;

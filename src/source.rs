@@ -1,5 +1,6 @@
 //! Source texts, and places in them.
 
+use std::ops::Range;
 use std::path::Path;
 
 /// A text in [`Sources`].
@@ -15,6 +16,14 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Span {
+        Span { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
@@ -28,6 +37,17 @@ pub struct Source {
     /// Users cannot open a built-in module, so errors point to their own text instead.
     pub built_in: bool,
     line_starts: Vec<u32>,
+    /// For a text that was made from another, where each part comes from, in order.
+    origins: Vec<Origin>,
+}
+
+/// What a made text stands for, from an offset up to the next origin.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    pub from: u32,
+    pub span: Span,
+    /// Whether the part is the text of `span` itself, so that each byte has a place of its own.
+    pub is_copy: bool,
 }
 
 /// The start of a span as people count it: from 1, in characters.
@@ -58,7 +78,8 @@ impl Sources {
         let text = text.into();
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        self.files.push(Source { name: name.into(), text, built_in: false, line_starts });
+        let (name, origins) = (name.into(), Vec::new());
+        self.files.push(Source { name, text, built_in: false, line_starts, origins });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -66,6 +87,27 @@ impl Sources {
         let file = self.add(format!("<built-in {module}>"), text);
         self.files[file.0 as usize].built_in = true;
         file
+    }
+
+    /// Adds a text that was made from `original`. Places in it are reported as their origins.
+    pub fn add_derived(&mut self, original: FileId, text: String, origins: Vec<Origin>) -> FileId {
+        let file = self.add(self.get(original).name.clone(), text);
+        self.files[file.0 as usize].origins = origins;
+        file
+    }
+
+    /// The text that the user wrote for a span.
+    pub fn original(&self, span: Span) -> Span {
+        let origins = &self.get(span.file).origins;
+        let part = |at: u32| origins[..origins.partition_point(|part| part.from <= at)].last();
+        let last_byte = span.end.saturating_sub(1).max(span.start);
+        let (Some(first), Some(last)) = (part(span.start), part(last_byte)) else { return span };
+        let copied =
+            |part: &Origin, at: u32| part.is_copy.then(|| part.span.start + (at - part.from));
+        let start = copied(first, span.start).unwrap_or(first.span.start);
+        let end = copied(last, span.end).unwrap_or(last.span.end);
+        let end = end.max(if first.is_copy { start } else { first.span.end });
+        self.original(Span { file: first.span.file, start, end })
     }
 
     /// Reads a file as UTF-8. Stray bytes become U+FFFD, which the lexers accept in comments only.
@@ -94,7 +136,7 @@ impl Sources {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        &self.get(span.file).text[span.start as usize..span.end as usize]
+        &self.get(span.file).text[span.range()]
     }
 
     /// The number of bytes in the line where a span starts.
@@ -106,6 +148,7 @@ impl Sources {
     }
 
     pub fn locate(&self, span: Span) -> Location<'_> {
+        let span = self.original(span);
         let source = self.get(span.file);
         let line = source.line_starts.partition_point(|&start| start <= span.start);
         let before = &source.text[source.line_starts[line - 1] as usize..span.start as usize];

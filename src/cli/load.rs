@@ -4,11 +4,17 @@ use super::args::{Common, Constants, Formulas};
 use super::unsupported;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Outcome, Setup, Verdict};
+use crate::pluscal::{self, Prepared};
 use crate::resolve::{Modules, Spec, resolve};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::config::{self, ast::Config};
+use crate::syntax::config::{
+    self,
+    ast::{Config, Literal, LiteralKind, Meaning, Setting},
+};
+use crate::syntax::pluscal::ast::DEFAULT_VALUE;
 use crate::syntax::tla::{self, ast};
 use crate::value::Strings;
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -28,6 +34,9 @@ pub struct Loader<'a> {
     strings: Arc<Strings>,
     /// Expressions from the command line, to resolve with the spec.
     expressions: Vec<ast::Expr>,
+    /// The PlusCal algorithms of the modules that have been resolved.
+    algorithms: Vec<Prepared>,
+    has_config: bool,
 }
 
 /// The path as given if it has the extension, or else with it added.
@@ -58,6 +67,8 @@ impl<'a> Loader<'a> {
             common,
             strings: Arc::default(),
             expressions: Vec::new(),
+            algorithms: Vec::new(),
+            has_config: false,
         }
     }
 
@@ -126,7 +137,13 @@ impl<'a> Loader<'a> {
         })?;
         let constants = names.into_iter().zip(spec.expressions.iter().copied()).collect();
         let constant_initialiser = formulas.cinit.as_ref().map(|name| self.name("cinit", name));
-        Ok((spec, Setup { config, constants, constant_initialiser, implied: None }))
+        let mut setup = Setup { config, constants, constant_initialiser, implied: None };
+        self.give_default_value(&spec, &mut setup);
+        if expression.is_none() && formulas.invariants.is_empty() && formulas.properties.is_empty()
+        {
+            self.ask_for_termination(&spec, &mut setup.config);
+        }
+        Ok((spec, setup))
     }
 
     fn add_expression(&mut self, name: &str, text: &str, outcome: Outcome) -> Result<()> {
@@ -149,7 +166,9 @@ impl<'a> Loader<'a> {
             }
             Ok(modules)
         });
-        let modules = modules.map_err(refusal(Outcome::ParseError))?;
+        let mut modules = modules.map_err(refusal(Outcome::ParseError))?;
+        self.algorithms = std::mem::take(&mut modules.algorithms);
+        self.warnings.extend(self.algorithms.iter().filter_map(|it| it.warning.clone()));
         let name = &modules.root().name;
         if let Some(path) = path.map(|path| with_extension(path, "tla"))
             && path.file_stem().is_some_and(|stem| *stem != *name.text)
@@ -161,7 +180,63 @@ impl<'a> Loader<'a> {
             self.warnings.push(Diagnostic::warning(name.span, message));
         }
         let spec = tracing::info_span!("resolve").in_scope(|| resolve(&modules, &self.expressions));
-        spec.map_err(|errors| Box::new(Verdict::of_errors(Outcome::ParseError, errors)))
+        spec.map_err(|errors| {
+            // A translation repeats some of its algorithm, and so the errors in it.
+            let errors = errors.into_iter().unique_by(|error| {
+                (error.span.map(|span| self.sources.original(span)), error.message.clone())
+            });
+            Box::new(Verdict::of_errors(Outcome::ParseError, errors.collect()))
+        })
+    }
+
+    /// For a module that is parsed but not resolved.
+    pub fn check_algorithm(&mut self, module: &ast::Module) -> Result<()> {
+        let prepared = pluscal::prepare(self.sources, module, false);
+        self.warnings
+            .extend(prepared.map_err(refusal(Outcome::ParseError))?.and_then(|it| it.warning));
+        Ok(())
+    }
+
+    /// The standard translator writes `defaultInitValue = defaultInitValue` into the configuration.
+    fn give_default_value(&self, spec: &Spec, setup: &mut Setup) {
+        let config = &mut setup.config;
+        let default = spec.definitions.get(DEFAULT_VALUE).map(|&def| spec.program.def(def));
+        let mut given = config.constants.iter().map(|setting| &setting.name);
+        if let Some(default) = default.filter(|def| def.body.is_none())
+            && !self.algorithms.is_empty()
+            && setup.constant_initialiser.is_none()
+            && !given.any(|name| name.text == default.name)
+        {
+            let (text, span) = (default.name.clone(), default.span);
+            let meaning =
+                Meaning::Value(Literal { kind: LiteralKind::ModelValue(text.clone()), span });
+            config.constants.push(Setting {
+                name: ast::Name { text, span },
+                module: None,
+                meaning,
+            });
+        }
+    }
+
+    /// It also writes the property that the option `termination` asks for. A configuration that
+    /// leaves that out may mean to.
+    fn ask_for_termination(&mut self, spec: &Spec, config: &mut Config) {
+        let mut own = self.algorithms.iter().filter(|it| it.module.text == spec.name.text);
+        let Some(span) = own.find_map(|it| it.termination) else { return };
+        let property = ast::Name { text: "Termination".into(), span };
+        if !self.has_config
+            && config.next.is_none()
+            && spec.definitions.contains_key(&property.text)
+        {
+            config.properties.push(property);
+        } else if !config.properties.iter().any(|name| name.text == property.text) {
+            let warning = Diagnostic::warning(
+                span,
+                "termination is not checked, since the model does not list it",
+            );
+            self.warnings
+                .push(warning.with_help("add `PROPERTY Termination` to the configuration"));
+        }
     }
 
     fn config(&mut self, spec: Option<&Path>, constants: &Constants) -> Result<Config> {
@@ -181,6 +256,7 @@ impl<'a> Loader<'a> {
             },
         };
         let file = self.read(&path, Outcome::ConfigError)?;
+        self.has_config = true;
         let parsed = config::parse(file, &self.sources.get(file).text)
             .map_err(refusal(Outcome::ConfigError))?;
         self.strings.appear(&parsed.words);

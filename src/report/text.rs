@@ -55,7 +55,7 @@ fn diagnostic(
     let is_shown = |span: &Span| {
         sources.line_length(*span) <= MAX_SHOWN_LINE && !sources.get(span.file).built_in
     };
-    let Some(span) = diagnostic.span.filter(is_shown) else {
+    let Some(span) = diagnostic.span.map(|span| sources.original(span)).filter(is_shown) else {
         writeln!(out, "{word}: {}", diagnostic.message)?;
         diagnostic
             .span
@@ -76,10 +76,12 @@ fn diagnostic(
         .with_config(config)
         .with_message(&diagnostic.message)
         .with_label(Label::new(marked(span)).with_color(tint).with_message("here"));
-    let related =
-        || diagnostic.related.iter().filter(|(other, _)| is_shown(other) && *other != span);
+    let related = || {
+        let all = diagnostic.related.iter().map(|(other, note)| (sources.original(*other), note));
+        all.filter(|(other, _)| is_shown(other) && *other != span)
+    };
     report.add_labels(related().map(|(span, message)| {
-        Label::new(marked(*span)).with_color(Color::Blue).with_message(message)
+        Label::new(marked(span)).with_color(Color::Blue).with_message(message)
     }));
     report.with_helps(&diagnostic.help);
     let files = related().map(|related| related.0).chain([span]).map(|span| sources.get(span.file));

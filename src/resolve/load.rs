@@ -6,6 +6,7 @@
 use super::definition::defined_name;
 use super::library;
 use crate::diagnostic::Diagnostic;
+use crate::pluscal::{self, Prepared};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::Parsed;
 use crate::syntax::tla::ast::{self, Definition, ExprKind, Unit};
@@ -26,6 +27,8 @@ pub struct Modules {
     /// The root comes first.
     trees: IndexMap<Arc<str>, ast::Module, RandomState>,
     built_in: HashSet<FileId>,
+    /// What became of each PlusCal algorithm.
+    pub algorithms: Vec<Prepared>,
 }
 
 impl Modules {
@@ -40,6 +43,7 @@ impl Modules {
             search_path,
             trees: Default::default(),
             built_in: Default::default(),
+            algorithms: Vec::new(),
         };
         let root = modules.parse(sources, root)?;
         let name = root.name.text.clone();
@@ -58,19 +62,29 @@ impl Modules {
         Ok(())
     }
 
-    fn parse(&mut self, sources: &Sources, file: FileId) -> Result<ast::Module, Diagnostic> {
+    fn parse(&mut self, sources: &mut Sources, file: FileId) -> Result<ast::Module, Diagnostic> {
         let source = sources.get(file);
         let parsed = parse_module(file, &source.text)?;
         if source.built_in {
             self.built_in.insert(file);
             return Ok(parsed.tree);
         }
-        Ok(self.ranked(parsed))
+        self.complete(sources, parsed, false)
     }
 
-    fn ranked(&self, parsed: Parsed<ast::Module>) -> ast::Module {
+    /// Translates any algorithm that needs it, and ranks the strings.
+    fn complete(
+        &mut self,
+        sources: &mut Sources,
+        mut parsed: Parsed<ast::Module>,
+        is_appended: bool,
+    ) -> Result<ast::Module, Diagnostic> {
+        if let Some(mut algorithm) = pluscal::prepare(sources, &parsed.tree, is_appended)? {
+            parsed = algorithm.translated.take().unwrap_or(parsed);
+            self.algorithms.push(algorithm);
+        }
         self.strings.appear(&parsed.words);
-        parsed.tree
+        Ok(parsed.tree)
     }
 
     fn load_imports(
@@ -119,7 +133,7 @@ impl Modules {
             && let Some(appended) =
                 parse_appended_module(root, &sources.get(root).text, &name.text)?
         {
-            let module = self.ranked(appended);
+            let module = self.complete(sources, appended, true)?;
             self.trees.insert(name.text.clone(), module);
             return Ok(());
         }

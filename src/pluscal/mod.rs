@@ -1,0 +1,92 @@
+//! PlusCal to TLA+, with the names and the meaning that the standard translator gives.
+//!
+//! `program` expands the macros, places the labels and makes the names distinct. `steps` cuts the
+//! code at its labels, and `spec` and `action` write it out. The result is text, so the rest of the
+//! checker knows no PlusCal, and each part of it has its origin in the algorithm.
+
+mod action;
+mod checksum;
+mod fairness;
+mod labels;
+mod limits;
+mod macros;
+mod names;
+mod prepare;
+mod program;
+mod shape;
+mod spec;
+mod status;
+mod steps;
+mod writer;
+
+pub use prepare::{Prepared, prepare};
+pub use status::Status;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Origin;
+use crate::syntax::pluscal::{self, Site};
+use checksum::Checksums;
+use program::Program;
+use std::ops::Range;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+pub struct Translation {
+    program: Program,
+    /// Whole lines.
+    text: String,
+    origins: Vec<Origin>,
+}
+
+/// A range of a module's text, and what is to take its place.
+pub type Edit = (Range<usize>, String);
+
+/// Translates the algorithm that [`Site::find`] has found in `text`.
+pub fn translate(text: &str, site: &Site) -> Result<Translation> {
+    let program = Program::new(pluscal::parse(text, site)?)?;
+    let (text, origins) = spec::write(&program, text, site.opener)?;
+    Ok(Translation { program, text, origins })
+}
+
+impl Translation {
+    /// What puts it into the module, in order. Checksums are renewed where the marker has them.
+    pub fn edits(&self, text: &str, site: &Site) -> Result<Vec<Edit>> {
+        let place = place(text, site)?;
+        let of_algorithm = || checksum::of_algorithm(&self.program);
+        let of_translation = checksum::of_translation(&self.text);
+        let Some(markers) = &site.markers else {
+            let lead = if text[..place.start].ends_with('\n') { "" } else { "\n" };
+            let sums = Checksums::write(&of_algorithm(), &of_translation);
+            let begin = format!("{lead}\\* BEGIN TRANSLATION {sums}\n");
+            return Ok(vec![(place, format!("{begin}{}\\* END TRANSLATION\n", self.text))]);
+        };
+        let Checksums { algorithm, translation } = Checksums::find(text, markers);
+        let algorithm = algorithm.map(|range| (range, of_algorithm()));
+        let translation = translation.map(|range| (range, of_translation));
+        Ok(algorithm.into_iter().chain(translation).chain([(place, self.text.clone())]).collect())
+    }
+}
+
+/// What a translation replaces: the text between the markers, or nothing after the algorithm.
+fn place(text: &str, site: &Site) -> Result<Range<usize>> {
+    match (&site.markers, site.comment_end) {
+        (Some(markers), _) => match markers.between.clone() {
+            Some(between) if between.contains(&(site.opener.start as usize)) => {
+                let message = "the algorithm stands between the markers of its translation";
+                Err(Diagnostic::error(site.opener, message)
+                    .with_related(markers.begin, "from here"))
+            }
+            Some(between) => Ok(between),
+            None => Err(Diagnostic::error(markers.begin, "this marker has no `END TRANSLATION`")),
+        },
+        (None, Some(end)) => {
+            let line = text[end..].split_inclusive('\n').next().unwrap_or_default();
+            let is_free = line.trim().is_empty() || line.trim_start().starts_with(r"\*");
+            let at = if is_free { end + line.len() } else { end };
+            Ok(at..at)
+        }
+        (None, None) => {
+            Err(Diagnostic::error(site.opener, "the comment of this algorithm is never closed"))
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Where a module has its algorithm, and the place for the translation.
+//!
+//! This needs only the comments, so that it works on a module whose old translation is broken.
+
+use crate::source::{FileId, Span};
+use crate::syntax::annotation::Comments;
+use crate::syntax::tla::lexer;
+use std::ops::Range;
+
+pub struct Site {
+    /// `--algorithm` or `--fair algorithm`
+    pub opener: Span,
+    pub is_fair: bool,
+    /// The end of the text that the algorithm may take.
+    pub(super) limit: usize,
+    /// The text that may hold its options.
+    pub(super) scope: Range<usize>,
+    /// The end of the algorithm's comment, if it is in one that is closed.
+    pub comment_end: Option<usize>,
+    pub markers: Option<Markers>,
+}
+
+pub struct Markers {
+    /// From `BEGIN TRANSLATION` to the end of its line.
+    pub begin: Span,
+    /// What lies between the markers: whole lines, if they stand on their own. `None` without
+    /// an `END TRANSLATION`.
+    pub between: Option<Range<usize>>,
+}
+
+/// What may follow the name of an algorithm.
+const FIRST_WORDS: [&str; 8] =
+    ["{", "variable", "define", "macro", "procedure", "process", "fair", "begin"];
+
+impl Site {
+    /// In the first module of `text`, or in the one called `appended` after it.
+    pub fn find(file: FileId, text: &str, appended: Option<&str>) -> Option<Site> {
+        openers(text, 0..text.len()).next()?;
+        let lexed = match appended {
+            Some(name) => lexer::appended_module(file, text, name).ok().flatten(),
+            None => lexer::module(file, text).ok(),
+        };
+        let module = lexed.map_or(0..text.len(), |lexed| {
+            lexed.tokens[0].span.to(lexed.tokens[lexed.tokens.len() - 1].span).range()
+        });
+        let mut comments = Comments::of(&text[module.clone()]).ranges;
+        for comment in &mut comments {
+            *comment = comment.start + module.start..comment.end + module.start;
+        }
+        let markers = Markers::find(file, text, &comments);
+        let scope = if appended.is_some() { module.clone() } else { 0..text.len() };
+        let blocks = comments.iter().filter(|comment| text[comment.start..].starts_with("(*"));
+        let inside =
+            blocks.map(|comment| match text[comment.start + 2..comment.end].ends_with("*)") {
+                true => (comment.start + 2..comment.end - 2, Some(comment.end)),
+                false => (comment.clone(), None),
+            });
+        // An algorithm may also stand in the prose around a module that has markers for it.
+        let around = [(scope.start..module.start, None), (module.end..scope.end, None)];
+        let mut regions = inside.chain(around.into_iter().filter(|_| markers.is_some()));
+        let (opener, limit, comment_end) = regions.find_map(|(region, comment_end)| {
+            let mut openers = openers(text, region.clone());
+            let opener = openers.find(|opener| !is_prose(text, opener, &region))?;
+            Some((opener, region.end, comment_end))
+        })?;
+        let is_fair = text[opener.clone()].starts_with("--fair");
+        Some(Site { opener: Span::new(file, opener), is_fair, limit, scope, comment_end, markers })
+    }
+}
+
+fn openers(text: &str, region: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let within = &text[region.clone()];
+    within.match_indices("algorithm").filter_map(move |(at, word)| {
+        let before = &within[..at];
+        let before = before.trim_end().strip_suffix("fair").unwrap_or(before);
+        Some(region.start + before.strip_suffix("--")?.len()..region.start + at + word.len())
+    })
+}
+
+/// Whether an opener is mentioned in a sentence: it follows words, and no algorithm follows it.
+fn is_prose(text: &str, opener: &Range<usize>, region: &Range<usize>) -> bool {
+    let after = text[opener.end..region.end].trim_start();
+    let after_name = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let mut follows = FIRST_WORDS.iter().chain(&["(*", r"\*"]);
+    let before = text[region.start..opener.start].trim_end_matches([' ', '\t', '*', '-']);
+    !(before.is_empty() || before.ends_with('\n'))
+        && !follows.any(|word| after_name.trim_start().starts_with(word))
+}
+
+impl Markers {
+    fn find(file: FileId, text: &str, comments: &[Range<usize>]) -> Option<Markers> {
+        let mut comments = comments.iter();
+        let (begin, after) = comments.find_map(|comment| {
+            let line = text[comment.clone()].rsplit('\n').next()?;
+            let start = comment.end - marker(line, "BEGIN")?.len();
+            Some((start..start + text[start..comment.end].trim_end().len(), comment.end))
+        })?;
+        let end = comments.find(|&comment| {
+            text[comment.clone()].lines().next().is_some_and(|line| marker(line, "END").is_some())
+        });
+        let between = end.map(|end| {
+            let whole = &text[after..end.start];
+            let rest = whole.trim_start_matches([' ', '\t', '\r']).strip_prefix('\n');
+            let lines = rest.unwrap_or(whole);
+            let start = end.start - lines.len();
+            start..start + lines.trim_end_matches([' ', '\t']).len()
+        });
+        Some(Markers { begin: Span::new(file, begin), between })
+    }
+}
+
+/// The line from its first word on, if that is `word` and the next is `TRANSLATION`.
+fn marker<'t>(line: &'t str, word: &str) -> Option<&'t str> {
+    let line = line.trim_start_matches(|c: char| !c.is_alphanumeric());
+    line.strip_prefix(word)?.trim_start().starts_with("TRANSLATION").then_some(line)
+}
