@@ -267,6 +267,7 @@ fn parse(loader: &mut Loader, args: &Parse) -> Result<Verdict> {
     if args.syntax_only {
         let parsed = tla::parse_module(root, &loader.sources.get(root).text)
             .map_err(refusal(Outcome::ParseError))?;
+        loader.check_algorithm(&parsed.tree)?;
         return Ok(Verdict::safe(&format!(
             "the syntax of module {} is correct",
             parsed.tree.name.text
