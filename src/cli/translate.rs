@@ -31,29 +31,36 @@ pub fn run(
 ) -> Result<Verdict> {
     let file = loader.read_spec(&args.spec)?;
     let (name, text) = (&loader.sources.get(file).name, &loader.sources.get(file).text);
-    let Some(site) = Site::find(file, text, None) else {
+    let sites = Site::all(file, text);
+    if sites.is_empty() {
+        let message = format!("{name} has no PlusCal algorithm");
         // So that a script can check every module in a folder.
         if args.check {
-            return Ok(Verdict::safe(&format!("{name} has no PlusCal algorithm")));
+            return Ok(Verdict::safe(&message));
         }
-        let error = Diagnostic::error(None, format!("{name} has no PlusCal algorithm"))
-            .with_help("an algorithm stands in a comment: `(* --algorithm Name ... *)`");
-        return Err(refusal(Outcome::ParseError)(error));
-    };
-    let translation = pluscal::translate(text, &site).map_err(refusal(Outcome::ParseError))?;
-    let edits = translation.edits(text, &site).map_err(refusal(Outcome::ParseError))?;
-    let status = translation.status(text, &site);
-    match status.describe(&site) {
-        Some(fault) if args.check && status != Status::Adapted => {
-            return Err(refusal(Outcome::OutOfDate)(fault));
+        let help = "an algorithm stands in a comment: `(* --algorithm Name ... *)`";
+        return Err(refusal(Outcome::ParseError)(Diagnostic::error(None, message).with_help(help)));
+    }
+    let mut edits = Vec::new();
+    for site in &sites {
+        let translation = pluscal::translate(text, site).map_err(refusal(Outcome::ParseError))?;
+        let own = translation.edits(text, site).map_err(refusal(Outcome::ParseError))?;
+        let status = translation.status(text, site);
+        let spares_edits = args.write && !args.force;
+        match status.describe(site) {
+            Some(fault)
+                if args.check && status != Status::Adapted
+                    || spares_edits && status.is_edited() =>
+            {
+                return Err(refusal(Outcome::OutOfDate)(fault));
+            }
+            Some(fault) if !args.write && status.is_edited() => {
+                loader.warnings.push(Diagnostic { severity: Severity::Warning, ..fault });
+            }
+            None if spares_edits && status == Status::Annotated => continue,
+            _ => {}
         }
-        Some(fault) if args.write && status.is_edited() && !args.force => {
-            return Err(refusal(Outcome::OutOfDate)(fault));
-        }
-        Some(fault) if !args.write && status.is_edited() => {
-            loader.warnings.push(Diagnostic { severity: Severity::Warning, ..fault });
-        }
-        _ => {}
+        edits.extend(own);
     }
     let up_to_date = Verdict::safe(&format!("the translation in {name} is up to date"));
     if args.check {
@@ -64,9 +71,6 @@ pub fn run(
         let text = String::from_utf8(module).expect("it is made of whole characters");
         *document = Some(Document { field: "module", text });
         return Ok(Verdict::safe(""));
-    }
-    if status == Status::Annotated && !args.force {
-        return Ok(up_to_date);
     }
     let path = Path::new(name);
     let unreadable = |error| files::unwritable(path, error);

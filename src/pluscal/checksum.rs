@@ -136,10 +136,8 @@ fn bindings(bindings: &[Binding]) -> Tree {
 
 fn algorithm(program: &Program) -> Tree {
     let algorithm = &program.algorithm;
-    let mut routines = algorithm
-        .routines()
-        .zip(&program.callees)
-        .map(|(it, callees)| routine(program, it, callees));
+    let mut routines =
+        algorithm.routines().enumerate().map(|(index, it)| routine(program, it, index));
     let procedures = list(routines.by_ref().take(algorithm.procedures.len()));
     let (layout, last) = match algorithm.is_multiprocess() {
         true => (
@@ -157,11 +155,19 @@ fn algorithm(program: &Program) -> Tree {
     Record(layout, vec![name(&algorithm.name), variables, definitions, procedures, last])
 }
 
-fn routine(program: &Program, routine: &Routine, callees: &[usize]) -> Tree {
+fn routine(program: &Program, routine: &Routine, index: usize) -> Tree {
     let lowering = Lowering { program, routine };
     let body = lowering.tree_of_steps(&routine.body, lowering.end());
-    let [minus, plus] = [Modifier::Minus, Modifier::Plus].map(|it| names(routine.labels_with(it)));
-    let callees = names(callees.iter().map(|&index| &program.algorithm.procedures[index].name));
+    // In a uniprocess algorithm, the lists of the last procedure go on through the body.
+    let algorithm = &program.algorithm;
+    let is_joined = !algorithm.is_multiprocess() && index + 1 == algorithm.procedures.len();
+    let labels = |modifier| {
+        let main = algorithm.processes.iter().take(is_joined.into());
+        names(std::iter::once(routine).chain(main).flat_map(|it| it.labels_with(modifier)))
+    };
+    let (minus, plus) = (labels(Modifier::Minus), labels(Modifier::Plus));
+    let callees = program.callees[index..=index + usize::from(is_joined)].iter().flatten().unique();
+    let callees = names(callees.map(|&callee| &algorithm.procedures[callee].name));
     let (own, variables) = (name(&routine.name), bindings(&routine.variables));
     let fairness = text(match routine.fairness {
         None => "unfair",
@@ -214,10 +220,8 @@ impl Lowering<'_> {
         let Some((last, before)) = stmts.split_last() else { return Vec::new() };
         let has_labels = last.blocks.iter().flat_map(|it| walk(it)).any(|it| it.label.is_some());
         let branches = last.blocks.iter().map(|block| {
-            vec![
-                self.tree_of_block(&self.branch(block, next, last.place)),
-                self.tree_of_steps(block, next),
-            ]
+            let lowered = (!head(block).is_empty()).then(|| self.branch(block, next, last.place));
+            vec![self.tree_of_block(&lowered.unwrap_or_default()), self.tree_of_steps(block, next)]
         });
         let last = match &last.kind {
             _ if last.blocks.is_empty() => self.tree(last),

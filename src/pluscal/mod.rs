@@ -41,7 +41,7 @@ pub struct Translation {
 /// A range of a module's text, and what is to take its place.
 pub type Edit = (Range<usize>, String);
 
-/// Translates the algorithm that [`Site::find`] has found in `text`.
+/// Translates the algorithm that [`Site::all`] has found in `text`.
 pub fn translate(text: &str, site: &Site) -> Result<Translation> {
     let program = Program::new(pluscal::parse(text, site)?)?;
     let (text, origins) = spec::write(&program, text, site.opener)?;

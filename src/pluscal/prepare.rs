@@ -34,7 +34,8 @@ pub fn prepare(
 ) -> Result<Option<Prepared>> {
     let (file, appended) = (module.name.span.file, is_appended.then_some(&*module.name.text));
     let text = &sources.get(file).text;
-    let Some(site) = Site::find(file, text, appended) else { return Ok(None) };
+    let is_own = |site: &Site| site.scope.contains(&(module.name.span.start as usize));
+    let Some(site) = Site::all(file, text).into_iter().find(is_own) else { return Ok(None) };
     let translation = translate(text, &site);
     let program = translation.as_ref().ok().map(|it| &it.program).filter(|it| it.can_end);
     let termination = program.and_then(|program| program.algorithm.options.termination);

@@ -13,8 +13,8 @@ pub struct Site {
     pub is_fair: bool,
     /// The end of the text that the algorithm may take.
     pub(super) limit: usize,
-    /// The text that may hold its options.
-    pub(super) scope: Range<usize>,
+    /// The module and the prose after it. For the first module, also the prose before it.
+    pub scope: Range<usize>,
     /// The end of the algorithm's comment, if it is in one that is closed.
     pub comment_end: Option<usize>,
     pub markers: Option<Markers>,
@@ -33,22 +33,35 @@ const FIRST_WORDS: [&str; 8] =
     ["{", "variable", "define", "macro", "procedure", "process", "fair", "begin"];
 
 impl Site {
-    /// In the first module of `text`, or in the one called `appended` after it.
-    pub fn find(file: FileId, text: &str, appended: Option<&str>) -> Option<Site> {
-        openers(text, 0..text.len()).next()?;
-        let lexed = match appended {
-            Some(name) => lexer::appended_module(file, text, name).ok().flatten(),
-            None => lexer::module(file, text).ok(),
+    /// One for each module in `text` that has an algorithm.
+    pub fn all(file: FileId, text: &str) -> Vec<Site> {
+        if openers(text, 0..text.len()).next().is_none() {
+            return Vec::new();
+        }
+        let module_from = |start: usize| {
+            let tokens = lexer::module(file, &text[start..]).ok()?.tokens;
+            Some(
+                start + tokens.first()?.span.start as usize
+                    ..start + tokens.last()?.span.end as usize,
+            )
         };
-        let module = lexed.map_or(0..text.len(), |lexed| {
-            lexed.tokens[0].span.to(lexed.tokens[lexed.tokens.len() - 1].span).range()
-        });
+        let first = module_from(0).unwrap_or(0..text.len());
+        let modules: Vec<_> =
+            std::iter::successors(Some(first), |last| module_from(last.end)).collect();
+        let site = |(index, module): (usize, &Range<usize>)| {
+            let start = if index == 0 { 0 } else { module.start };
+            let end = modules.get(index + 1).map_or(text.len(), |next| next.start);
+            Site::find(file, text, module.clone(), start..end)
+        };
+        modules.iter().enumerate().filter_map(site).collect()
+    }
+
+    fn find(file: FileId, text: &str, module: Range<usize>, scope: Range<usize>) -> Option<Site> {
         let mut comments = Comments::of(&text[module.clone()]).ranges;
         for comment in &mut comments {
             *comment = comment.start + module.start..comment.end + module.start;
         }
         let markers = Markers::find(file, text, &comments);
-        let scope = if appended.is_some() { module.clone() } else { 0..text.len() };
         let blocks = comments.iter().filter(|comment| text[comment.start..].starts_with("(*"));
         let inside =
             blocks.map(|comment| match text[comment.start + 2..comment.end].ends_with("*)") {
