@@ -4,39 +4,45 @@ use super::Result;
 use super::program::Program;
 use super::writer::Writer;
 use crate::syntax::pluscal::ast::{Expr, Fairness, FairnessOption, Modifier, Name, Routine};
+use itertools::Itertools;
 
 pub fn write_spec(program: &Program, out: &mut Writer) -> Result<()> {
     let algorithm = &program.algorithm;
     let (option, is_multiprocess) = (algorithm.options.fairness, algorithm.is_multiprocess());
-    let is_off = option == Some(FairnessOption::None) && (is_multiprocess || !algorithm.is_fair);
-    let covers_next = algorithm.is_fair
-        || option == Some(FairnessOption::Next)
-        || option.is_some() && !is_multiprocess;
+    let is_on = option != Some(FairnessOption::None) || algorithm.is_fair && !is_multiprocess;
+    let covers_next = is_on
+        && (algorithm.is_fair
+            || option == Some(FairnessOption::Next)
+            || option.is_some() && !is_multiprocess);
+    let processes = algorithm.processes.iter().zip(&program.callees[algorithm.procedures.len()..]);
+    let fair = processes.filter(|_| is_on).filter_map(|(process, callees)| {
+        Some((process, process.fairness?, &process.identity.as_ref()?.expr, callees))
+    });
+    let fair = fair.collect_vec();
 
     let (whole, column) = (out.origin, out.put("Spec == ").column);
-    out.bullet(column, r"/\").put(r"Init /\ [][Next]_vars");
-    if covers_next && !is_off {
+    out.item(column, r"/\", 1 + usize::from(covers_next) + fair.len())
+        .put(r"Init /\ [][Next]_vars");
+    if covers_next {
         out.bullet(column, r"/\").put("WF_vars(Next)");
     }
-    let procedures: Vec<_> = algorithm.procedures.iter().map(Code::of).collect();
-    let callees = &program.callees[procedures.len()..];
-    for (process, callees) in algorithm.processes.iter().zip(callees).filter(|_| !is_off) {
-        let (Some(fairness), Some(identity)) = (process.fairness, &process.identity) else {
-            continue;
-        };
+    let procedures = algorithm.procedures.iter().map(Code::of).collect_vec();
+    for (process, fairness, identity, callees) in fair {
         out.origin = process.name.span;
-        let (own, single) = (Expr::supplied("self", out.origin), process.single_identity());
-        let mut column = column;
-        if single.is_none() {
-            out.bullet(column, r"/\").put(r"\A self \in ").expr(&identity.expr).put(" : ");
-            column = out.column;
+        let (own, code) = (Expr::supplied("self", out.origin), Code::of(process));
+        let is_set = process.single_identity().is_none();
+        out.bullet(column, r"/\");
+        if is_set {
+            out.put(r"\A self \in ").expr(identity).put(" : ");
         }
-        let identity = single.unwrap_or(&own);
-        Code::of(process).write(out, column, fairness, identity, single.is_none());
-        for &callee in callees {
-            procedures[callee].write(out, column, fairness, identity, true);
-            out.check()?;
-        }
+        let conditions = Conditions {
+            column: out.column,
+            count: 1 + code.strong.len() + callees.len(),
+            fairness,
+            process: if is_set { &own } else { identity },
+        };
+        conditions.write(out, &code, is_set)?;
+        callees.iter().try_for_each(|&callee| conditions.write(out, &procedures[callee], true))?;
     }
     out.origin = whole;
     out.paragraph().check()
@@ -54,36 +60,38 @@ impl<'a> Code<'a> {
         let [exempt, strong] = [Modifier::Minus, Modifier::Plus].map(|it| routine.labels_with(it));
         Code { name: &routine.name, exempt, strong }
     }
+}
 
-    /// The conjuncts for one `process`. Its actions take it as an argument if they are `generic`.
-    fn write(
-        &self,
-        out: &mut Writer,
-        column: usize,
-        fairness: Fairness,
-        process: &Expr,
-        generic: bool,
-    ) {
+/// The list of them for one process.
+struct Conditions<'a> {
+    column: usize,
+    count: usize,
+    fairness: Fairness,
+    process: &'a Expr,
+}
+
+impl Conditions<'_> {
+    /// The actions of `code` take the process as an argument if they are `generic`.
+    fn write(&self, out: &mut Writer, code: &Code, generic: bool) -> Result<()> {
         let action = |out: &mut Writer, name: &Name| {
             out.name(name);
             if generic {
-                out.put("(").expr(process).put(")");
+                out.put("(").expr(self.process).put(")");
             }
-            out.put(")");
+            out.put(")").check()
         };
-        let is_weak = fairness == Fairness::Weak;
-        out.bullet(column, r"/\").put(if is_weak { "WF_vars(" } else { "SF_vars(" });
-        if !self.exempt.is_empty() {
-            let labels = self.exempt.iter().map(|label| format!("\"{}\"", label.text));
-            let test = match &labels.collect::<Vec<_>>()[..] {
-                [label] => format!("# {label}"),
-                labels => format!(r"\notin {{{}}}", labels.join(", ")),
+        let is_weak = self.fairness == Fairness::Weak;
+        out.item(self.column, r"/\", self.count).put(if is_weak { "WF_vars(" } else { "SF_vars(" });
+        if !code.exempt.is_empty() {
+            let labels = code.exempt.iter().map(|label| format!("\"{}\"", label.text)).join(", ");
+            let test = match code.exempt.len() {
+                1 => format!("# {labels}"),
+                _ => format!(r"\notin {{{labels}}}"),
             };
-            out.put("(pc[").expr(process).put("] ").put(&test).put(r") /\ ");
+            out.put("(pc[").expr(self.process).put("] ").put(&test).put(r") /\ ");
         }
-        action(out, self.name);
-        for label in self.strong.iter().filter(|_| is_weak) {
-            action(out.bullet(column, r"/\").put("SF_vars("), label);
-        }
+        action(out, code.name)?;
+        let mut strong = code.strong.iter().filter(|_| is_weak);
+        strong.try_for_each(|label| action(out.bullet(self.column, r"/\").put("SF_vars("), label))
     }
 }

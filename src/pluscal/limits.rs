@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::pluscal::ast::Expr;
 
-pub const MAX_PROCEDURES: usize = 1_000;
+pub const MAX_ROUTINES: usize = 1_000;
 pub const MAX_VARIABLES: usize = 10_000;
 pub const MAX_TRANSLATION_BYTES: usize = 16 << 20;
 

@@ -5,22 +5,25 @@ use super::limits::Size;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::pluscal::ast::{
     Algorithm, Assignment, Builder, Expr, Macro, Name, Place, Role, Stmt, StmtKind, check_depth,
+    walk,
 };
 use foldhash::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// What a statement counts as, beside its expressions.
-const STATEMENT_SIZE: usize = 5;
-
 pub fn expand(algorithm: &mut Algorithm) -> Result<()> {
     let frames = algorithm.procedures.iter().map(|procedure| {
         let locals = procedure.locals().map(|it| it.name.text.len() + Size::of(&it.value.expr));
-        let entry = procedure.body[0].label.as_ref().map_or(0, |label| label.name.text.len());
-        procedure.name.text.len() + entry + locals.sum::<usize>()
+        procedure.name.text.len() + locals.sum::<usize>()
     });
-    let frame_size = frames.max().unwrap_or_default();
-    let mut expander = Expander { macros: HashMap::default(), size: Size::default(), frame_size };
+    let statements = algorithm.routines().flat_map(|routine| walk(&routine.body));
+    let labels = statements.filter_map(|stmt| Some(stmt.label.as_ref()?.name.text.len()));
+    let mut expander = Expander {
+        macros: HashMap::default(),
+        size: Size::default(),
+        jump_size: labels.fold(algorithm.options.label_root.len(), usize::max),
+        frame_size: frames.max().unwrap_or_default(),
+    };
     // A macro can call only those before it.
     for Macro { name, params, body } in std::mem::take(&mut algorithm.macros) {
         let body = expander.block(&body, None, 1)?;
@@ -48,6 +51,8 @@ struct Expander {
     /// Their bodies are expanded.
     macros: HashMap<Arc<str>, Rc<Macro>>,
     size: Size,
+    /// The longest label, which any statement may have to go on to.
+    jump_size: usize,
     /// The most that a `call` or a `return` saves or restores.
     frame_size: usize,
 }
@@ -96,7 +101,7 @@ impl Expander {
                 *expr = self.substitute(expr, call)?;
             }
         }
-        let mut size = STATEMENT_SIZE;
+        let mut size = self.jump_size;
         match &mut copy.kind {
             StmtKind::Assign(parts) => {
                 for part in parts {

@@ -11,6 +11,7 @@ mod labels;
 mod limits;
 mod macros;
 mod names;
+mod outline;
 mod prepare;
 mod program;
 mod shape;
@@ -25,7 +26,6 @@ pub use status::Status;
 use crate::diagnostic::Diagnostic;
 use crate::source::Origin;
 use crate::syntax::pluscal::{self, Site};
-use checksum::Checksums;
 use program::Program;
 use std::ops::Range;
 
@@ -49,21 +49,9 @@ pub fn translate(text: &str, site: &Site) -> Result<Translation> {
 }
 
 impl Translation {
-    /// What puts it into the module, in order. Checksums are renewed where the marker has them.
+    /// What puts it into the module, in order.
     pub fn edits(&self, text: &str, site: &Site) -> Result<Vec<Edit>> {
-        let place = place(text, site)?;
-        let of_algorithm = || checksum::of_algorithm(&self.program);
-        let of_translation = checksum::of_translation(&self.text);
-        let Some(markers) = &site.markers else {
-            let lead = if text[..place.start].ends_with('\n') { "" } else { "\n" };
-            let sums = Checksums::write(&of_algorithm(), &of_translation);
-            let begin = format!("{lead}\\* BEGIN TRANSLATION {sums}\n");
-            return Ok(vec![(place, format!("{begin}{}\\* END TRANSLATION\n", self.text))]);
-        };
-        let Checksums { algorithm, translation } = Checksums::find(text, markers);
-        let algorithm = algorithm.map(|range| (range, of_algorithm()));
-        let translation = translation.map(|range| (range, of_translation));
-        Ok(algorithm.into_iter().chain(translation).chain([(place, self.text.clone())]).collect())
+        Ok(self.stamped(text, site.markers.as_ref(), place(text, site)?))
     }
 }
 

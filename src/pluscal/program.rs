@@ -1,7 +1,7 @@
 //! An algorithm that is ready to be written out: it has no macro, every step starts at a label, every
 //! name means one thing, and every `call` and `goto` has its target.
 
-use super::limits::{MAX_PROCEDURES, MAX_VARIABLES, at_most};
+use super::limits::{MAX_ROUTINES, MAX_VARIABLES, at_most};
 use super::names::{self, Renaming};
 use super::{Result, labels, macros};
 use crate::syntax::pluscal::ast::{
@@ -24,8 +24,8 @@ pub struct Program {
 
 impl Program {
     pub fn new(mut algorithm: Algorithm) -> Result<Program> {
-        let procedures = algorithm.procedures.iter().map(|procedure| procedure.name.span);
-        at_most(MAX_PROCEDURES, "procedures", procedures)?;
+        let routines = algorithm.routines().map(|routine| routine.name.span);
+        at_most(MAX_ROUTINES, "procedures and processes", routines)?;
         at_most(MAX_VARIABLES, "variables", algorithm.all_variables().map(|it| it.name.span))?;
         if let Some(FairnessOption::Processes(fairness)) = algorithm.options.fairness {
             for process in &mut algorithm.processes {

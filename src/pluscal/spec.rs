@@ -199,7 +199,7 @@ impl<'a> Spec<'a> {
             out.origin = routine.name.span;
             let column = out.name(&routine.name).put(params).put(" == ").column;
             for step in &steps {
-                out.bullet(column, r"\/").name(step.label).put(params);
+                out.item(column, r"\/", steps.len()).name(step.label).put(params);
             }
             out.paragraph();
         }
@@ -231,7 +231,7 @@ impl<'a> Spec<'a> {
             if !algorithm.procedures.is_empty() {
                 let inner = out.bullet(column, r"\/").put(r"\E self \in ProcSet: ").column;
                 for name in procedures {
-                    out.bullet(inner, r"\/").name(name).put("(self)");
+                    out.item(inner, r"\/", algorithm.procedures.len()).name(name).put("(self)");
                 }
             }
             for Routine { name, identity, .. } in sets {

@@ -4,7 +4,7 @@
 //! no checksums, and that of a `--fair algorithm` never changes. The checksums tell why they differ.
 
 use super::checksum::{self, Checksums};
-use super::{Translation, shape};
+use super::{Translation, outline, shape};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::pluscal::Site;
 use crate::syntax::tla::lexer;
@@ -38,15 +38,15 @@ impl Translation {
         let (Some(markers), Some(old)) = (&site.markers, existing(text, site)) else {
             return Status::Missing;
         };
-        let old = &text[old];
-        let Checksums { algorithm, translation } = Checksums::find(text, markers);
-        let is_edited = translation.map(|sum| text[sum] != checksum::of_translation(old));
-        if shape::correspond(site.opener.file, [old, &self.text]).is_some() {
+        let Checksums { algorithm, translation, covered } =
+            Checksums::find(text, markers, old.clone());
+        let is_edited = translation.map(|sum| text[sum] != checksum::of_text(&text[covered]));
+        if shape::correspond(site.opener.file, [&text[old], &self.text]).is_some() {
             return if is_edited == Some(true) { Status::Annotated } else { Status::Current };
         }
         let is_stale = algorithm
             .filter(|_| !site.is_fair)
-            .map(|sum| text[sum] != checksum::of_algorithm(&self.program));
+            .map(|sum| text[sum] != outline::checksum(&self.program));
         match (is_edited, is_stale) {
             (Some(false), _) | (None, Some(true)) => Status::Stale,
             (Some(true), Some(true)) => Status::EditedAndStale,

@@ -115,4 +115,9 @@ impl Writer {
     pub fn bullet(&mut self, column: usize, bullet: &str) -> &mut Self {
         if self.column > column { self.line(column) } else { self }.put(bullet).put(" ")
     }
+
+    /// The same for a list of `count` items. One alone needs no bullet.
+    pub fn item(&mut self, column: usize, bullet: &str, count: usize) -> &mut Self {
+        if count > 1 { self.bullet(column, bullet) } else { self }
+    }
 }

@@ -128,7 +128,7 @@ impl Modules {
         let mut paths =
             self.search_path.iter().map(|folder| folder.join(format!("{}.tla", name.text)));
         let path = paths.find(|path| path.is_file());
-        let root = self.root().name.span.file;
+        let root = sources.original(self.root().name.span).file;
         if path.is_none()
             && let Some(appended) =
                 parse_appended_module(root, &sources.get(root).text, &name.text)?

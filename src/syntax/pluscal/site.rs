@@ -28,9 +28,9 @@ pub struct Markers {
     pub between: Option<Range<usize>>,
 }
 
-/// What may follow the name of an algorithm.
+/// The words that may follow the name of an algorithm.
 const FIRST_WORDS: [&str; 8] =
-    ["{", "variable", "define", "macro", "procedure", "process", "fair", "begin"];
+    ["variable", "variables", "define", "macro", "procedure", "process", "fair", "begin"];
 
 impl Site {
     /// One for each module in `text` that has an algorithm.
@@ -92,12 +92,13 @@ fn openers(text: &str, region: Range<usize>) -> impl Iterator<Item = Range<usize
 
 /// Whether an opener is mentioned in a sentence: it follows words, and no algorithm follows it.
 fn is_prose(text: &str, opener: &Range<usize>, region: &Range<usize>) -> bool {
-    let after = text[opener.end..region.end].trim_start();
-    let after_name = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let mut follows = FIRST_WORDS.iter().chain(&["(*", r"\*"]);
+    let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let after_name =
+        text[opener.end..region.end].trim_start().trim_start_matches(in_word).trim_start();
+    let is_code = ["{", "(*", r"\*"].iter().any(|symbol| after_name.starts_with(symbol))
+        || after_name.split(|c| !in_word(c)).next().is_some_and(|word| FIRST_WORDS.contains(&word));
     let before = text[region.start..opener.start].trim_end_matches([' ', '\t', '*', '-']);
-    !(before.is_empty() || before.ends_with('\n'))
-        && !follows.any(|word| after_name.trim_start().starts_with(word))
+    !(is_code || before.is_empty() || before.ends_with('\n'))
 }
 
 impl Markers {
