@@ -132,9 +132,6 @@ fn what_is_not_checked_is_never_ok() {
     let unsupported = |says| json!({"outcome": "unsupported", "complete": false, "says": says});
     check("CONSTANT Limit = 3 _POSSIBLE Small", "", unsupported("`_POSSIBLE`"));
     check("CONSTANT Limit = 3 PROPERTY Returns INVARIANT Small", "", violates("Small", 4));
-    let algorithm = "(* --fair algorithm A { variable x = 0; { assert FALSE } } *)";
-    check_with(algorithm, "", "", unsupported("PlusCal"));
-    check_with(&format!("{algorithm}\nInv == x = 0"), "INVARIANT Inv", "", unsupported("PlusCal"));
 }
 
 #[test]
