@@ -108,6 +108,13 @@ fn names_that_clash_are_renamed_as_invariants_expect() {
 }
 
 #[test]
+fn keywords_can_name_labels_and_fields() {
+    let algorithm = "--algorithm A { variable r = [end |-> 1, do |-> 2]; {
+      begin: r.end := r.do; goto process; do: assert FALSE; process: assert r.end = 2 } }";
+    passes(algorithm, "", &[], 3);
+}
+
+#[test]
 fn labels_are_added_only_where_there_are_none_or_on_request() {
     let body = "variable x = 0; { x := 1; x := 2; while (x < 4) { x := x + 1 } } }";
     let inv = |root| format!(r#"Inv == pc \in {{"{root}1", "{root}2", "{root}3", "Done"}}"#);
@@ -171,6 +178,8 @@ fn termination() {
     check("PlusCal options (termination) --", 2, &[], ok);
     check("PlusCal options (termination) --", 3, &[], violated);
     check("PlusCal options (noDoneDisjunct) --", 2, &[], json!({"outcome": "deadlock"}));
+    let endless = "PlusCal options (termination) --algorithm A { { a: while (TRUE) { b: skip } } }";
+    run(endless, "", &[]).assert(&json!({"outcome": "config-error", "says": "Termination"}), "");
     let configured = folder("PlusCal options (termination) --algorithm A { { skip } }", "");
     configured.write("Test.cfg", "SPECIFICATION Spec");
     configured.json(&["Test.tla"]).assert(&json!({"says": "termination is not checked"}), "");

@@ -224,10 +224,7 @@ impl<'a> Loader<'a> {
         let mut own = self.algorithms.iter().filter(|it| it.module.text == spec.name.text);
         let Some(span) = own.find_map(|it| it.termination) else { return };
         let property = ast::Name { text: "Termination".into(), span };
-        if !self.has_config
-            && config.next.is_none()
-            && spec.definitions.contains_key(&property.text)
-        {
+        if !self.has_config && config.next.is_none() {
             config.properties.push(property);
         } else if !config.properties.iter().any(|name| name.text == property.text) {
             let warning = Diagnostic::warning(

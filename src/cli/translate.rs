@@ -16,7 +16,7 @@ pub struct Translate {
     /// Put the translation between the markers in the file, in place of printing the module
     #[arg(long)]
     write: bool,
-    /// Print nothing, and fail unless the file has the translation of its algorithm
+    /// Only check: fail unless the file has the translation of its algorithm
     #[arg(long, conflicts_with = "write")]
     check: bool,
     /// With --write, also replace a translation that has been edited

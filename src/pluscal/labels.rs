@@ -14,6 +14,8 @@ use std::sync::Arc;
 /// How many more missing labels an error points to.
 const MAX_RELATED: usize = 10;
 
+const REPEATS: &str = "it assigns a variable that the step has assigned already";
+
 pub fn place(algorithm: &mut Algorithm) -> Result<()> {
     let statements = algorithm.routines().flat_map(|routine| walk(&routine.body));
     let taken: HashSet<_> =
@@ -84,8 +86,8 @@ impl Labeller<'_> {
             let written = self.written(stmt);
             let is_loop = matches!(stmt.kind, StmtKind::While(_));
             let repeats = !written.is_disjoint(assigned);
-            let need_here = (need.or(is_loop.then_some("it is a `while`")))
-                .or(repeats.then_some("it assigns a variable that the step has assigned already"));
+            let need_here =
+                (need.or(is_loop.then_some("it is a `while`"))).or(repeats.then_some(REPEATS));
             if let Some(reason) = need_here {
                 self.label(stmt, reason, in_with)?;
             }
@@ -119,8 +121,7 @@ impl Labeller<'_> {
                 *assigned = if in_with { on_entry.clone() } else { FixedBitSet::new() };
                 may_end = self.block(&mut stmt.blocks[0], None, true, assigned)?;
                 if !in_with && !assigned.is_disjoint(on_entry) {
-                    let reason = "it assigns a variable that the step has assigned already";
-                    self.label(stmt, reason, false)?;
+                    self.label(stmt, REPEATS, false)?;
                     assigned.clear();
                 }
             }

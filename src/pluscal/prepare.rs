@@ -22,7 +22,7 @@ pub struct Prepared {
     /// The module with a translation that leads back to the algorithm, if it has or can get one.
     pub translated: Option<Parsed<Module>>,
     pub warning: Option<Diagnostic>,
-    /// The option `termination`, if the algorithm has it and can end.
+    /// The option `termination`, if the algorithm has it.
     pub termination: Option<Span>,
 }
 
@@ -37,8 +37,8 @@ pub fn prepare(
     let is_own = |site: &Site| site.scope.contains(&(module.name.span.start as usize));
     let Some(site) = Site::all(file, text).into_iter().find(is_own) else { return Ok(None) };
     let translation = translate(text, &site);
-    let program = translation.as_ref().ok().map(|it| &it.program).filter(|it| it.can_end);
-    let termination = program.and_then(|program| program.algorithm.options.termination);
+    let termination =
+        translation.as_ref().ok().and_then(|it| it.program.algorithm.options.termination);
     let mut prepared =
         Prepared { module: module.name.clone(), translated: None, warning: None, termination };
 

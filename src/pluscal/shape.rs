@@ -15,7 +15,8 @@ use std::ops::Range;
 
 const HEADER: &str = "---- MODULE Translation ----\n";
 
-/// If the texts have the same shape, the ranges in them that correspond, in order.
+/// If the texts have the same shape, the ranges in them that correspond, in order. Where only one
+/// names `Terminating`, they are out of step from there on, which is after the last action.
 pub fn correspond(file: FileId, texts: [&str; 2]) -> Option<Vec<(Range<usize>, Range<usize>)>> {
     let (one, other) = (of(file, texts[0])?, of(file, texts[1])?);
     (one.0 == other.0).then(|| one.1.into_iter().zip(other.1).collect())
@@ -96,7 +97,7 @@ impl Shaper<'_> {
                 self.around(expr.span, children.map(Part::Expr).collect())
             }
         };
-        if Some(shape) == self.terminating || self.landmarks.len() == marked {
+        if self.landmarks.len() == marked {
             self.landmarks.truncate(marked);
             self.landmarks.push(expr.span);
         }

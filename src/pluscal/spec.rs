@@ -130,10 +130,9 @@ impl<'a> Spec<'a> {
                     process.identity.as_ref().filter(|_| algorithm.processes.len() > 1)
                 {
                     out.origin = process.name.span;
-                    if index == 0 {
-                        out.put("CASE ")
-                    } else {
-                        out.line(margin + 2).put("[] ")
+                    match index {
+                        0 => out.put("CASE "),
+                        _ => out.line(margin + 2).put("[] "),
                     };
                     out.put("self").put(identity.symbol()).operand(&identity.expr).put(" -> ");
                 }

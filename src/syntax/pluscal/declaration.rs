@@ -159,7 +159,7 @@ impl<'t> Grammar<'t> {
     }
 
     fn procedure(&self, input: &mut Input<'t, '_>) -> Outcome<Routine> {
-        let (keyword, name) = (input.advance(), input.identifier()?);
+        let (keyword, name) = (input.advance(), input.name()?);
         let opener = input.expect(Kind::LeftParen)?;
         let mut params = Vec::new();
         while if params.is_empty() { input.upcoming() != ")" } else { input.eat(Kind::Comma) } {
@@ -173,7 +173,7 @@ impl<'t> Grammar<'t> {
     fn process(&self, input: &mut Input<'t, '_>) -> Outcome<Routine> {
         let keyword = input.advance();
         let opener = self.has_braces.then(|| input.expect(Kind::LeftParen)).transpose()?;
-        let (name, identity) = (input.identifier()?, Some(self.value(input)?));
+        let (name, identity) = (input.name()?, Some(self.value(input)?));
         opener.map(|opener| input.close(opener, Kind::RightParen)).transpose()?;
         let variables = self.variables(input, Self::variable)?;
         Ok(Routine { identity, ..routine(name, variables, self.body(input, keyword)?) })

@@ -212,7 +212,7 @@ impl<'t> Grammar<'t> {
             _ if input.accept("return") => StmtKind::Return,
             _ if input.accept("goto") => StmtKind::Goto(target(input)?),
             _ if input.accept("call") => {
-                StmtKind::Call(input.identifier()?, input.parse(&self.arguments)?, Sequel::Next)
+                StmtKind::Call(input.name()?, input.parse(&self.arguments)?, Sequel::Next)
             }
             Kind::Identifier if input.look(1).kind == Kind::LeftParen => {
                 StmtKind::Macro(input.take_word(), input.parse(&self.arguments)?)
@@ -229,12 +229,13 @@ impl<'t> Grammar<'t> {
         let place = place(first, input);
         input.semicolon()?;
         if let StmtKind::Call(_, _, sequel) = &mut kind {
-            *sequel = match () {
-                _ if input.accept("return") => Sequel::Return,
-                _ if input.accept("goto") => Sequel::Goto(target(input)?),
-                _ => return Ok(Stmt::new(kind, Vec::new(), place)),
-            };
-            input.semicolon()?;
+            if input.accept("return") {
+                *sequel = Sequel::Return;
+                input.semicolon()?;
+            } else if input.accept("goto") {
+                *sequel = Sequel::Goto(target(input)?);
+                input.semicolon()?;
+            }
         }
         Ok(Stmt::new(kind, Vec::new(), place))
     }
@@ -263,7 +264,7 @@ fn label(input: &mut Input) -> Outcome<Option<Label>> {
     if input.look(1).kind != Kind::Colon {
         return Ok(None);
     }
-    let name = input.identifier()?;
+    let name = input.name()?;
     if matches!(&*name.text, "Done" | "Error") {
         let error = Diagnostic::error(name.span, format!("`{}` cannot be a label", name.text));
         return Err(error.with_help("the translation gives `pc` this value").into());
@@ -276,5 +277,5 @@ fn label(input: &mut Input) -> Outcome<Option<Label>> {
 
 /// Old algorithms have `goto "Done"`.
 fn target(input: &mut Input) -> Outcome<Name> {
-    if input.kind() == Kind::String { Ok(input.take_word()) } else { input.identifier() }
+    if input.kind() == Kind::String { Ok(input.take_word()) } else { input.name() }
 }

@@ -1,6 +1,7 @@
 //! The keywords and symbols that PlusCal adds to the tokens of TLA+.
 
 use crate::diagnostic::Diagnostic;
+use crate::syntax::tla::ast::Name;
 use crate::syntax::tla::rule::{Input, Outcome, Reader};
 use crate::syntax::tla::token::{Kind, Token};
 
@@ -45,6 +46,8 @@ pub trait Words<'t> {
     fn require(&mut self, word: &str) -> Outcome<()>;
     /// `end` and the keyword of `opener`.
     fn end(&mut self, opener: Token, keyword: &str) -> Outcome<()>;
+    /// The name of a label, a procedure or a process, which may be a keyword of PlusCal.
+    fn name(&mut self) -> Outcome<Name>;
     fn at_closer(&mut self) -> bool;
     fn semicolon(&mut self) -> Outcome<()>;
     /// A comma or a semicolon.
@@ -83,8 +86,12 @@ impl<'t> Words<'t> for Input<'t, '_> {
         Err(self.expected(&what).with_related(opener.span, note).into())
     }
 
+    fn name(&mut self) -> Outcome<Name> {
+        if self.kind() == Kind::PlusCal { self.word("a name") } else { self.identifier() }
+    }
+
     fn at_closer(&mut self) -> bool {
-        CLOSERS.contains(&self.upcoming())
+        CLOSERS.contains(&self.upcoming()) && self.look(1).kind != Kind::Colon
     }
 
     fn semicolon(&mut self) -> Outcome<()> {
