@@ -13,6 +13,7 @@ mod ir;
 mod memory;
 mod model;
 mod optimisation;
+mod pluscal;
 mod race;
 mod report;
 mod resolve;

@@ -7,6 +7,8 @@ mod files;
 mod load;
 mod output;
 mod tlc;
+mod translate;
+mod typeset;
 mod unsupported;
 mod watch;
 
