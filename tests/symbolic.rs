@@ -103,6 +103,28 @@ fn finite_models_agree_with_the_explicit_engine() {
 }
 
 #[test]
+fn model_values_clash_in_the_same_places_in_both_engines() {
+    let config = format!("CONSTANTS T_typed = T_typed plain = plain {CONFIG}");
+    for (invariant, outcome) in [
+        ("plain \\notin \"a\"..y", "eval-error"),
+        ("plain \\notin y..\"a\"", "eval-error"),
+        ("y..(y + 1) # {plain, \"a\"}", "ok"),
+        ("y..(y + 1) # {\"a\", \"b\"}", "eval-error"),
+        ("{T_typed, plain, y} # {}", "ok"),
+        ("{T_typed, y} # {}", "eval-error"),
+    ] {
+        let body = format!("CONSTANTS T_typed, plain\n{}", counting("0", "x", invariant));
+        for engine in [
+            &SYMBOLIC[..],
+            &["--length=6", "--engine=explicit"],
+            &["--length=6", "--engine=explicit", "--interpret"],
+        ] {
+            check(&body, &config, engine).assert(&json!({"outcome": outcome}), invariant);
+        }
+    }
+}
+
+#[test]
 fn infinite_domains_need_no_bounds() {
     let cases = [
         (spec("x \\in Int /\\ y = x", "x' = x + 1 /\\ y' = y", "x - y < 3"), violated(4)),

@@ -8,6 +8,8 @@
 mod diagnostic;
 #[path = "../../src/ir/mod.rs"]
 mod ir;
+#[path = "../../src/pluscal/mod.rs"]
+mod pluscal;
 #[path = "../../src/resolve/mod.rs"]
 mod resolve;
 #[path = "../../src/source.rs"]
@@ -25,6 +27,19 @@ pub fn tla(bytes: &[u8]) {
     with_text(bytes, |sources, file| {
         let modules = resolve::Modules::load(sources, file, Vec::new(), Default::default());
         resolve::resolve(&modules.map_err(|error| vec![error])?, &[]).map(drop)
+    });
+}
+
+/// Translates each algorithm in the text, and works out how to write that into it.
+pub fn pluscal(bytes: &[u8]) {
+    with_text(bytes, |sources, file| {
+        let text = &sources.get(file).text;
+        for site in syntax::pluscal::Site::all(file, text) {
+            let translation = pluscal::translate(text, &site).map_err(|error| vec![error])?;
+            translation.edits(text, &site).map_err(|error| vec![error])?;
+            let _ = translation.status(text, &site);
+        }
+        Ok(())
     });
 }
 

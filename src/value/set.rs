@@ -8,7 +8,8 @@ use std::cmp::Ordering;
 /// The most elements that a set is listed with.
 const MAX_LISTED: usize = 1 << 22;
 
-/// If any two of some ascending values clash, then two neighbours do.
+/// If any two of some ascending values clash, then two neighbours do; unless one is a typed model
+/// value with an untyped one after it, which TLC lets pass too.
 pub(super) fn check_alike(ascending: &[Value]) -> Result<(), Fault> {
     ascending.windows(2).try_for_each(|pair| pair[0].compare(&pair[1]).map(drop))
 }
@@ -137,9 +138,13 @@ impl Value {
             return Ok(true);
         }
         match (self.is_finite()?, other.is_finite()?) {
-            (true, true) => {
-                Ok(self.cardinality()? == other.cardinality()? && self.is_subset(other)?)
+            (true, true) if self.cardinality()? != other.cardinality()? => Ok(false),
+            // As for two listed sets, only the first elements to differ can clash.
+            (true, true) if matches!(self, Value::Set(_)) || matches!(other, Value::Set(_)) => {
+                let mut pairs = self.elements()?.zip(other.elements()?).map(|(a, b)| a.equals(&b));
+                pairs.find(|is_equal| *is_equal != Ok(true)).unwrap_or(Ok(true))
             }
+            (true, true) => self.is_subset(other),
             (false, false) => Ok(self.is_subset(other)? && other.is_subset(self)?),
             _ => Ok(false),
         }

@@ -204,7 +204,13 @@ pub const SORTS: &[Sort] = &[
             "ENABLED <<n' = $i>>_n",
             "Inner($i)!Low",
         ],
-        partial: &[],
+        partial: &[
+            "$o \\in $o..$o",
+            "$s = {$o, $o}",
+            "$o \\in {$o, $v}",
+            "$v \\in $t",
+            "{$o, $w} = {$o, $w}",
+        ],
         ..NO_VARIABLE
     },
     Sort {

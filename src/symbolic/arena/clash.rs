@@ -33,6 +33,7 @@ pub struct Shapes {
     of_cells: HashMap<CellId, ShapeId>,
     joins: HashMap<(ShapeId, ShapeId), ShapeId>,
     clashes: HashMap<(CellId, CellId), Term>,
+    has_typed_models: bool,
 }
 
 impl Default for Shapes {
@@ -43,6 +44,7 @@ impl Default for Shapes {
             of_cells: Default::default(),
             joins: Default::default(),
             clashes: Default::default(),
+            has_typed_models: false,
         }
     }
 }
@@ -115,6 +117,7 @@ impl Arena {
             Cell::Choice(cases) => self.shape_of_all(cases.iter().map(|case| case.1)),
             Cell::Constant(Value::Model(name)) => {
                 let types = name.model_type().map_or(0, |letter| 1 << (letter & 0x7f).max(8));
+                self.shapes.has_typed_models |= types != 0;
                 self.shapes.add(Shape { types, ..Shape::default() })
             }
             cell => {
@@ -210,6 +213,8 @@ impl Arena {
                 ways.push(self.circuit.all([a.guard, b.guard, clash]));
             }
         }
+        // The evaluator compares neighbours, and an untyped model value may keep a typed one apart.
+        self.is_inexact |= self.shapes.has_typed_models && !ways.is_empty();
         self.circuit.any(ways)
     }
 

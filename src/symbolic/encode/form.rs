@@ -4,7 +4,7 @@ use super::{Encoder, Env};
 use crate::eval::{ErrorKind, Result};
 use crate::ir::env::Bound;
 use crate::ir::{Binder, Binding, ExprId, Kind, Op};
-use crate::symbolic::arena::{Cases, CellId};
+use crate::symbolic::arena::{Cases, CellId, Type};
 use crate::symbolic::circuit::TRUE;
 use crate::value::{Items, Lazy, Value};
 
@@ -127,7 +127,10 @@ impl<'m> Encoder<'m> {
                 Form::Narrowed(source(a), source(b), op == Op::Intersection)
             }
             (Op::Range, &[low, high]) => {
-                Form::Integers(Some(self.cell(low, env)?), Some(self.cell(high, env)?))
+                let ends = [self.cell(low, env)?, self.cell(high, env)?];
+                // They must be integers even where nothing is compared with them.
+                ends.iter().for_each(|&end| drop(self.arena.cases_of_type(end, Type::Integer)));
+                Form::Integers(Some(ends[0]), Some(ends[1]))
             }
             (Op::Subsets, &[base]) => Form::Subsets(source(base)),
             (Op::Seq, &[base]) => Form::Sequences(source(base)),
