@@ -9,6 +9,7 @@ mod control;
 mod diagnostic;
 mod eval;
 mod explicit;
+mod fsp;
 mod ir;
 mod memory;
 mod model;

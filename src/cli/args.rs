@@ -1,6 +1,6 @@
 //! The commands and options.
 
-use super::files::{graph_file, smt_file, trace_file};
+use super::files::{graph_file, report_file, smt_file, trace_file};
 use super::tlc;
 use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
@@ -64,9 +64,11 @@ pub enum Command {
     Compare(Box<Compare>),
     /// Check random behaviours
     Simulate(Box<Simulate>),
+    /// Walk through a model by hand
+    Step(Box<super::step::Step>),
     /// Write the state graph as DOT or SVG
     Graph(Box<Graph>),
-    /// Check a spec's syntax, names and levels
+    /// Check a spec's syntax, names and levels; or list the processes of an FSP file
     Parse(Parse),
     /// Evaluate a constant expression
     Eval(Eval),
@@ -78,12 +80,14 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// A .tla file; the extension may be left off
+    /// A .tla file, whose extension may be left off, or an FSP .lts file
     pub spec: PathBuf,
     #[command(flatten)]
     pub constants: Constants,
     #[command(flatten)]
     pub formulas: Formulas,
+    #[command(flatten)]
+    pub fsp: Fsp,
 
     /// Check behaviours of at most N steps
     #[arg(long, value_name = "N", help_heading = "The search")]
@@ -121,9 +125,8 @@ pub struct Check {
     #[arg(long, hide = true, value_parser = seed, allow_negative_numbers = true)]
     pub seed: Option<u64>,
 
-    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
-    #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
-    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: Files,
     /// Write the solver's formulas and queries as SMT-LIB
     #[arg(long, value_name = "FILE", value_parser = smt_file, help_heading = "Files to write")]
     pub dump_smt: Option<PathBuf>,
@@ -151,9 +154,8 @@ pub struct Induct {
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The proof")]
     pub workers: usize,
 
-    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
-    #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
-    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: Files,
 }
 
 #[derive(Args)]
@@ -184,19 +186,20 @@ pub struct Simulate {
     #[arg(long, help_heading = "The simulation")]
     pub coverage: bool,
 
-    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
-    #[arg(long, value_name = "FILE", value_parser = trace_file, help_heading = "Files to write")]
-    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: Files,
 }
 
 #[derive(Args)]
 pub struct Graph {
-    /// A .tla file; the extension may be left off
+    /// A .tla file, whose extension may be left off, or an FSP .lts file
     pub spec: PathBuf,
     #[command(flatten)]
     pub constants: Constants,
     #[command(flatten)]
     pub formulas: Formulas,
+    #[command(flatten)]
+    pub fsp: Fsp,
 
     /// Write F.dot, or F.svg through Graphviz [default: DOT on the standard output]
     #[arg(short, long, value_name = "FILE", value_parser = graph_file, help_heading = "The graph")]
@@ -227,6 +230,34 @@ pub struct Compare {
     /// The most cores for each engine to use, or `auto` for all
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The search")]
     pub workers: usize,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Files to write")]
+pub struct Files {
+    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
+    #[arg(long, value_name = "FILE", value_parser = trace_file)]
+    pub trace: Option<PathBuf>,
+    /// Write the verdict and its trace as one HTML page
+    #[arg(long, value_name = "F.html", value_parser = report_file)]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "FSP")]
+pub struct Fsp {
+    /// The process, such as SYSTEM or 'BUFFER(3)' [default: the only composite one]
+    #[arg(long, value_name = "P")]
+    pub process: Option<String>,
+    /// Check the progress properties too; without any, that every action keeps occurring
+    #[arg(long)]
+    pub progress: bool,
+    /// Count, or draw, the states that weak bisimulation leaves
+    #[arg(long, alias = "minimize")]
+    pub minimise: bool,
+    /// Check assertions without assuming that choices are fair
+    #[arg(long)]
+    pub unfair: bool,
 }
 
 #[derive(Args)]
@@ -324,7 +355,7 @@ fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 /// TLC's seeds may be negative.
-fn seed(text: &str) -> Result<u64, String> {
+pub fn seed(text: &str) -> Result<u64, String> {
     let signed = || text.parse().map(i64::cast_unsigned);
     text.parse().or_else(|_| signed()).map_err(|error| error.to_string())
 }

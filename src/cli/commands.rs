@@ -1,72 +1,62 @@
 //! What each command does. Nothing here prints, but for the spec's own output.
 
 use super::args::{
-    Check, Command, Common, Constants, DEFAULT_MAX_LEN, EngineChoice, Eval, Formulas, Graph,
+    Check, Command, Common, Constants, DEFAULT_MAX_LEN, EngineChoice, Eval, Files, Formulas, Graph,
     Induct, Parse, Simulate,
 };
-use super::files::{unwritable, write_graph, write_trace};
+use super::files::{unwritable, write, write_graph, write_trace};
 use super::load::{Loader, Result, refusal};
-use super::{compare, translate, typeset};
+use super::{compare, evidence, fsp, step, translate, typeset};
 use crate::check::{self, Search};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator, Printer};
-use crate::explicit::{self, Simulation};
+use crate::explicit::{self, Picture, Simulation};
+use crate::ir::Level;
 use crate::model::{self, Model, Outcome, Verdict};
 use crate::optimisation::Optimisations;
-use crate::report::{Document, comparison::Run, dot};
+use crate::report::{Document, comparison::Run, dot, html, text};
 use crate::source::Sources;
 use crate::symbolic::{self, Diligence};
 use crate::syntax::tla;
-use crate::value::Value;
+use crate::value::{Pretty, Value};
 use std::path::Path;
+use std::time::Instant;
 
 /// All that a command has to say.
 pub struct Answer {
     pub verdict: Verdict,
+    pub products: Products,
+    pub sources: Sources,
+}
+
+/// What a command makes beside its verdict.
+#[derive(Default)]
+pub struct Products {
     /// The result of `eval`.
     pub value: Option<Value>,
     pub document: Option<Document>,
     /// The answers that `compare` got.
     pub runs: Vec<Run>,
-    pub sources: Sources,
+    pub evidence: html::Evidence,
 }
 
 impl From<Verdict> for Answer {
     fn from(verdict: Verdict) -> Self {
-        Answer {
-            verdict,
-            value: None,
-            document: None,
-            runs: Vec::new(),
-            sources: Sources::default(),
-        }
+        Answer { verdict, products: Products::default(), sources: Sources::default() }
     }
 }
 
-pub fn run(command: &Command, common: &Common, control: &Control, printer: Printer) -> Answer {
-    let mut sources = Sources::default();
+pub fn run(
+    command: &Command,
+    common: &Common,
+    (control, printer): (&Control, Printer),
+    started: Instant,
+) -> Answer {
+    let (mut sources, mut products) = (Sources::default(), Products::default());
     let mut loader = Loader::new(&mut sources, common);
-    let (mut value, mut document, mut runs) = (None, None, Vec::new());
-    let result = match command {
-        Command::Simulate(args) => simulate(&mut loader, args, control, printer),
-        Command::Graph(args) => graph(&mut loader, args, control, &mut document),
-        Command::Check(args) => check(&mut loader, args, control, printer),
-        Command::Induct(args) => induct(&mut loader, args, control, printer),
-        Command::Compare(args) => {
-            let verdict;
-            (verdict, runs) = compare::run(args, common, control);
-            Ok(verdict)
-        }
-        Command::Translate(args) => translate::run(&mut loader, args, &mut document),
-        Command::Typeset(args) => typeset::run(&mut loader, args, &mut document),
-        Command::Parse(args) => parse(&mut loader, args),
-        Command::Eval(args) => eval(&mut loader, args, control, printer).map(|result| {
-            value = Some(result);
-            Verdict::safe("")
-        }),
-    };
-    let mut verdict = result.unwrap_or_else(|verdict| *verdict);
+    let mut verdict = dispatch(command, &mut loader, (control, printer), &mut products)
+        .unwrap_or_else(|verdict| *verdict);
     if let (Outcome::Unknown, Some(reason)) = (verdict.outcome, control.reason()) {
         verdict = Verdict {
             length: verdict.length,
@@ -76,7 +66,67 @@ pub fn run(command: &Command, common: &Common, control: &Control, printer: Print
         };
     }
     verdict.diagnostics.splice(0..0, loader.warnings);
-    Answer { verdict, value, document, runs, sources }
+    let (files, shows_coverage) = match command {
+        Command::Check(args) => (Some((&args.spec, &args.files)), args.coverage),
+        Command::Simulate(args) => (Some((&args.spec, &args.files)), args.coverage),
+        Command::Induct(args) => (Some((&args.spec, &args.files)), false),
+        _ => (None, false),
+    };
+    if let Some((spec, Files { trace, report })) = files {
+        let trace = trace.as_ref().zip(verdict.trace.as_ref());
+        let trace = trace.map(|(path, trace)| write_trace(trace, &verdict.summary, path, &sources));
+        let report = report.as_ref().map(|path| {
+            let (title, seconds) = (spec.display().to_string(), started.elapsed().as_secs_f64());
+            write(
+                path,
+                html::page(&title, &verdict, &products.evidence, seconds, &sources).as_bytes(),
+            )
+        });
+        verdict
+            .diagnostics
+            .extend(trace.into_iter().chain(report).filter_map(|written| written.err()));
+    }
+    verdict.coverage.retain(|_| shows_coverage);
+    Answer { verdict, products, sources }
+}
+
+fn dispatch(
+    command: &Command,
+    loader: &mut Loader,
+    (control, printer): (&Control, Printer),
+    products: &mut Products,
+) -> Result<Verdict> {
+    match command {
+        Command::Check(args) if fsp::is_model(&args.spec) => {
+            fsp::check(loader, args, control, products)
+        }
+        Command::Graph(args) if fsp::is_model(&args.spec) => {
+            fsp::graph(loader, args, control, products)
+        }
+        Command::Parse(args) if fsp::is_model(&args.spec) => {
+            fsp::parse(loader, args, control, products)
+        }
+        Command::Step(args) if fsp::is_model(&args.spec) => {
+            fsp::step(loader, args, control, printer)
+        }
+        Command::Check(args) => check(loader, args, (control, printer), products),
+        Command::Simulate(args) => simulate(loader, args, (control, printer), products),
+        Command::Induct(args) => induct(loader, args, (control, printer), products),
+        Command::Graph(args) => graph(loader, args, control, products),
+        Command::Step(args) => walk(loader, args, (control, printer)),
+        Command::Compare(args) => {
+            let verdict;
+            (verdict, products.runs) = compare::run(args, loader.common, control);
+            Ok(verdict)
+        }
+        Command::Translate(args) => translate::run(loader, args, &mut products.document),
+        Command::Typeset(args) => typeset::run(loader, args, &mut products.document),
+        Command::Parse(args) => parse(loader, args),
+        Command::Eval(args) => {
+            products.value = Some(eval(loader, args, control, printer)?);
+            Ok(Verdict::safe(""))
+        }
+    }
 }
 
 fn model(
@@ -110,34 +160,33 @@ fn search(engine: Engine, length: Option<usize>, workers: usize, common: &Common
     }
 }
 
-/// The options that `check` and `simulate` share.
-struct Reporting<'a> {
-    goes_on: bool,
-    coverage: bool,
-    trace: Option<&'a Path>,
-}
-
+/// What `check` and `simulate` share. With `evidence`, there is to be a report.
 fn conclude(
     mut model: Model,
-    (search, reporting): (&Search, Reporting),
+    (search, goes_on): (&Search, bool),
     (control, printer): (&Control, Printer),
+    mut evidence: Option<&mut html::Evidence>,
     sources: &Sources,
 ) -> Verdict {
-    let mut verdict = match reporting.goes_on {
+    // Going on takes what is violated out of the model.
+    evidence.iter_mut().for_each(|evidence| **evidence = evidence::scope(&model, sources));
+    let verdict = match goes_on {
         true => check::check_all(&mut model, control, printer, search),
         false => check::check(&model, &search.context(&model, control, printer), search),
     };
-    verdict.coverage.retain(|_| reporting.coverage);
-    write_trace(&mut verdict, reporting.trace, sources);
+    if let Some(evidence) = evidence.filter(|_| !control.is_stopped()) {
+        evidence.graph = evidence::graph(&model, &verdict);
+    }
     verdict
 }
 
 fn check(
     loader: &mut Loader,
     args: &Check,
-    control: &Control,
-    printer: Printer,
+    (control, printer): (&Control, Printer),
+    products: &mut Products,
 ) -> Result<Verdict> {
+    fsp::refuse_options(&args.fsp)?;
     let mut model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
     if args.depth.is_some() || args.seed.is_some() {
         let warning =
@@ -167,16 +216,15 @@ fn check(
     search.symbolic.max_len = args.max_len.or(engine.and(Some(DEFAULT_MAX_LEN)));
     search.symbolic.coverage =
         Some(if args.coverage { Diligence::Thorough } else { Diligence::Quick });
-    let reporting =
-        Reporting { goes_on: args.goes_on, coverage: args.coverage, trace: args.trace.as_deref() };
-    Ok(conclude(model, (&search, reporting), (control, printer), loader.sources))
+    let evidence = args.files.report.as_ref().and(Some(&mut products.evidence));
+    Ok(conclude(model, (&search, args.goes_on), (control, printer), evidence, loader.sources))
 }
 
 fn simulate(
     loader: &mut Loader,
     args: &Simulate,
-    control: &Control,
-    printer: Printer,
+    (control, printer): (&Control, Printer),
+    products: &mut Products,
 ) -> Result<Verdict> {
     let model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
     // A seed that is short to type, and exact in any reader of JSON.
@@ -184,17 +232,17 @@ fn simulate(
     let simulation = Some(Simulation { runs: args.runs.get(), length: args.length, seed });
     let search =
         Search { simulation, ..search(Engine::Explicit, None, args.workers, loader.common) };
-    let reporting =
-        Reporting { goes_on: args.goes_on, coverage: args.coverage, trace: args.trace.as_deref() };
-    Ok(conclude(model, (&search, reporting), (control, printer), loader.sources))
+    let evidence = args.files.report.as_ref().and(Some(&mut products.evidence));
+    Ok(conclude(model, (&search, args.goes_on), (control, printer), evidence, loader.sources))
 }
 
 fn graph(
     loader: &mut Loader,
     args: &Graph,
     control: &Control,
-    document: &mut Option<Document>,
+    products: &mut Products,
 ) -> Result<Verdict> {
+    fsp::refuse_options(&args.fsp)?;
     let model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
     if model.behaviour.is_none() {
         let error =
@@ -208,9 +256,20 @@ fn graph(
     let counterexample =
         || checked.get_or_init(|| check::check(&model, &context, &search)).trace.as_ref();
     let picture = explicit::draw(&model, &context, (args.length, args.max_states), counterexample);
-    let (Some(picture), Some(mut verdict)) =
-        (picture.map_err(Verdict::of_evaluation)?, checked.into_inner())
-    else {
+    deliver_graph(
+        picture.map_err(Verdict::of_evaluation)?.zip(checked.into_inner()),
+        args,
+        products,
+    )
+}
+
+/// `drawn` is `None` for a graph that is too large.
+pub fn deliver_graph(
+    drawn: Option<(Picture, Verdict)>,
+    args: &Graph,
+    products: &mut Products,
+) -> Result<Verdict> {
+    let Some((picture, verdict)) = drawn else {
         let message = format!(
             "the graph has more than {} states, which is too many to draw",
             args.max_states
@@ -222,17 +281,69 @@ fn graph(
         Some(path) => {
             write_graph(path, &dot::graph(&picture)).map_err(refusal(Outcome::UsageError))?
         }
-        None => *document = Some(Document { field: "dot", text: dot::graph(&picture) }),
+        None => products.document = Some(Document::new("dot", dot::graph(&picture))),
     }
-    verdict.coverage.clear();
     Ok(verdict)
+}
+
+fn walk(
+    loader: &mut Loader,
+    args: &step::Step,
+    (control, printer): (&Control, Printer),
+) -> Result<Verdict> {
+    fsp::refuse_options(&args.fsp)?;
+    let model = model(loader, (&args.spec, &args.constants, &args.formulas), control)?;
+    if model.behaviour.is_none() {
+        let error =
+            Diagnostic::error(None, "the model names no behaviour, so there is nothing to walk");
+        return Err(refusal(Outcome::ConfigError)(error));
+    }
+    let context = Context::new(&model.program, control, printer);
+    let mut judge = model::Judge::new(&model, &context);
+    judge.check_assumptions(&model.assumptions, "assumption")?;
+    // Names are resolved with the whole spec, so that is read again for each expression.
+    let value = |loader: &mut Loader, text: &str, path: &[model::Step]| -> Result<Value> {
+        let loaded = loader.load(Some(&args.spec), &args.constants, &args.formulas, Some(text));
+        loader.warnings.clear();
+        let (spec, setup) = loaded?;
+        let expr = *spec.expressions.last().expect("an expression was given");
+        let program =
+            Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))?.program;
+        if !program.variables.iter().map(|one| &one.name).eq(model
+            .program
+            .variables
+            .iter()
+            .map(|one| &one.name))
+        {
+            return Err(refusal(Outcome::UsageError)(Diagnostic::error(
+                None,
+                "the spec's variables have changed since the walk began",
+            )));
+        }
+        let context = Context::new(&program, control, printer);
+        let mut evaluator = Evaluator::new(&context);
+        evaluator.level = path.len();
+        match path {
+            [.., before, last] if program.facts(expr).level == Level::Action => {
+                evaluator.enter_step(&before.1, &last.1)
+            }
+            [.., last] => evaluator.enter_state(&last.1),
+            [] => {}
+        }
+        Ok(evaluator.value(expr).map_err(Verdict::of_evaluation)?.canonical())
+    };
+    let evaluate = |loader: &mut Loader, text: &str, path: &[model::Step]| {
+        let value = value(loader, text, path).map_err(|verdict| verdict.diagnostics)?;
+        Ok(Pretty { value: &value, column: 0, width: text::WIDTH }.to_string())
+    };
+    step::run(args, (&mut judge, &evaluate), loader, (control, printer))
 }
 
 fn induct(
     loader: &mut Loader,
     args: &Induct,
-    control: &Control,
-    printer: Printer,
+    (control, printer): (&Control, Printer),
+    products: &mut Products,
 ) -> Result<Verdict> {
     let (spec, mut setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
     setup.implied = Some(args.implies.iter().map(|name| loader.name("implies", name)).collect());
@@ -261,7 +372,7 @@ fn induct(
         verdict = Verdict { engine: verdict.engine, ..step };
     }
     verdict.length = None;
-    write_trace(&mut verdict, args.trace.as_deref(), loader.sources);
+    products.evidence = evidence::scope(&model, loader.sources);
     Ok(verdict)
 }
 

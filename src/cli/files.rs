@@ -1,7 +1,7 @@
 //! The files that a command is asked to write. None may replace one that the user wrote.
 
 use crate::diagnostic::Diagnostic;
-use crate::model::Verdict;
+use crate::model::Trace;
 use crate::report::{itf::Itf, module};
 use crate::source::Sources;
 use atomic_write_file::AtomicWriteFile;
@@ -35,9 +35,16 @@ pub fn trace_file(text: &str) -> Result<PathBuf, String> {
 
 /// Leaving out this option's value must not overwrite the spec that follows it.
 pub fn smt_file(text: &str) -> Result<PathBuf, String> {
-    match text.ends_with(".tla") || text.ends_with(".cfg") {
+    match ["tla", "cfg", "lts"].iter().any(|extension| has_extension(text.as_ref(), extension)) {
         true => Err("this would overwrite a spec or a configuration".into()),
         false => Ok(text.into()),
+    }
+}
+
+pub fn report_file(text: &str) -> Result<PathBuf, String> {
+    match ["html", "htm"].iter().any(|extension| has_extension(text.as_ref(), extension)) {
+        true => Ok(text.into()),
+        false => Err("the name must end in .html".into()),
     }
 }
 
@@ -71,17 +78,27 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     written.map_err(|error| unwritable(path, error))
 }
 
-pub fn write_trace(verdict: &mut Verdict, path: Option<&Path>, sources: &Sources) {
-    if let (Some(path), Some(trace)) = (path, &verdict.trace) {
-        let text = match has_extension(path, "tla") {
-            true => module::trace(stem(path), trace, &verdict.summary),
-            false => {
-                serde_json::to_string_pretty(&Itf((trace, sources))).expect("every key is a string")
-                    + "\n"
-            }
-        };
-        verdict.diagnostics.extend(write(path, text.as_bytes()).err());
-    }
+/// A module gets the `summary` as a comment.
+pub fn write_trace(
+    trace: &Trace,
+    summary: &str,
+    path: &Path,
+    sources: &Sources,
+) -> Result<(), Diagnostic> {
+    let text = match has_extension(path, "tla") {
+        true if trace.is_of_actions => {
+            return Err(Diagnostic::error(
+                None,
+                "an FSP trace can only be written as ITF, to F.itf.json",
+            ));
+        }
+        true => module::trace(stem(path), trace, summary),
+        false => {
+            serde_json::to_string_pretty(&Itf((trace, sources))).expect("every key is a string")
+                + "\n"
+        }
+    };
+    write(path, text.as_bytes())
 }
 
 pub fn write_graph(path: &Path, dot: &str) -> Result<(), Diagnostic> {

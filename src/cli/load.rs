@@ -1,7 +1,6 @@
 //! From paths and options to a resolved spec with its set-up.
 
 use super::args::{Common, Constants, Formulas};
-use super::unsupported;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Outcome, Setup, Verdict};
 use crate::pluscal::{self, Prepared};
@@ -72,7 +71,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn read(&mut self, path: &Path, outcome: Outcome) -> Result<FileId> {
+    pub fn read(&mut self, path: &Path, outcome: Outcome) -> Result<FileId> {
         let unreadable = |error| {
             let error = Diagnostic::error(None, format!("cannot read {}: {error}", path.display()));
             suggesting_neighbour(error, path)
@@ -81,8 +80,11 @@ impl<'a> Loader<'a> {
     }
 
     pub fn read_spec(&mut self, path: &Path) -> Result<FileId> {
-        if let Some(error) = unsupported::fsp(path) {
-            return Err(refusal(Outcome::Unsupported)(error));
+        if super::fsp::is_model(path) {
+            let error = Diagnostic::error(None, "this command is not supported for an FSP model");
+            return Err(refusal(Outcome::Unsupported)(
+                error.with_help("`check`, `step`, `graph` and `parse` take one"),
+            ));
         }
         let file = with_extension(path, "tla");
         let mistake = match path.extension() {
@@ -112,6 +114,7 @@ impl<'a> Loader<'a> {
             Some(path) => self.read_spec(path)?,
             None => self.sources.add("<no spec>", "---- MODULE Expression ----\n===="),
         };
+        self.expressions.clear();
         let mut config = self.config(path, constants)?;
         self.override_formulas(&mut config, formulas);
         let mut names = Vec::new();

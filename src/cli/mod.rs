@@ -3,13 +3,16 @@
 mod args;
 mod commands;
 mod compare;
+mod evidence;
 mod files;
+mod fsp;
+mod itf;
 mod load;
 mod output;
+mod step;
 mod tlc;
 mod translate;
 mod typeset;
-mod unsupported;
 mod watch;
 
 use crate::diagnostic::Diagnostic;

@@ -1,7 +1,7 @@
 //! An answer as the bytes to print. Making them can take as long as any other phase, so it happens
 //! under the limits, and nothing is printed before all is made.
 
-use super::commands::Answer;
+use super::commands::{Answer, Products};
 use crate::memory;
 use crate::model::Outcome;
 use crate::report::{comparison, json, text};
@@ -42,13 +42,13 @@ impl Output {
 }
 
 fn render_json(answer: &Answer, seconds: f64, [out, ..]: &mut [Vec<u8>; 3]) -> io::Result<()> {
-    let Answer { verdict, value, document, runs, sources } = answer;
+    let Answer { verdict, products: Products { value, document, runs, .. }, sources } = answer;
     let results = (value.as_ref(), document.as_ref());
     writeln!(out, "{}", json::answer(verdict, results, runs, (seconds, memory::peak()), sources))
 }
 
 fn render_text(
-    Answer { verdict, value, document, runs, sources }: &Answer,
+    Answer { verdict, products: Products { value, document, runs, .. }, sources }: &Answer,
     seconds: f64,
     [traces, errors, out]: &mut [Vec<u8>; 3],
 ) -> io::Result<()> {

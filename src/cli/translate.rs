@@ -69,7 +69,7 @@ pub fn run(
     if !args.write {
         let module = apply(text.as_bytes(), &edits);
         let text = String::from_utf8(module).expect("it is made of whole characters");
-        *document = Some(Document { field: "module", text });
+        *document = Some(Document::new("module", text));
         return Ok(Verdict::safe(""));
     }
     let path = Path::new(name);

@@ -32,10 +32,13 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
     }
     let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
         .expect("the template is valid");
-    let bar = ProgressBar::new_spinner().with_style(style);
+    let bar = match command {
+        Command::Step(_) => ProgressBar::hidden(),
+        _ => ProgressBar::new_spinner().with_style(style),
+    };
     // The processes that `compare` starts keep to the limits, each for itself.
     let has_limits = !matches!(command, Command::Compare(_));
-    let mut may_advise = matches!(&command, Command::Check(check) if check.length.is_none() && check.engine == EngineChoice::Auto);
+    let mut may_advise = matches!(&command, Command::Check(check) if check.length.is_none() && !super::fsp::is_model(&check.spec) && check.engine == EngineChoice::Auto);
     let (sender, answers) = mpsc::channel();
     let work = {
         let (control, common, bar) = (control.clone(), common.clone(), bar.clone());
@@ -47,7 +50,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
                     false => writeln!(std::io::stdout(), "{line}"),
                 });
             };
-            let answer = commands::run(&command, &common, &control, &print);
+            let answer = commands::run(&command, &common, (&control, &print), started);
             let _ = sender.send(Output::of(&answer, common.json, started));
         }
     };

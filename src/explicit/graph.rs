@@ -3,7 +3,7 @@
 use super::heap::Word;
 use super::system::Labels;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Graph {
     /// The initial states are those below this.
     pub initial: u32,
@@ -20,14 +20,19 @@ pub struct Edge {
 }
 
 impl Graph {
+    /// None for a state that was not expanded.
+    #[inline]
+    pub fn edges_of(&self, state: u32) -> &[Edge] {
+        let index = state as usize;
+        self.ends.get(index).map_or(&[], |&end| {
+            &self.edges[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+        })
+    }
+
     /// The stuttering step, and then those of the actions.
     #[inline]
     pub fn steps(&self, state: u32) -> impl Iterator<Item = Edge> {
-        let index = state as usize;
-        let edges = self.ends.get(index).map_or(&[][..], |&end| {
-            &self.edges[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
-        });
-        let stuttering = Edge { target: state, label: self.labels[index].stuttering };
-        std::iter::once(stuttering).chain(edges.iter().copied())
+        let stuttering = Edge { target: state, label: self.labels[state as usize].stuttering };
+        std::iter::once(stuttering).chain(self.edges_of(state).iter().copied())
     }
 }

@@ -18,15 +18,21 @@ mod system;
 
 pub use picture::{Picture, draw};
 pub use simulate::{Simulation, simulate};
+// For the systems that are not TLA+.
+pub use crew::Crew;
+pub use graph::{Edge, Graph};
+pub use heap::Word;
+pub use liveness::{Position, satisfying};
+pub use search::{Ending, Options as SearchOptions, Search};
+pub use symmetry::digest;
+pub use system::{Arrival, Batch, Explorer, Fault, Labels};
 
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Error, ErrorKind, State, Witnesses};
 use crate::model::{Coverage, Failure, Judge, Model, Outcome, Verdict};
 use crate::race::Finding;
-use crew::Crew;
 use explorer::{Compiled, Worker};
 use liveness::Checker;
-use search::{Ending, Search};
 
 /// Liveness is checked on the graph so far at this many states, and at each fourfold of it, so that
 /// a violation is found even where the states never end.

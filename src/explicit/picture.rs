@@ -20,6 +20,19 @@ pub struct Picture {
     pub highlighted: Vec<usize>,
 }
 
+impl Picture {
+    /// Gathers the actions of the steps that join the same states.
+    pub fn grouped(
+        steps: impl IntoIterator<Item = (usize, usize, Action)>,
+    ) -> Vec<(usize, usize, Vec<Action>)> {
+        let mut groups = IndexMap::<_, Vec<Action>, RandomState>::default();
+        steps.into_iter().for_each(|(source, target, action)| {
+            groups.entry((source, target)).or_default().push(action)
+        });
+        groups.into_iter().map(|((source, target), actions)| (source, target, actions)).collect()
+    }
+}
+
 /// `None` if there are more than `most` states. A state whose successors cannot be generated is
 /// drawn without any. `counterexample` is called once the graph is known to be small.
 pub fn draw<'t>(
@@ -64,24 +77,16 @@ pub fn draw<'t>(
     }
 
     let states: Vec<_> = found.values().map(|(state, _)| heap.export_state(state)).collect();
-    let mut labelled = IndexMap::<_, Vec<Action>, RandomState>::default();
-    for (source, target, action, state) in
-        steps.into_iter().unique_by(|step| (step.0, step.1, step.2))
-    {
+    let steps = steps.into_iter().unique_by(|step| (step.0, step.1, step.2));
+    let steps = Picture::grouped(steps.map(|(source, target, action, state)| {
         worker.judge.evaluator.level = found[source].1;
-        let action = worker.judge.label(action, &states[source], &heap.export_state(&state));
-        labelled.entry((source, target)).or_default().push(action);
-    }
+        (source, target, worker.judge.label(action, &states[source], &heap.export_state(&state)))
+    }));
     let mut highlighted = Vec::new();
-    if let Some(trace) = counterexample() {
-        let back = trace.lasso.iter().map(|lasso| &trace.states[lasso.back_to]);
-        for (state, depth) in trace.states.iter().chain(back).zip(1..) {
-            let fingerprint = worker.identify(&state.values, depth).ok();
-            highlighted
-                .extend(fingerprint.and_then(|fingerprint| found.get_index_of(&fingerprint)));
-        }
+    for (state, depth) in counterexample().into_iter().flat_map(Trace::with_return).zip(1..) {
+        let fingerprint = worker.identify(&state.values, depth).ok();
+        highlighted.extend(fingerprint.and_then(|fingerprint| found.get_index_of(&fingerprint)));
     }
-    let steps = labelled.into_iter().map(|((source, target), actions)| (source, target, actions));
     let variables = model.program.variables.clone();
-    Ok(Some(Picture { variables, states, initial, steps: steps.collect(), highlighted }))
+    Ok(Some(Picture { variables, states, initial, steps, highlighted }))
 }

@@ -54,7 +54,7 @@ impl<'m> Judge<'m> {
         Judge { model, evaluator: Evaluator::new(context), hypothesis: None }
     }
 
-    fn behaviour(&self) -> Behaviour {
+    pub(super) fn behaviour(&self) -> Behaviour {
         self.model.behaviour.expect("only a model with behaviours has states")
     }
 
@@ -230,10 +230,12 @@ impl<'m> Judge<'m> {
             }
         };
         match failure {
-            Failure::Violated(Property { name, is_invariant, .. }) => {
-                let kind = if is_invariant { "invariant" } else { "property" };
-                let summary = format!("the {kind} {name} is violated {when}");
-                Verdict { violated: Some(name), ..Verdict::new(Outcome::SafetyViolated, summary) }
+            Failure::Violated(property) => {
+                let summary = format!("the {property} is violated {when}");
+                Verdict {
+                    violated: Some(property.name),
+                    ..Verdict::new(Outcome::SafetyViolated, summary)
+                }
             }
             Failure::Deadlock => {
                 Verdict::new(Outcome::Deadlock, format!("no action is enabled {when}"))
@@ -272,6 +274,7 @@ impl<'m> Judge<'m> {
             variables: self.model.program.variables.clone(),
             states: states.collect(),
             lasso: None,
+            is_of_actions: false,
         }
     }
 
@@ -293,7 +296,7 @@ impl<'m> Judge<'m> {
         self.action(label, next)
     }
 
-    fn action(&self, label: Option<Label>, whole: ExprId) -> Action {
+    pub(super) fn action(&self, label: Option<Label>, whole: ExprId) -> Action {
         let (name, span) = self.name_of(whole);
         let Some(Label { def, arguments, span }) = label else {
             return Action { name, arguments: Vec::new(), span };

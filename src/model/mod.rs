@@ -11,6 +11,7 @@ mod judge;
 mod lasso;
 mod temporal;
 mod verdict;
+mod walk;
 
 pub use actions::{Actions, Coverage};
 pub use conjunct::Conjunct;
@@ -19,7 +20,8 @@ pub use induction::Induction;
 pub use judge::{Failure, IN_TEMPORAL, Judge};
 pub use lasso::Lasso;
 pub use temporal::{Formula, Goal, Liveness};
-pub use verdict::{Action, Loop, Outcome, Simulated, Trace, TraceState, Verdict};
+pub use verdict::{Action, Loop, Outcome, Simulated, Trace, TraceState, Verdict, steps};
+pub use walk::{Step, Steps, Walk};
 
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
@@ -71,6 +73,12 @@ pub struct Property {
     pub is_invariant: bool,
     pub scope: Scope,
     pub expr: ExprId,
+}
+
+impl std::fmt::Display for Property {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", if self.is_invariant { "invariant" } else { "property" }, self.name)
+    }
 }
 
 /// Where a property must hold.

@@ -16,6 +16,9 @@ pub enum Formula {
     Or(Vec<Formula>),
     Always(Box<Formula>),
     Eventually(Box<Formula>),
+    /// Only FSP has this and `Until`.
+    Next(Box<Formula>),
+    Until(Box<[Formula; 2]>),
 }
 
 /// A state predicate or an action. A position of a behaviour is a state with the step from it.
@@ -57,12 +60,28 @@ impl Formula {
         Formula::Eventually(self.into())
     }
 
+    /// `W`: as `Until`, but the goal need never come.
+    pub fn unless(self, goal: Formula) -> Formula {
+        Formula::Or(vec![self.clone().always(), Formula::Until([self, goal].into())])
+    }
+
     pub fn is_temporal(&self) -> bool {
         match self {
             Formula::Atom(_) => false,
             Formula::Not(inner) => inner.is_temporal(),
             Formula::And(items) | Formula::Or(items) => items.iter().any(Formula::is_temporal),
-            Formula::Always(_) | Formula::Eventually(_) => true,
+            _ => true,
+        }
+    }
+
+    /// The truth of a formula that is not temporal, from that of each atom.
+    pub fn holds(&self, atoms: &[bool]) -> bool {
+        match self {
+            Formula::Atom(atom) => atoms[*atom],
+            Formula::Not(inner) => !inner.holds(atoms),
+            Formula::And(items) => items.iter().all(|item| item.holds(atoms)),
+            Formula::Or(items) => items.iter().any(|item| item.holds(atoms)),
+            _ => unreachable!("the formula is not temporal"),
         }
     }
 
@@ -83,6 +102,19 @@ impl Formula {
                 let last = inner.along(positions, back_to).iter().rposition(|&is| is == deciding);
                 let is_ahead = |at: usize| last.is_some_and(|last| last >= at.min(back_to));
                 (0..positions.len()).map(|at| is_ahead(at) == deciding).collect()
+            }
+            Formula::Next(inner) => {
+                let inner = inner.along(positions, back_to);
+                inner[1..].iter().copied().chain([inner[back_to]]).collect()
+            }
+            Formula::Until(sides) => {
+                let [holds, mut truths] =
+                    sides.each_ref().map(|side| side.along(positions, back_to));
+                // The first pass settles the start of the loop, and the second all the rest.
+                for at in (0..positions.len()).rev().cycle().take(2 * positions.len()) {
+                    truths[at] |= holds[at] && *truths.get(at + 1).unwrap_or(&truths[back_to]);
+                }
+                truths
             }
         }
     }

@@ -88,6 +88,28 @@ pub struct Trace {
     pub variables: Vec<Variable>,
     pub states: Vec<TraceState>,
     pub lasso: Option<Loop>,
+    /// As in FSP, the actions tell the story, and the variables are the states of components.
+    pub is_of_actions: bool,
+}
+
+impl Trace {
+    /// The fields of a state's `ALIAS`, or else the variables.
+    pub fn shown(&self, index: usize) -> Vec<(&str, &Value)> {
+        let state = &self.states[index];
+        match state.alias.as_ref().and_then(|alias| alias.pairs().ok()) {
+            Some(fields) => fields
+                .filter_map(|(name, value)| Some((name.as_str().ok()?.text(), value)))
+                .collect(),
+            None => {
+                self.variables.iter().map(|variable| &*variable.name).zip(&state.values).collect()
+            }
+        }
+    }
+
+    /// The states, and for a lasso the one that it goes back to.
+    pub fn with_return(&self) -> impl Iterator<Item = &TraceState> {
+        self.states.iter().chain(self.lasso.iter().map(|lasso| &self.states[lasso.back_to]))
+    }
 }
 
 /// How a behaviour goes on after the last state of its trace.
@@ -124,7 +146,7 @@ impl std::fmt::Display for Action {
     }
 }
 
-pub(super) fn steps(count: usize) -> String {
+pub fn steps(count: usize) -> String {
     format!("{count} step{}", if count == 1 { "" } else { "s" })
 }
 

@@ -40,7 +40,7 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     coverage: Vec<Covered<'a>>,
     #[serde(flatten)]
-    document: BTreeMap<&'static str, &'a str>,
+    document: BTreeMap<&'static str, serde_json::Value>,
     diagnostics: Vec<Message<'a>>,
 }
 
@@ -171,7 +171,15 @@ pub fn answer(
                 distinct: action.counts.map(|counts| counts.1),
             })
             .collect(),
-        document: document.map(|document| (document.field, &*document.text)).into_iter().collect(),
+        document: document
+            .map(|document| {
+                (
+                    document.field,
+                    document.data.clone().unwrap_or_else(|| document.text.as_str().into()),
+                )
+            })
+            .into_iter()
+            .collect(),
         trace: verdict.trace.as_ref().map(|trace| Itf((trace, sources))),
         diagnostics: verdict
             .diagnostics

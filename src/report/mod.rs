@@ -1,10 +1,12 @@
-//! Verdicts as text, JSON, ITF, TLA+ and DOT. Nothing here decides anything, and nothing else formats them.
+//! Verdicts as text, JSON, ITF, TLA+, DOT and HTML. Nothing here decides anything, and nothing else formats them.
 
 pub mod comparison;
 pub mod dot;
+pub mod html;
 pub mod itf;
 pub mod json;
 pub mod module;
+pub mod processes;
 pub mod text;
 
 use crate::control::Engine;
@@ -48,4 +50,12 @@ pub struct Document {
     /// Its name in the JSON answer.
     pub field: &'static str,
     pub text: String,
+    /// What the JSON answer holds in place of the text.
+    pub data: Option<serde_json::Value>,
+}
+
+impl Document {
+    pub fn new(field: &'static str, text: String) -> Document {
+        Document { field, text, data: None }
+    }
 }

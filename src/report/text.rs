@@ -3,12 +3,15 @@
 use super::{collision_chance, engine_name, outcome_name};
 use crate::control::Counts;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::model::{Action, Coverage, Loop, Outcome, Simulated, Trace, Verdict};
+use crate::eval::State;
+use crate::ir::Variable;
+use crate::model::{Action, Coverage, Loop, Outcome, Simulated, Steps, Trace, TraceState, Verdict};
 use crate::source::{Sources, Span};
-use crate::value::{Pretty, Value};
+use crate::value::Pretty;
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use console::style;
 use indicatif::HumanCount;
+use itertools::Itertools;
 use std::io::{self, Write};
 
 /// Values are broken into lines at this column.
@@ -109,41 +112,88 @@ fn with_plain_breaks(text: &str) -> String {
     plain
 }
 
-/// Each state is a TLA+ formula, in which `*` marks the variables that the step changed.
-pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Result<()> {
-    let heading = |lead: String, action: &Action| {
-        let place = sources.locate(action.span);
-        let place = style(format!("({}:{})", place.file, place.line)).dim();
-        format!("{}  {place}", style(format!("{lead}: {action}")).bold())
-    };
-    let mut before = Vec::new();
-    for (index, state) in trace.states.iter().enumerate() {
-        writeln!(out, "{}", heading(format!("State {}", index + 1), &state.action))?;
-        let shown: Vec<(&str, &Value)> = match state
-            .alias
-            .as_ref()
-            .and_then(|alias| alias.pairs().ok())
-        {
-            Some(fields) => fields
-                .filter_map(|(name, value)| Some((name.as_str().ok()?.text(), value)))
-                .collect(),
-            None => {
-                trace.variables.iter().map(|variable| &*variable.name).zip(&state.values).collect()
-            }
-        };
-        for (position, &(name, value)) in shown.iter().enumerate() {
-            let has_changed = index > 0 && before.get(position) != Some(&(name, value));
-            let lead = format!("{} /\\ {name} = ", if has_changed { '*' } else { ' ' });
-            let line =
-                style(format!("{lead}{}", Pretty { value, column: lead.len(), width: WIDTH }));
-            writeln!(out, "{}", if has_changed { line.yellow() } else { line })?;
-        }
-        writeln!(out)?;
-        before = shown;
+fn heading(lead: String, action: &Action, sources: &Sources) -> String {
+    let place = sources.locate(action.span);
+    let place = style(format!("({}:{})", place.file, place.line)).dim();
+    format!("{}  {place}", style(format!("{lead}: {action}")).bold())
+}
+
+/// A state as a TLA+ formula, in which `*` marks the variables that the step changed.
+fn state(out: &mut impl Write, trace: &Trace, index: usize, sources: &Sources) -> io::Result<()> {
+    writeln!(
+        out,
+        "{}",
+        heading(format!("State {}", index + 1), &trace.states[index].action, sources)
+    )?;
+    let before = trace.shown(index.saturating_sub(1));
+    for (position, (name, value)) in trace.shown(index).into_iter().enumerate() {
+        let has_changed = before.get(position) != Some(&(name, value));
+        let lead = format!(
+            "{} {}{name} = ",
+            if has_changed { '*' } else { ' ' },
+            if trace.is_of_actions { "" } else { "/\\ " }
+        );
+        let line = style(format!("{lead}{}", Pretty { value, column: lead.len(), width: WIDTH }));
+        writeln!(out, "{}", if has_changed { line.yellow() } else { line })?;
     }
+    writeln!(out)
+}
+
+/// The variables that differ in two states, with their values in the second.
+fn changes(variables: &[Variable], before: Option<&State>, after: &State) -> String {
+    let changed =
+        (0..after.len()).filter(|&at| before.is_none_or(|before| before[at] != after[at]));
+    changed.map(|at| format!("{} = {}", variables[at].name, after[at].brief())).join(", ")
+}
+
+/// Numbered actions in a column, each with a remark beside it.
+fn numbered(
+    out: &mut impl Write,
+    rows: &[(String, String)],
+    from: usize,
+    all: &[(String, String)],
+) -> io::Result<()> {
+    let width = all.iter().map(|row| row.0.chars().count()).fold(0, usize::max).min(WIDTH / 2);
+    (from + 1..).zip(rows).try_for_each(|(number, (action, remark))| {
+        let line = format!("{number:4}  {action:width$}  {}", style(remark).dim());
+        writeln!(out, "{}", console::truncate_str(line.trim_end(), 2 * WIDTH, "..."))
+    })
+}
+
+/// One line for each action, with the components that it moves.
+fn actions(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
+    let closing = trace
+        .lasso
+        .iter()
+        .filter_map(|lasso| Some((lasso.action.as_ref()?, &trace.states[lasso.back_to].values)));
+    let steps =
+        trace.states.iter().skip(1).map(|state| (&state.action, &state.values)).chain(closing);
+    let row = |((action, after), before): ((&Action, _), &TraceState)| {
+        (action.to_string(), changes(&trace.variables, Some(&before.values), after))
+    };
+    let rows = steps.zip(&trace.states).map(row).collect_vec();
+    let (lead, cycle) =
+        rows.split_at(trace.lasso.as_ref().map_or(rows.len(), |lasso| lasso.back_to));
+    numbered(out, lead, 0, &rows)?;
+    if !cycle.is_empty() {
+        writeln!(out, "{}", style("and then, for ever:").bold())?;
+        numbered(out, cycle, lead.len(), &rows)?;
+    }
+    if rows.is_empty() { Ok(()) } else { writeln!(out) }
+}
+
+pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Result<()> {
+    if trace.is_of_actions {
+        return actions(out, trace);
+    }
+    (0..trace.states.len()).try_for_each(|index| state(out, trace, index, sources))?;
     match &trace.lasso {
         Some(Loop { back_to, action: Some(action) }) => {
-            writeln!(out, "{}\n", heading(format!("Back to state {}", back_to + 1), action))
+            writeln!(
+                out,
+                "{}\n",
+                heading(format!("Back to state {}", back_to + 1), action, sources)
+            )
         }
         Some(_) => writeln!(
             out,
@@ -154,9 +204,33 @@ pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Resu
     }
 }
 
-/// A table of the actions.
-pub fn coverage(out: &mut impl Write, actions: &[Coverage], sources: &Sources) -> io::Result<()> {
-    let Some(first) = actions.first() else { return Ok(()) };
+/// The end of a walk: its state, the remarks on it, and the first steps from it.
+pub fn standpoint(
+    out: &mut impl Write,
+    trace: &Trace,
+    remarks: &[String],
+    (steps, most): (&Steps, usize),
+    sources: &Sources,
+) -> io::Result<()> {
+    trace.states.len().checked_sub(1).map_or(Ok(()), |last| state(out, trace, last, sources))?;
+    remarks.iter().try_for_each(|remark| writeln!(out, "{}", style(remark).red().bold()))?;
+    let here = trace.states.last().map(|last| &last.values);
+    let rows = steps
+        .all
+        .iter()
+        .take(most)
+        .map(|(action, state)| (action.to_string(), changes(&trace.variables, here, state)))
+        .collect_vec();
+    numbered(out, &rows, 0, &rows)?;
+    match steps.all.len() - rows.len() {
+        0 if rows.is_empty() && steps.gap.is_none() => writeln!(out, "No step is possible."),
+        0 => Ok(()),
+        more => writeln!(out, "      and {more} more, which `state` lists"),
+    }
+}
+
+/// The head of a table of the actions, and then its rows.
+pub fn coverage_rows(actions: &[Coverage], sources: &Sources) -> Vec<[String; 4]> {
     let cells = |action: &Coverage| {
         let place = sources.locate(action.span);
         let (steps, states) = match (action.counts, action.occurs) {
@@ -168,12 +242,15 @@ pub fn coverage(out: &mut impl Write, actions: &[Coverage], sources: &Sources) -
         };
         [action.name.to_string(), format!("{}:{}", place.file, place.line), steps, states]
     };
-    let head = match first.counts {
-        Some(_) => ["action", "place", "steps", "new states"],
-        None => ["action", "place", "occurs", ""],
-    };
-    let rows: Vec<_> =
-        std::iter::once(head.map(String::from)).chain(actions.iter().map(cells)).collect();
+    let head = actions.first().map(|first| match first.counts {
+        Some(_) => ["action", "place", "steps", "new states"].map(String::from),
+        None => ["action", "place", "occurs", ""].map(String::from),
+    });
+    head.into_iter().chain(actions.iter().map(cells)).collect()
+}
+
+pub fn coverage(out: &mut impl Write, actions: &[Coverage], sources: &Sources) -> io::Result<()> {
+    let rows = coverage_rows(actions, sources);
     let [a, b, c, d] = [0, 1, 2, 3]
         .map(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max));
     for [name, place, steps, states] in &rows {
@@ -183,7 +260,7 @@ pub fn coverage(out: &mut impl Write, actions: &[Coverage], sources: &Sources) -
             format!("{name:a$}  {place:b$}  {steps:>c$}  {states:>d$}").trim_end()
         )?;
     }
-    writeln!(out)
+    if rows.is_empty() { Ok(()) } else { writeln!(out) }
 }
 
 pub fn counts(counts: Counts) -> String {

@@ -169,6 +169,7 @@ fn along(circuit: &mut Circuit, formula: &Formula, positions: &[Position]) -> Ve
         Formula::Not(inner) => {
             return along(circuit, inner, positions).into_iter().map(|term| !term).collect();
         }
+        Formula::Next(_) | Formula::Until(_) => unreachable!("TLA+ has no such operator"),
         Formula::And(items) | Formula::Or(items) => {
             for item in items {
                 for (truth, term) in truths.iter_mut().zip(along(circuit, item, positions)) {

@@ -2,6 +2,7 @@
 
 pub mod annotation;
 pub mod config;
+pub mod fsp;
 pub mod pluscal;
 #[cfg(test)]
 mod tests;

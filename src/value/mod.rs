@@ -90,23 +90,27 @@ impl Value {
         matches!(self, Value::Set(_) | Value::Lazy(_))
     }
 
-    /// Whether a string anywhere in this value passes a test.
-    pub fn has_string(&self, test: &impl Fn(Str) -> bool) -> bool {
-        let any = |values: &[Value]| values.iter().any(|value| value.has_string(test));
-        match self {
-            Value::Str(string) => test(*string),
-            Value::Set(items) | Value::Tuple(items) => any(items),
-            Value::Function(function) => any(function.keys()) || any(function.values()),
-            Value::Lazy(lazy) => match &**lazy {
-                Lazy::Subsets(base) | Lazy::Sequences(base) => base.has_string(test),
-                Lazy::Functions(keys, sets) => any(keys) || any(sets),
-                Lazy::WideFunctions(domain, range) => {
-                    domain.has_string(test) || range.has_string(test)
-                }
+    /// Whether this value, or one anywhere in it, passes a test.
+    pub fn has_part(&self, test: &impl Fn(&Value) -> bool) -> bool {
+        let any = |values: &[Value]| values.iter().any(|value| value.has_part(test));
+        test(self)
+            || match self {
+                Value::Set(items) | Value::Tuple(items) => any(items),
+                Value::Function(function) => any(function.keys()) || any(function.values()),
+                Value::Lazy(lazy) => match &**lazy {
+                    Lazy::Subsets(base) | Lazy::Sequences(base) => base.has_part(test),
+                    Lazy::Functions(keys, sets) => any(keys) || any(sets),
+                    Lazy::WideFunctions(domain, range) => {
+                        domain.has_part(test) || range.has_part(test)
+                    }
+                    _ => false,
+                },
                 _ => false,
-            },
-            _ => false,
-        }
+            }
+    }
+
+    pub fn has_string(&self, test: &impl Fn(Str) -> bool) -> bool {
+        self.has_part(&|part| matches!(part, Value::Str(string) if test(*string)))
     }
 
     /// The form that a value takes inside another one, or in a state: listed, if it can be.

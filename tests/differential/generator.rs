@@ -3,6 +3,8 @@
 //! Most random actions fail or stand still at once, so a first search looks for a deep state, and
 //! the actions are drawn again if it finds none. And a random invariant mostly fails early or never,
 //! so half of the specs *aim* at that state: an engine that loses one behaviour then says `ok`.
+//!
+//! The hidden parts of a spec make symcheck evaluate all that TLC does. See `tlc.rs`.
 
 use crate::grammar::*;
 use crate::tree::Tree;
@@ -11,12 +13,13 @@ use fastrand::Rng;
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-/// Marks where a guard can be made a plain value. See `tlc.rs`.
-pub const AS_VALUE: &str = "(*= TRUE*)";
-
 /// Larger specs find no more faults, and take most of the time.
 const MAX_GENERATED: u64 = 4_000;
 
+/// These may leave an operand unevaluated.
+const SET_OPERATORS: [&str; 5] = ["\\in ", "\\notin", "\\cap", " \\ ", "\\subseteq"];
+
+#[derive(Default)]
 pub struct Generator {
     random: Rng,
     variables: Vec<&'static Sort>,
@@ -60,9 +63,7 @@ impl Generator {
             rarity_of_partial: [0, 0, 40, 12][random.usize(..4)],
             rarity_of_misfit: if random.u8(..12) == 0 { 40 } else { 0 },
             random,
-            names: 0,
-            bound: Vec::new(),
-            assigned: Vec::new(),
+            ..Generator::default()
         };
         // Only a long search takes relaxed steps.
         let length = if this.chance(16) { 16 } else { this.random.usize(2..5) };
@@ -89,6 +90,28 @@ impl Generator {
         Spec { body: tree![spec.body, goal], ..spec }
     }
 
+    /// Applies one template, which the seed picks in turn, to symbolic operands. The invariant says
+    /// that the result is what the evaluator makes of each choice of constants.
+    pub fn table(seed: u64) -> Spec {
+        let (random, bound) = (Rng::with_seed(seed), vec![("m".into(), b'i')]);
+        let mut this =
+            Generator { random, bound, variables: b"ibp".map(sort).into(), ..Generator::default() };
+        let templates: Vec<_> = SORTS.iter().flat_map(|sort| sort.templates).collect();
+        let depth = this.random.usize(..3);
+        let value = this.fill(templates[seed as usize % templates.len()], depth);
+        let body = tree![
+            format!("{CONSTANTS}\nVARIABLES vn, vm, vflag, vwho\n{PRELUDE}\nValue(n, m, flag, who) == LET\n"),
+            this.stand_ins(),
+            "IN ",
+            value,
+            "\nTable == [n, m \\in 0..3, flag \\in BOOLEAN, who \\in Nodes |-> Value(n, m, flag, who)]
+Init == vn \\in 0..3 /\\ vm \\in 0..3 /\\ vflag \\in BOOLEAN /\\ vwho \\in {Node1, Node2}
+Next == UNCHANGED <<vn, vm, vflag, vwho>>
+Inv == Value(vn, vm, vflag, vwho) = Table[vn, vm, vflag, vwho]\n\\* cfg INVARIANT Inv\n",
+        ];
+        Spec { body, length: 0, has_misfits: false }
+    }
+
     fn chance(&mut self, one_in: u32) -> bool {
         one_in > 0 && self.random.u32(..one_in) == 0
     }
@@ -99,24 +122,26 @@ impl Generator {
 
     fn declarations(&self) -> Tree {
         let names = self.variables.iter().map(|sort| sort.variable).join(", ");
-        // A stand-in uses only `n` and the names after it, and `q` is after the records.
-        let absent = ["who", "flag", "word", "s", "q", "record"].into_iter();
-        let absent = absent.chain(SORTS.iter().map(|sort| sort.variable)).unique();
-        let stand_ins = absent
-            .filter(|&name| self.variables.iter().all(|sort| sort.variable != name))
-            .filter_map(|name| SORTS.iter().find(|sort| sort.variable == name))
-            .map(|sort| format!("{} == {}", sort.variable, sort.stand_in));
         let each =
             |part: fn(&Sort) -> String| self.variables.iter().map(|sort| part(sort)).join(" /\\ ");
-        let lines = PRELUDE.lines().map(String::from).chain(stand_ins);
         tree![
-            format!(
-                "CONSTANTS Nodes, Node1, Node2, Node3, None, Wide\nVARIABLES {names}\nvars == <<{names}>>\n"
-            ),
-            lines.map(|line| Tree::from(line + "\n").or("")).collect::<Tree>(),
+            format!("{CONSTANTS}\nVARIABLES {names}\nvars == <<{names}>>\n"),
+            PRELUDE.lines().map(|line| Tree::from(format!("{line}\n")).or("")).collect::<Tree>(),
+            self.stand_ins(),
             format!("Init == {}\n", each(|sort| format!("{} {}", sort.variable, sort.initial))),
             Tree::from(format!("Finite == {}\n", each(|sort| sort.bound.into()))).or(""),
         ]
+    }
+
+    /// Defines the names that are no variables, each after those that it uses.
+    fn stand_ins(&self) -> Tree {
+        let ordered =
+            b"pbwsqr".iter().map(|&letter| sort(letter)).chain(SORTS).unique_by(|sort| sort.letter);
+        let absent =
+            ordered.filter(|sort| self.variables.iter().all(|own| own.letter != sort.letter));
+        absent
+            .map(|sort| Tree::from(format!("{} == {}\n", sort.variable, sort.stand_in)).or(""))
+            .collect()
     }
 
     fn actions(&mut self, count: usize) -> Tree {
@@ -167,7 +192,7 @@ impl Generator {
 
     fn guard(&mut self) -> Tree {
         let depth = self.random.usize(..3);
-        tree!["(", self.expression(b'b', depth), AS_VALUE, ")"]
+        tree!["(", self.expression(b'b', depth), Tree::from(" = TRUE").hidden(), ")"]
     }
 
     /// Each line that starts with `\* cfg` goes into the configuration.
@@ -311,7 +336,7 @@ impl Generator {
         let letters = template.split('?').skip(1).map(|rest| rest.as_bytes()[0]).unique();
         let names: Vec<_> =
             letters.map(|letter| (name(letter), letter.to_ascii_lowercase())).collect();
-        let (mut parts, mut rest) = (Vec::new(), template);
+        let (mut parts, mut operands, mut rest) = (Vec::<Tree>::new(), Vec::new(), template);
         while let Some(at) = rest.find(['$', '?']) {
             parts.push(rest[..at].into());
             let (letter, outer) = (rest.as_bytes()[at + 1], self.bound.len());
@@ -323,10 +348,19 @@ impl Generator {
                 (_, b'X') => self.action(),
                 _ => self.expression(letter.to_ascii_lowercase(), depth),
             });
+            if rest.as_bytes()[at] == b'$' && letter.is_ascii_lowercase() {
+                operands.push(tree![parts[parts.len() - 1].clone(), ", "]);
+            }
             self.bound.truncate(outer);
             rest = &rest[at + 2..];
         }
-        parts.into_iter().chain([rest.into()]).collect()
+        let filled: Tree = parts.into_iter().chain([rest.into()]).collect();
+        let has = |words: &[&str]| words.iter().any(|word| template.contains(word));
+        if !has(&SET_OPERATORS) || has(&["IF ", "CASE", "LET", "/\\", "$X"]) {
+            return filled;
+        }
+        let forcing = tree!["IF Len(<<", Tree::from_iter(operands), "0>>) > 0 THEN "];
+        tree![forcing.hidden(), filled, Tree::from(" ELSE FALSE").hidden()]
     }
 }
 

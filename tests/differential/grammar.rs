@@ -482,6 +482,8 @@ pub const PARAMETERS: &[&str] = &[
     "\\E ?s \\in SUBSET (0..1) : $X",
 ];
 
+pub const CONSTANTS: &str = "CONSTANTS Nodes, Node1, Node2, Node3, None, Wide";
+
 /// The definitions that templates use.
 pub const PRELUDE: &str = "RECURSIVE Sum(_)  Sum(all) == IF all = {} THEN 0 ELSE LET low == CHOOSE member \\in all : TRUE IN low + 2 * Sum(all \\ {low})
 RECURSIVE Total(_)  Total(all) == IF all = <<>> THEN 0 ELSE Head(all) + Total(Tail(all))

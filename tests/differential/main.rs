@@ -89,7 +89,11 @@ fn shrunk(spec: &Spec, route: &Route) -> String {
     format!("{body}{}", disagreement(&body).unwrap_or("It does not recur.".into()))
 }
 
-fn compare_all(seeds: std::ops::Range<u64>, routes: fn(&Spec, u64) -> Vec<Route>) -> Tally {
+fn compare_all(
+    seeds: std::ops::Range<u64>,
+    generate: fn(u64) -> Spec,
+    routes: fn(&Spec, u64) -> Vec<Route>,
+) -> Tally {
     let tally = Mutex::new(Tally::default());
     let tally_now = || tally.lock().expect("counting does not panic");
     let note = |what: String| *tally_now().counts.entry(what).or_default() += 1;
@@ -97,7 +101,7 @@ fn compare_all(seeds: std::ops::Range<u64>, routes: fn(&Spec, u64) -> Vec<Route>
         if seed > 0 && seed % 5000 == 0 {
             eprintln!("at seed {seed}");
         }
-        let spec = Generator::spec(seed);
+        let spec = generate(seed);
         let folder = spec.folder();
         let explicit = routes::search(&spec, &folder, "explicit", &[]);
         let outcome = explicit.outcome();
@@ -135,7 +139,7 @@ fn compare_all(seeds: std::ops::Range<u64>, routes: fn(&Spec, u64) -> Vec<Route>
 
 #[test]
 fn the_engines_and_their_optimisations_agree() {
-    let tally = compare_all(common::seeds(1000), Route::usual);
+    let tally = compare_all(common::seeds(1000), Generator::spec, Route::usual);
     // A run proves little unless most specs get two verdicts, and many of those lie deep.
     let specs = tally.count("outcome");
     assert!(tally.count("open: symbolic:") * 20 < specs);
@@ -143,10 +147,21 @@ fn the_engines_and_their_optimisations_agree() {
 }
 
 #[test]
+fn each_operator_is_encoded_as_it_is_evaluated() {
+    let routes = |_: &Spec, _| {
+        let switches = ["--without=memos", "--without=splitting,choices,counters,expansion"];
+        switches.map(|switch| Route::Symbolic(vec![switch.into()])).into()
+    };
+    let tally = compare_all(common::seeds(700), Generator::table, routes);
+    assert!(tally.count("outcome: ok") * 10 > tally.count("outcome") * 8);
+    assert!(tally.count("open") * 20 < tally.count("agreed"));
+}
+
+#[test]
 fn tlc_agrees() {
     if std::env::var_os("TLC").is_none() {
         return eprintln!("Skipped: $TLC is not set.");
     }
-    let tally = compare_all(common::seeds(20), |_, _| vec![Route::Tlc]);
+    let tally = compare_all(common::seeds(20), Generator::spec, |_, _| vec![Route::Tlc]);
     assert!(tally.count("agreed") * 2 > tally.count("outcome"));
 }

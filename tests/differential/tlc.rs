@@ -1,7 +1,7 @@
 //! Compares an exhaustive explicit search with TLC, which `$TLC` runs. The differences that are let
 //! pass are those in `docs/migrating.md`.
 
-use crate::generator::AS_VALUE;
+use crate::common::{Answer, Folder};
 use crate::routes::{Finding, is_in_temporal_formula, open};
 use crate::{Spec, run};
 use std::process::Command;
@@ -12,10 +12,15 @@ const MAX_STATES: u64 = 20_000;
 pub fn compare(spec: &Spec) -> Finding {
     let finite = spec.with("CONSTRAINT Finite");
     match compare_once(&finite) {
-        // TLC evaluates every disjunct of a guard, but not of an operand of `=`.
-        Finding::Disagreement(_) if finite.body.to_string().contains("\\/") => {
-            let body = finite.body.to_string().replace(AS_VALUE, " = TRUE").into();
-            compare_once(&Spec { body, ..finite })
+        // TLC evaluates every disjunct of a guard, and every operand of a set operator. In the spec
+        // with its hidden parts, neither makes a difference.
+        Finding::Disagreement(_) => {
+            match compare_once(&Spec { body: format!("{:#}", finite.body).into(), ..finite }) {
+                Finding::Agreement => {
+                    Finding::Open("agreed, once both evaluate the same operands".into())
+                }
+                finding => finding,
+            }
         }
         finding => finding,
     }
@@ -33,6 +38,9 @@ fn compare_once(spec: &Spec) -> Finding {
     }
     if count("distinct") > MAX_STATES {
         return Finding::Open("too many states".into());
+    }
+    if is_in_a_mixed_set(&ours, &folder) {
+        return Finding::Open("a set is written with values of unlike types".into());
     }
     let command = std::env::var("TLC").expect("$TLC names the command");
     let mut words = command.split_whitespace();
@@ -88,6 +96,22 @@ fn compare_once(spec: &Spec) -> Finding {
         true => Finding::Agreement,
         false => Finding::Disagreement(format!("{}\nTLC: {theirs}\n{}", ours.json, excerpt(&log))),
     }
+}
+
+/// TLC fails on such a set only once it compares the elements.
+fn is_in_a_mixed_set(answer: &Answer, folder: &Folder) -> bool {
+    let text = std::fs::read_to_string(folder.path().join("Test.tla")).expect("it was written");
+    let is_there = |error: &serde_json::Value| {
+        let [line, column] =
+            ["line", "column"].map(|field| error[field].as_u64().map(|at| at as usize - 1));
+        let is_clash = error["message"].as_str()?.starts_with("cannot compare");
+        Some(is_clash && text.lines().nth(line?)?.get(column?..)?.starts_with('{'))
+    };
+    answer.json["diagnostics"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .any(|error| is_there(error) == Some(true))
 }
 
 /// The log from the search on, without its markers.

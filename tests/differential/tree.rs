@@ -10,6 +10,8 @@ pub struct Tree {
     parts: Vec<Tree>,
     /// The simplest text that can stand here.
     simplest: Option<String>,
+    /// Shown only by `{:#}`.
+    is_hidden: bool,
 }
 
 impl<T: Into<String>> From<T> for Tree {
@@ -32,6 +34,9 @@ macro_rules! tree {
 
 impl fmt::Display for Tree {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_hidden && !out.alternate() {
+            return Ok(());
+        }
         out.write_str(&self.text)?;
         self.parts.iter().try_for_each(|part| part.fmt(out))
     }
@@ -44,6 +49,10 @@ impl Tree {
 
     pub fn or(self, simplest: impl Into<String>) -> Tree {
         Tree { simplest: Some(simplest.into()), ..self }
+    }
+
+    pub fn hidden(self) -> Tree {
+        Tree { is_hidden: true, ..self }
     }
 
     /// Makes the tree smaller for as long as it `fails`.
@@ -67,7 +76,7 @@ impl Tree {
                 return true;
             }
         }
-        let count = original.parts.len();
+        let count = if original.is_hidden { 0 } else { original.parts.len() };
         *self.at(path) = original;
         (0..count).fold(false, |has_shrunk, index| {
             path.push(index);
@@ -79,7 +88,7 @@ impl Tree {
 
     /// Collects the outermost parts of a sort.
     fn nearest(&self, sort: u8, found: &mut Vec<Tree>) {
-        for part in self.parts.iter().filter(|_| sort != 0) {
+        for part in self.parts.iter().filter(|part| sort != 0 && !part.is_hidden) {
             if part.sort == sort { found.push(part.clone()) } else { part.nearest(sort, found) }
         }
     }

@@ -13,7 +13,7 @@ use super::system::Explorer;
 use crate::control::Control;
 use crate::eval::{Error, Result};
 use crate::model::{Formula, Liveness};
-use product::Product;
+use product::{Decoder, Product};
 use tableau::Tableau;
 
 pub struct Violation {
@@ -74,23 +74,9 @@ impl Checker<'_> {
         graph: &Graph,
         (goal, formula): &(usize, Formula),
     ) -> Result<Option<Violation>> {
-        let mut tableau = Tableau::new(formula);
-        let product = Product::new(
-            graph,
-            &mut tableau,
-            &|state, step| self.atoms(state, step),
-            self.control,
-        )?;
         let found =
-            emptiness::find(&product, &tableau.condition, tableau.mark_count(), self.control);
-        if self.control.is_stopped() {
-            return Err(Error::stopped());
-        }
-        Ok(found.map(|(steps, back_to)| {
-            let positions =
-                steps.into_iter().map(|(node, edge)| product.position(graph, node, edge));
-            Violation { goal: *goal, positions: positions.collect(), back_to }
-        }))
+            satisfying(graph, formula, &|state, step| self.atoms(state, step), self.control)?;
+        Ok(found.map(|(positions, back_to)| Violation { goal: *goal, positions, back_to }))
     }
 
     fn atoms(&self, state: Word, step: Word) -> Vec<bool> {
@@ -109,6 +95,25 @@ impl Checker<'_> {
         }
         ever
     }
+}
+
+/// A lasso of the graph that satisfies a formula, and the position at which its loop starts.
+pub fn satisfying(
+    graph: &Graph,
+    formula: &Formula,
+    decode: Decoder,
+    control: &Control,
+) -> Result<Option<(Vec<Position>, usize)>> {
+    let mut tableau = Tableau::new(formula);
+    let product = Product::new(graph, &mut tableau, decode, control)?;
+    let found = emptiness::find(&product, &tableau.condition, tableau.mark_count(), control);
+    if control.is_stopped() {
+        return Err(Error::stopped());
+    }
+    Ok(found.map(|(steps, back_to)| {
+        let positions = steps.into_iter().map(|(node, edge)| product.position(graph, node, edge));
+        (positions.collect(), back_to)
+    }))
 }
 
 fn first(found: impl Iterator<Item = Result<Option<Violation>>>) -> Result<Option<Violation>> {

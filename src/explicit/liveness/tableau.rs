@@ -21,10 +21,12 @@ enum Obligation {
     And(Vec<usize>),
     Or(Vec<usize>),
     Always(usize),
-    Eventually(usize),
+    Next(usize),
+    /// `<>p` is `TRUE` until `p`.
+    Until(usize, usize),
 }
 
-/// What is left for the next position, ascending. An `Eventually` in it has been put off, if it is
+/// What is left for the next position, ascending. An `Until` in it has been put off, if it is
 /// also among the second.
 #[derive(Clone, Default, PartialEq, Eq)]
 struct Way(Vec<usize>, Vec<usize>);
@@ -33,7 +35,7 @@ pub struct Tableau {
     obligations: IndexSet<Obligation, RandomState>,
     /// The first is the initial one.
     states: IndexSet<Vec<usize>, RandomState>,
-    /// What gives a transition each mark: a test that holds, or an `Eventually` that is not put off.
+    /// What gives a transition each mark: a test that holds, or an `Until` that is not put off.
     marks: IndexSet<Result<Formula, usize>, RandomState>,
     pub condition: Condition,
 }
@@ -50,6 +52,11 @@ pub fn normal(formula: &Formula, is_negated: bool) -> Formula {
                 false => normal(inner, is_negated).eventually(),
             }
         }
+        Formula::Next(inner) => Formula::Next(normal(inner, is_negated).into()),
+        Formula::Until(sides) => match sides.each_ref().map(|side| normal(side, is_negated)) {
+            [holds, goal] if is_negated => goal.clone().unless(Formula::And(vec![holds, goal])),
+            sides => Formula::Until(sides.into()),
+        },
         Formula::And(items) | Formula::Or(items) => {
             let is_or = matches!(formula, Formula::Or(_)) != is_negated;
             let flat = items.iter().flat_map(|item| match (normal(item, is_negated), is_or) {
@@ -62,16 +69,6 @@ pub fn normal(formula: &Formula, is_negated: bool) -> Formula {
                 Err(items) => Formula::And(items),
             }
         }
-    }
-}
-
-fn holds(test: &Formula, atoms: &[bool]) -> bool {
-    match test {
-        Formula::Atom(atom) => atoms[*atom],
-        Formula::Not(inner) => !holds(inner, atoms),
-        Formula::And(items) => items.iter().all(|item| holds(item, atoms)),
-        Formula::Or(items) => items.iter().any(|item| holds(item, atoms)),
-        Formula::Always(_) | Formula::Eventually(_) => unreachable!("a test is not temporal"),
     }
 }
 
@@ -95,7 +92,7 @@ impl Tableau {
             }
         }
         let promises =
-            tableau.obligations.iter().positions(|one| matches!(one, Obligation::Eventually(_)));
+            tableau.obligations.iter().positions(|one| matches!(one, Obligation::Until(..)));
         let kept =
             promises.map(|promise| Condition::Inf(tableau.marks.insert_full(Err(promise)).0));
         tableau.condition = Condition::And(kept.chain(conditions).collect()).given(&|_| None);
@@ -123,7 +120,7 @@ impl Tableau {
                 }
                 _ => self.limit(inner),
             },
-            Formula::Atom(_) | Formula::Not(_) => None,
+            _ => None,
         }
     }
 
@@ -133,7 +130,13 @@ impl Tableau {
             Formula::And(items) if formula.is_temporal() => Obligation::And(all(items)),
             Formula::Or(items) if formula.is_temporal() => Obligation::Or(all(items)),
             Formula::Always(inner) => Obligation::Always(self.obligation(inner)),
-            Formula::Eventually(inner) => Obligation::Eventually(self.obligation(inner)),
+            Formula::Eventually(goal) => {
+                Obligation::Until(self.obligation(&Formula::constant(true)), self.obligation(goal))
+            }
+            Formula::Next(inner) => Obligation::Next(self.obligation(inner)),
+            Formula::Until(sides) => {
+                Obligation::Until(self.obligation(&sides[0]), self.obligation(&sides[1]))
+            }
             _ => Obligation::Test(formula.clone()),
         };
         self.obligations.insert_full(obligation).0
@@ -146,7 +149,7 @@ impl Tableau {
         let transition = |Way(left, put_off)| {
             let mut marks = Marks::with_capacity(self.marks.len());
             marks.extend(self.marks.iter().positions(|mark| match mark {
-                Ok(test) => holds(test, atoms),
+                Ok(test) => test.holds(atoms),
                 Err(promise) => !put_off.contains(promise),
             }));
             (self.states.insert_full(left).0 as u32, marks)
@@ -163,7 +166,7 @@ impl Tableau {
 
     fn ways(&self, obligation: usize, atoms: &[bool]) -> Option<Vec<Way>> {
         match &self.obligations[obligation] {
-            Obligation::Test(test) => Some(Vec::from_iter(holds(test, atoms).then(Way::default))),
+            Obligation::Test(test) => Some(Vec::from_iter(test.holds(atoms).then(Way::default))),
             Obligation::And(parts) => self.all(parts, atoms),
             Obligation::Or(parts) => {
                 let ways = parts.iter().map(|&part| self.ways(part, atoms));
@@ -173,9 +176,11 @@ impl Tableau {
                 let again = Way(vec![obligation], Vec::new());
                 Some(self.ways(*inner, atoms)?.iter().map(|way| way.and(&again)).collect())
             }
-            Obligation::Eventually(inner) => {
+            Obligation::Next(inner) => Some(vec![Way(vec![*inner], Vec::new())]),
+            Obligation::Until(holds, goal) => {
                 let later = Way(vec![obligation], vec![obligation]);
-                easiest(self.ways(*inner, atoms)?.into_iter().chain([later]))
+                let waiting = self.ways(*holds, atoms)?.into_iter().map(|way| way.and(&later));
+                easiest(self.ways(*goal, atoms)?.into_iter().chain(waiting))
             }
         }
     }

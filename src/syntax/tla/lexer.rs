@@ -380,7 +380,7 @@ fn step_token(bytes: &[u8]) -> Option<(Kind, usize)> {
 }
 
 /// Most stray characters come from a word processor, a web page or another language.
-fn stray(span: Span, c: char) -> Diagnostic {
+pub fn stray(span: Span, c: char) -> Diagnostic {
     let code = format!("U+{:04X}", c as u32);
     let (message, help) = match c {
         '“' | '”' | '„' => {

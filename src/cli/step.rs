@@ -1,0 +1,269 @@
+//! `symcheck step`: walks through a model by hand, at a terminal or from a script.
+
+use super::args::{Constants, Formulas, Fsp, seed};
+use super::load::{Loader, Result, refusal};
+use super::{files, itf};
+use crate::control::Control;
+use crate::diagnostic::Diagnostic;
+use crate::eval::Printer;
+use crate::model::{self, Outcome, Steps, Trace, TraceState, Verdict, Walk};
+use crate::report::text;
+use itertools::Itertools;
+use rustyline::error::ReadlineError;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Step {
+    /// A .tla or .lts file
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+    #[command(flatten)]
+    pub fsp: Fsp,
+    /// Start at the end of this ITF trace
+    #[arg(long, value_name = "FILE", help_heading = "The walk")]
+    load: Option<String>,
+    /// Draw the same random steps as an earlier walk
+    #[arg(long, value_name = "S", value_parser = seed, allow_negative_numbers = true, help_heading = "The walk")]
+    seed: Option<u64>,
+}
+
+const HELP: &str = "\
+NUMBER or ACTION   take that step
+back [N]           undo N steps, or one
+random [N]         take N random steps, or one; stop where something is wrong
+eval EXPR          evaluate an expression in this state
+state              show this state and all of its steps
+trace              show the steps so far
+save F, load F     write or read them as an ITF trace
+restart, help, quit
+An action hides a command of the same name; `:back` is always the command.";
+
+const COMMANDS: [&str; 10] =
+    ["back", "random", "eval", "state", "trace", "save", "load", "restart", "help", "quit"];
+
+/// More steps are listed only on request.
+const MAX_LISTED: usize = 30;
+
+/// Evaluates an expression, from its text, at the end of a path.
+pub type Evaluate<'e> = &'e dyn Fn(&mut Loader, &str, &[model::Step]) -> Outcomes<String>;
+type Outcomes<T> = std::result::Result<T, Vec<Diagnostic>>;
+
+struct Session<'s, 'l> {
+    walk: &'s mut dyn Walk,
+    evaluate: Evaluate<'s>,
+    loader: &'s mut Loader<'l>,
+    control: &'s Control,
+    printer: Printer<'s>,
+    random: fastrand::Rng,
+    path: Vec<model::Step>,
+    /// From the end of the path.
+    steps: Steps,
+}
+
+fn mistake(message: impl Into<String>) -> Vec<Diagnostic> {
+    vec![Diagnostic::error(None, message)]
+}
+
+/// At a terminal a mistake is only pointed out. A script ends at its first.
+pub fn run(
+    args: &Step,
+    (walk, evaluate): (&mut dyn Walk, Evaluate),
+    loader: &mut Loader,
+    (control, printer): (&Control, Printer),
+) -> Result<Verdict> {
+    let failed = |errors| Box::new(Verdict::of_errors(Outcome::UsageError, errors));
+    let unreadable = |error: ReadlineError| {
+        refusal(Outcome::UsageError)(Diagnostic::error(
+            None,
+            format!("cannot read a command: {error}"),
+        ))
+    };
+    let random = args.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
+    let mut session = Session {
+        walk,
+        evaluate,
+        loader,
+        control,
+        printer,
+        random,
+        path: Vec::new(),
+        steps: Steps::whole(Vec::new()),
+    };
+    let warnings = std::mem::take(&mut session.loader.warnings);
+    session.complain(&warnings);
+    match &args.load {
+        Some(file) => session.obey("load", file),
+        None => session.obey("restart", ""),
+    }
+    .map_err(failed)?;
+    let is_scripted = !io::stdin().is_terminal();
+    // The prompt keeps off the standard output, which may be for JSON.
+    let behaviour =
+        if is_scripted { rustyline::Behavior::Stdio } else { rustyline::Behavior::PreferTerm };
+    let config = rustyline::Config::builder().auto_add_history(true).behavior(behaviour).build();
+    let mut editor = rustyline::DefaultEditor::with_config(config).map_err(unreadable)?;
+    while !control.is_stopped() {
+        let line = match editor.readline(if is_scripted { "" } else { "step> " }) {
+            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Eof) => break,
+            line => line.map_err(unreadable)?,
+        };
+        let line = line.trim_start_matches('\u{feff}').trim();
+        if is_scripted && !line.is_empty() {
+            printer(&format!("step> {line}"));
+        }
+        match session.line(line) {
+            Ok(false) => break,
+            Err(errors) if is_scripted => return Err(failed(errors)),
+            Err(errors) => session.complain(&errors),
+            Ok(true) => {}
+        }
+    }
+    let summary = format!(
+        "walked {}; nothing else was checked",
+        model::steps(session.path.len().saturating_sub(1))
+    );
+    let outcome = if control.is_stopped() { Outcome::Unknown } else { Outcome::Ok };
+    Ok(Verdict {
+        trace: session.loader.common.json.then(|| session.trace()),
+        ..Verdict::new(outcome, summary)
+    })
+}
+
+impl Session<'_, '_> {
+    /// Returns whether to go on.
+    fn line(&mut self, line: &str) -> Outcomes<bool> {
+        let plain = |text: &str| text.replace(' ', "");
+        let is_named =
+            |step: &model::Step| *step.0.name == *line || plain(&step.0.to_string()) == plain(line);
+        let named = self.steps.all.iter().positions(is_named).collect_vec();
+        let (command, operand) = line
+            .trim_start_matches(':')
+            .split_once(' ')
+            .unwrap_or((line.trim_start_matches(':'), ""));
+        match (line.parse::<usize>(), &named[..]) {
+            (Ok(number), _) if (1..=self.steps.all.len()).contains(&number) => {
+                self.take(number - 1)
+            }
+            (_, &[only]) => self.take(only),
+            (_, [_, ..]) => {
+                return Err(mistake(format!(
+                    "`{line}` may be step {}; give its number",
+                    named.iter().map(|at| at + 1).join(", ")
+                )));
+            }
+            _ if command == "quit" || command == "exit" => return Ok(false),
+            _ if line.is_empty() => {}
+            _ => self.obey(command, operand.trim())?,
+        }
+        Ok(true)
+    }
+
+    fn obey(&mut self, command: &str, operand: &str) -> Outcomes<()> {
+        let count = || {
+            if operand.is_empty() {
+                Ok(1)
+            } else {
+                operand
+                    .parse::<usize>()
+                    .map_err(|_| mistake(format!("`{operand}` is not a number of steps")))
+            }
+        };
+        match command {
+            "restart" => {
+                let mut first = self.walk.steps(&[]);
+                first.all.retain(|_| first.gap.is_none());
+                self.go(first.all.into_iter().exactly_one().into_iter().collect());
+            }
+            "back" => self.go(self.path[..self.path.len().saturating_sub(count()?)].to_vec()),
+            "random" => self.wander(count()?),
+            "state" => self.show(usize::MAX),
+            "trace" => self.print(|out, this| text::trace(out, &this.trace(), this.loader.sources)),
+            "help" | "?" => (self.printer)(HELP),
+            "eval" => (self.printer)(&(self.evaluate)(self.loader, operand, &self.path)?),
+            "save" => {
+                let path = files::trace_file(operand).map_err(mistake)?;
+                files::write_trace(&self.trace(), "a walk", &path, self.loader.sources)
+                    .map_err(|error| vec![error])?;
+            }
+            "load" => {
+                let text = std::fs::read_to_string(operand).map_err(|error| error.to_string());
+                let path = text.and_then(|text| itf::read(&text, self.walk));
+                self.go(path.map_err(|why| mistake(format!("cannot load {operand}: {why}")))?);
+            }
+            _ => {
+                let error = Diagnostic::error(
+                    None,
+                    format!("`{command}` is neither a step from here nor a command"),
+                );
+                let known = self.steps.all.iter().map(|step| &*step.0.name).chain(COMMANDS);
+                return Err(vec![
+                    error.with_help("`help` lists the commands").suggesting(command, known),
+                ]);
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, index: usize) {
+        let mut path = std::mem::take(&mut self.path);
+        path.push(self.steps.all.swap_remove(index));
+        self.go(path);
+    }
+
+    fn go(&mut self, path: Vec<model::Step>) {
+        (self.steps, self.path) = (self.walk.steps(&path), path);
+        self.show(MAX_LISTED);
+    }
+
+    fn wander(&mut self, count: usize) {
+        for _ in (0..count).take_while(|_| !self.control.is_stopped()) {
+            let Some(step) = self.random.choice(&self.steps.all) else { break };
+            (self.printer)(&step.0.to_string());
+            self.path.push(step.clone());
+            self.steps = self.walk.steps(&self.path);
+            if !self.walk.remarks(&self.path).is_empty() {
+                break;
+            }
+        }
+        self.show(MAX_LISTED);
+    }
+
+    fn trace(&self) -> Trace {
+        let state = |(action, values): model::Step| TraceState { action, values, alias: None };
+        let states = self.path.iter().cloned().map(state).collect();
+        Trace {
+            variables: self.walk.variables(),
+            states,
+            lasso: None,
+            is_of_actions: self.walk.is_of_actions(),
+        }
+    }
+
+    fn show(&mut self, most: usize) {
+        let remarks = self.walk.remarks(&self.path);
+        self.print(|out, this| {
+            text::standpoint(out, &this.trace(), &remarks, (&this.steps, most), this.loader.sources)
+        });
+        self.complain(self.steps.gap.as_slice());
+    }
+
+    fn print(&self, write: impl FnOnce(&mut Vec<u8>, &Self) -> io::Result<()>) {
+        let mut out = Vec::new();
+        write(&mut out, self).expect("writing to memory does not fail");
+        (self.printer)(String::from_utf8_lossy(&out).trim_end());
+    }
+
+    fn complain(&self, diagnostics: &[Diagnostic]) {
+        let _ = text::diagnostics(
+            &mut io::stderr(),
+            diagnostics,
+            self.loader.sources,
+            console::colors_enabled_stderr(),
+        );
+    }
+}

@@ -1,0 +1,126 @@
+//! A model as someone who walks through it sees it: the steps from where they stand.
+
+use super::{Action, Behaviour, Judge, Scope};
+use crate::diagnostic::Diagnostic;
+use crate::eval::State;
+use crate::ir::{Kind, Variable};
+use crate::value::Value;
+use indexmap::IndexSet;
+
+/// The most steps that are offered from one state.
+pub const MAX_STEPS: usize = 1_000;
+
+/// An action, and the state that it leads to.
+pub type Step = (Action, State);
+
+pub struct Steps {
+    pub all: Vec<Step>,
+    /// Why there may be more.
+    pub gap: Option<Diagnostic>,
+}
+
+impl Steps {
+    pub fn whole(all: Vec<Step>) -> Steps {
+        Steps { all, gap: None }
+    }
+}
+
+/// A `path` is the steps taken so far, of which the first leads to an initial state.
+pub trait Walk {
+    fn variables(&self) -> Vec<Variable>;
+    /// See [`super::Trace::is_of_actions`].
+    fn is_of_actions(&self) -> bool;
+    /// The string or the model value that a trace writes as this text.
+    fn word(&self, text: &str) -> Value;
+    fn steps(&mut self, path: &[Step]) -> Steps;
+    /// An action that leads on to `state`; that with the name, if there are several.
+    fn follows(&mut self, path: &[Step], state: &State, name: Option<&str>) -> Option<Action>;
+    /// What is wrong, or of note, at the end.
+    fn remarks(&mut self, path: &[Step]) -> Vec<String>;
+}
+
+impl Walk for Judge<'_> {
+    fn variables(&self) -> Vec<Variable> {
+        self.model.program.variables.clone()
+    }
+
+    fn is_of_actions(&self) -> bool {
+        false
+    }
+
+    fn word(&self, text: &str) -> Value {
+        let (program, word) = (&self.model.program, self.model.program.strings.get(text));
+        let has_it = |kind: &Kind| matches!(kind, Kind::Literal(value) if value.has_part(&|part| *part == Value::Model(word)));
+        if program.exprs.iter().any(|expr| has_it(&expr.kind)) {
+            Value::Model(word)
+        } else {
+            Value::Str(word)
+        }
+    }
+
+    fn steps(&mut self, path: &[Step]) -> Steps {
+        let Behaviour { init, next } = self.behaviour();
+        let mut found = IndexSet::new();
+        let mut add = |state, action| found.insert((state, action)) && found.len() == MAX_STEPS;
+        (self.evaluator.level, self.evaluator.quiet) = (path.len(), true);
+        let is_cut_short = match path.last() {
+            None => self.evaluator.initial_states(init, &mut |state, _| add(state, 0)),
+            Some((_, from)) => self.evaluator.successors(
+                (next, &self.model.actions.indices),
+                from,
+                &mut |state, _, action| add(state, action),
+            ),
+        };
+        let step = |(state, action): (State, u32)| match path.last() {
+            None => (self.action(None, init), state),
+            Some((_, from)) => (self.label(action, from, &state), state),
+        };
+        let all = found.into_iter().map(step).collect();
+        let too_many =
+            || Diagnostic::warning(None, format!("only the first {MAX_STEPS} steps are offered"));
+        Steps {
+            all,
+            gap: is_cut_short
+                .map_or_else(|error| Some(error.into_diagnostic()), |is| is.then(too_many)),
+        }
+    }
+
+    fn follows(&mut self, path: &[Step], state: &State, _: Option<&str>) -> Option<Action> {
+        let Behaviour { init, next } = self.behaviour();
+        self.evaluator.level = path.len();
+        match path.last() {
+            None => self.evaluator.is_initial(init, state).ok()?.then(|| self.action(None, init)),
+            Some((_, from)) => self
+                .evaluator
+                .explain(next, from, state)
+                .ok()?
+                .map(|label| self.action(Some(label), next)),
+        }
+    }
+
+    fn remarks(&mut self, path: &[Step]) -> Vec<String> {
+        let Some(((_, state), before)) = path.split_last() else { return Vec::new() };
+        let (previous, mut remarks) = (before.last().map(|step| &*step.1), Vec::new());
+        self.evaluator.level = path.len();
+        for property in &self.model.properties {
+            match (property.scope, previous) {
+                (Scope::States, _) | (Scope::InitialStates, None) => {
+                    self.evaluator.enter_state(state)
+                }
+                (Scope::Steps, Some(previous)) => self.evaluator.enter_step(previous, state),
+                _ => continue,
+            }
+            remarks.extend(match self.evaluator.holds(property.expr) {
+                Ok(holds) => (!holds).then(|| format!("the {property} is violated")),
+                Err(error) => Some(format!(
+                    "the {property} has no value: {}",
+                    error.into_diagnostic().message
+                )),
+            });
+        }
+        if matches!(self.is_within_constraints(previous, state), Ok(false)) {
+            remarks.push("this is outside the constraints, so a check would not go on".into());
+        }
+        remarks
+    }
+}

@@ -1,0 +1,154 @@
+//! A verdict as one HTML page that needs no network.
+//!
+//! All of it is laid out here, where the templates escape every text. The script only shows one step
+//! at a time, and is given no data.
+
+mod drawing;
+mod trace;
+mod value;
+
+use super::{collision_chance, engine_name, outcome_name, text};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::explicit::Picture;
+use crate::model::{Coverage, Outcome, Verdict};
+use crate::source::Sources;
+use indicatif::HumanCount;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+/// A larger graph, or machine, is not drawn.
+pub const MAX_STATES: usize = 150;
+pub const MAX_MACHINE_STATES: usize = 24;
+
+/// What a report shows beside the verdict.
+#[derive(Default)]
+pub struct Evidence {
+    pub checked: Vec<String>,
+    pub unchecked: Vec<String>,
+    pub graph: Option<Picture>,
+    /// For FSP, one for each of the first variables of a trace.
+    pub machines: Vec<Option<Picture>>,
+}
+
+pub fn page(
+    title: &str,
+    verdict: &Verdict,
+    evidence: &Evidence,
+    seconds: f64,
+    sources: &Sources,
+) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+                title { (outcome_name(verdict.outcome)) ": " (title) }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                (drawing::arrowheads())
+                header { h1 { (title) } (outcome(verdict)) }
+                @for one in &verdict.diagnostics { (diagnostic(one, sources)) }
+                (trace::viewer(verdict.trace.as_ref(), evidence, sources))
+                @for other in &verdict.others {
+                    (outcome(other))
+                    (trace::viewer(other.trace.as_ref(), &Evidence::default(), sources))
+                }
+                .columns { (scope(verdict, evidence)) (statistics(verdict, seconds)) }
+                (coverage(&verdict.coverage, sources))
+                footer { "symcheck " (env!("CARGO_PKG_VERSION")) }
+                script { (PreEscaped(include_str!("report.js"))) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn outcome(verdict: &Verdict) -> Markup {
+    let tone = match verdict.outcome {
+        Outcome::Ok => "good",
+        Outcome::Unknown | Outcome::Unsupported => "open",
+        _ => "bad",
+    };
+    html! { p.verdict.(tone) { strong { (outcome_name(verdict.outcome)) } " " span { (verdict.summary) } } }
+}
+
+fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Markup {
+    let word = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
+    html! {
+        p.diagnostic.(word) {
+            strong { (word) } " " (diagnostic.message)
+            @if let Some(span) = diagnostic.span { " " span.place { (sources.locate(span)) } }
+            @if let Some(help) = &diagnostic.help { br; (help) }
+        }
+    }
+}
+
+fn scope(verdict: &Verdict, evidence: &Evidence) -> Markup {
+    let beyond = match (verdict.outcome, verdict.simulated, verdict.length) {
+        (Outcome::Ok, ..) if verdict.complete => None,
+        (Outcome::Ok, Some(_), _) => {
+            Some("any behaviour but those that were drawn at random".into())
+        }
+        (Outcome::Ok, _, Some(length)) => {
+            Some(format!("behaviours of more than {}", crate::model::steps(length)))
+        }
+        (Outcome::Ok, ..) => Some("what lies beyond the bounds that the verdict names".into()),
+        (Outcome::Unknown, ..) => {
+            Some("what lies beyond the point at which the check stopped".to_string())
+        }
+        _ if verdict.trace.is_some() => {
+            Some("whether more is wrong than is shown: the check ended at its finding".into())
+        }
+        _ => Some("any behaviour that the verdict does not name".into()),
+    };
+    let unchecked: Vec<_> = beyond.iter().chain(&evidence.unchecked).collect();
+    html! {
+        section #checked {
+            h2 { @if verdict.outcome == Outcome::Ok { "Checked" } @else { "Looked at" } }
+            ul { @for item in &evidence.checked { li { (item) } } }
+        }
+        section #unchecked {
+            h2 { "Not checked" }
+            ul { @for item in unchecked { li { (item) } } }
+        }
+    }
+}
+
+fn statistics(verdict: &Verdict, seconds: f64) -> Markup {
+    let rows = [
+        ("engine", verdict.engine.map(|engine| engine_name(engine).into())),
+        ("bound", verdict.length.map(crate::model::steps)),
+        ("search", verdict.counts.map(text::counts)),
+        (
+            "behaviours",
+            verdict
+                .simulated
+                .map(|run| format!("{}, from seed {}", HumanCount(run.runs), run.seed)),
+        ),
+        ("chance of a collision", collision_chance(verdict).map(|chance| format!("{chance:.1e}"))),
+        ("time", Some(format!("{seconds:.2} s"))),
+    ];
+    html! {
+        section #statistics {
+            h2 { "Statistics" }
+            table { @for (name, value) in rows { @if let Some(value) = value { tr { th { (name) } td { (value) } } } } }
+        }
+    }
+}
+
+fn coverage(actions: &[Coverage], sources: &Sources) -> Markup {
+    let [head, rows @ ..] = &text::coverage_rows(actions, sources)[..] else { return html! {} };
+    html! {
+        section #coverage {
+            h2 { "Coverage" }
+            table {
+                tr { @for cell in head { th { (cell) } } }
+                @for (row, action) in rows.iter().zip(actions) {
+                    tr.never[action.occurs == Some(false)] { @for cell in row { td { (cell) } } }
+                }
+            }
+        }
+    }
+}
