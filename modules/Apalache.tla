@@ -4,7 +4,7 @@ LOCAL INSTANCE Sequences
 LOCAL INSTANCE Reductions
 
 target := value == target = value
-Gen(size) == BuiltIn
+Gen(size) == BuiltIn(TRUE)
 Guess(set) == CHOOSE element \in set : TRUE
 
 SetAsFun(pairs) == [key \in {pair[1] : pair \in pairs} |-> (CHOOSE pair \in pairs : pair[1] = key)[2]]

@@ -1,13 +1,13 @@
 ---- MODULE Json ----
 ToJson(value) == BuiltIn
-JsonDeserialize(file) == BuiltIn
-ndJsonDeserialize(file) == BuiltIn
+JsonDeserialize(file) == BuiltIn(TRUE)
+ndJsonDeserialize(file) == BuiltIn(TRUE)
 
 \* A function on 1..n is an array and any other is an object, whichever of these is called.
 ToJsonArray(value) == ToJson(value)
 ToJsonObject(value) == ToJson(value)
 
 \* Unsupported: the engines evaluate an expression any number of times, also in unreachable states.
-JsonSerialize(file, value) == BuiltIn
-ndJsonSerialize(file, values) == BuiltIn
+JsonSerialize(file, value) == BuiltIn(TRUE)
+ndJsonSerialize(file, values) == BuiltIn(TRUE)
 ====

@@ -1,5 +1,5 @@
 ---- MODULE NaturalsInduction ----
-\* The theorem libraries hold no theorems: only proofs cite those, and no proof is checked.
+\* The theorem libraries only name their theorems, because no proof is checked.
 EXTENDS Integers
 
 LOCAL Unrolled(f, indices, first, start, Step(_, _)) ==
@@ -10,4 +10,18 @@ NatInductiveDefConclusion(f, start, Step(_, _)) == f = Unrolled(f, Nat, 0, start
 FiniteNatInductiveDefHypothesis(f, start, Step(_, _), low, high) ==
     f = CHOOSE g : g = Unrolled(g, low..high, low, start, Step)
 FiniteNatInductiveDefConclusion(f, start, Step(_, _), low, high) == f = Unrolled(f, low..high, low, start, Step)
+
+THEOREM NatInduction == BuiltIn
+THEOREM DownwardNatInduction == BuiltIn
+THEOREM GeneralNatInduction == BuiltIn
+THEOREM SmallestNatural == BuiltIn
+THEOREM RecursiveFcnOfNat == BuiltIn
+THEOREM NatInductiveDef == BuiltIn
+THEOREM RecursiveFcnOfNatType == BuiltIn
+THEOREM NatInductiveDefType == BuiltIn
+THEOREM RecursiveFcnOfNatUnique == BuiltIn
+THEOREM NatInductiveUnique == BuiltIn
+THEOREM FiniteNatInductiveDef == BuiltIn
+THEOREM FiniteNatInductiveDefType == BuiltIn
+THEOREM FiniteNatInductiveUnique == BuiltIn
 ====

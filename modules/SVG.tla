@@ -9,9 +9,9 @@ Image(x, y, width, height, link, attributes) == BuiltIn
 Group(children, attributes) == BuiltIn
 Svg(children, attributes) == BuiltIn
 SVGDoc(children, x, y, width, height, attributes) == BuiltIn
-SVGElemToString(element) == BuiltIn
-SVGSerialize(picture, prefix, frame) == BuiltIn
-NodeOfRingNetwork(x, y, radius, node, nodes) == BuiltIn
-NodesOfDirectedMultiGraph(nodes, edges, options) == BuiltIn
+SVGElemToString(element) == BuiltIn(TRUE)
+SVGSerialize(picture, prefix, frame) == BuiltIn(TRUE)
+NodeOfRingNetwork(x, y, radius, node, nodes) == BuiltIn(TRUE)
+NodesOfDirectedMultiGraph(nodes, edges, options) == BuiltIn({nodes})
 PointOnLine(from, to, segment) == BuiltIn
 ====

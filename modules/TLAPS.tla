@@ -27,8 +27,6 @@ IsaT(seconds) == TRUE
 IsaM(method) == TRUE
 IsaMT(method, seconds) == TRUE
 IsaWithSetExtensionality == TRUE
-SetExtensionality == TRUE
-NoSetContainsEverything == TRUE
 SlowZenon == TRUE
 SlowerZenon == TRUE
 VerySlowZenon == TRUE
@@ -72,4 +70,7 @@ EnabledWrapper(Op(_)) == TRUE
 CdotWrapper(Op(_)) == TRUE
 Trivial == TRUE
 PropositionalTemporalLogic == TRUE
+
+THEOREM SetExtensionality == BuiltIn
+THEOREM NoSetContainsEverything == BuiltIn
 ====

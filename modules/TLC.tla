@@ -3,18 +3,18 @@ LOCAL INSTANCE Naturals
 LOCAL INSTANCE Sequences
 LOCAL INSTANCE Reductions
 
-Print(message, result) == BuiltIn
+Print(message, result) == BuiltIn(result)
 PrintT(message) == Print(message, TRUE)
-Assert(condition, message) == BuiltIn
+Assert(condition, message) == BuiltIn({condition})
 JavaTime == BuiltIn
-TLCGet(register) == BuiltIn
-TLCSet(register, value) == BuiltIn
+TLCGet(register) == BuiltIn(TRUE)
+TLCSet(register, value) == BuiltIn(TRUE)
 key :> value == BuiltIn
 left @@ right == BuiltIn
 RandomElement(set) == BuiltIn
 Any == BuiltIn
 ToString(value) == BuiltIn
-TLCEval(value) == BuiltIn
+TLCEval(value) == BuiltIn(value)
 
 \* Each element in turn is given every image that is still free.
 Permutations(set) ==

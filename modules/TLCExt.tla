@@ -5,17 +5,17 @@ AssertEq(left, right) == IF left = right THEN TRUE ELSE Print(<<"AssertEq fails"
 TLCNoOp(value) == value
 TLCCache(value, key) == value
 TLCModelValue(name) == BuiltIn
-TLCFP(value) == BuiltIn
-TLCGetOrDefault(register, default) == BuiltIn
+TLCFP(value) == BuiltIn(TRUE)
+TLCGetOrDefault(register, default) == BuiltIn(TRUE)
 TLCGetAndSet(register, Op(_, _), operand, default) ==
     CHOOSE old \in {TLCGetOrDefault(register, default)} : TLCSet(register, Op(old, operand))
 
 \* Unsupported: these reach into TLC's own search.
-AssertError(message, expression) == BuiltIn
+AssertError(message, expression) == BuiltIn({message})
 Trace == BuiltIn
 CounterExample == BuiltIn
-ToTrace(counterexample) == BuiltIn
-TLCDefer(expression) == BuiltIn
+ToTrace(counterexample) == BuiltIn(TRUE)
+TLCDefer(expression) == BuiltIn(TRUE)
 PickSuccessor(condition) == BuiltIn
-TLCEvalDefinition(name) == BuiltIn
+TLCEvalDefinition(name) == BuiltIn(TRUE)
 ====

@@ -31,4 +31,30 @@ WFInductiveUnique(set, Body(_, _)) ==
 WFDefOn(relation, set, Body(_, _)) ==
     \A f, g : \A key \in set :
         Body(f, key) = Body(g, key) \/ \E below \in SetLessThan(key, relation, set) : f[below] # g[below]
+
+THEOREM EmptyIsWellFounded == BuiltIn
+THEOREM IsWellFoundedOnSubset == BuiltIn
+THEOREM IsWellFoundedOnSubrelation == BuiltIn
+THEOREM WFMin == BuiltIn
+THEOREM MinWF == BuiltIn
+THEOREM WellFoundedIsIrreflexive == BuiltIn
+THEOREM WellFoundedIsAsymmetric == BuiltIn
+THEOREM WFSetLessThanIrreflexive == BuiltIn
+THEOREM SetLessTransitive == BuiltIn
+THEOREM WFInduction == BuiltIn
+THEOREM WFDefOnUnique == BuiltIn
+THEOREM WFInductiveDefLemma == BuiltIn
+THEOREM TransitiveClosureThm == BuiltIn
+THEOREM TransitiveClosureMinimal == BuiltIn
+THEOREM TCTCTC == BuiltIn
+THEOREM TCRTC == BuiltIn
+THEOREM RTCTC == BuiltIn
+THEOREM TransitiveClosureChopLast == BuiltIn
+THEOREM TransitiveClosureWF == BuiltIn
+THEOREM WFInductiveDef == BuiltIn
+THEOREM WFInductiveDefType == BuiltIn
+THEOREM NatLessThanWellFounded == BuiltIn
+THEOREM PreImageWellFounded == BuiltIn
+THEOREM WFLexPairOrdering == BuiltIn
+THEOREM WFLexProductOrdering == BuiltIn
 ====

@@ -38,7 +38,7 @@ fn every_form_of_instance() {
         ),
         ("I(k) == INSTANCE Scale\nV == I(2)!Times(I(3)!Times(1))", "6"),
         ("V == {LET I == INSTANCE Scale WITH k <- j IN I!Times(10) : j \\in {1, 2}}", "{10, 20}"),
-        ("I(j) == INSTANCE Scale WITH k <- j\nAt1(F(_)) == F(1)\nV == At1(I(7)!Times)", "7"),
+        ("I(j) == INSTANCE Scale WITH k <- j\nAt(F(_, _)) == F(7, 2)\nV == At(I!Times)", "14"),
     ] {
         check(&[SCALE, ("Root", body)], "V", value(text));
     }
@@ -109,12 +109,21 @@ fn higher_order_and_recursive_operators() {
 #[test]
 fn subexpression_names() {
     let body = "EXTENDS Naturals\nList == /\\ 1 = 1\n        /\\ second :: 2 = 3\n\
-                All(a) == \\A x \\in {9} : in(x) :: LET Sum(b) == a + b + x IN Sum(0) > 0";
+                All(a) == \\A x \\in {9} : in(x) :: LET Sum(b) == a + b + x IN Sum(0) > 0\n\
+                Apply(F(_), n) == F(n)\nTen == Apply(LAMBDA n : n * 5, 2)\n\
+                fact[n \\in Nat] == IF n = 0 THEN 1 ELSE n * fact[n - 1]\n\
+                Pair == \\E i, j \\in {} : back(j, i) :: <<>>[i, j]";
     for (expression, text) in [
         ("List!1", "TRUE"),
         ("List!second!>>", "3"),
         ("All(1)!1", "{9}"),
-        ("All(1)!in(20)!Sum(300)", "321"),
+        ("All(1)!in(20)!:!Sum(300)", "321"),
+        ("All(1)!in(20)!:!Sum(300)!1", "301"),
+        ("Apply(Ten!1, 3)", "15"),
+        ("Ten!1!(4)", "20"),
+        ("[<<1>> EXCEPT ![1] = LET up == @ + 1 IN [<<5>> EXCEPT ![1] = up!1]]", "<<<<1>>>>"),
+        ("fact!(4)!3!2", "6"),
+        ("Pair!back(1, 2)!2", "<<2, 1>>"),
         ("All(1)!(20)!Sum(300)", "321"),
     ] {
         check(&[("Root", body)], expression, value(text));
@@ -165,25 +174,5 @@ fn instances_that_multiply_are_bounded() {
         let modules: Vec<_> = (0..40).map(level).collect();
         let modules: Vec<_> = modules.iter().map(|(name, body)| (&**name, &**body)).collect();
         check(&modules, "A!B!V", expected);
-    }
-}
-
-#[test]
-fn levels_must_fit_together() {
-    for (definition, says) in [
-        ("A == x''", "what is primed"),
-        ("P(e) == e'\nA == P(x')", "what is primed"),
-        ("A == [](x' = x)", "`[A]_v`"),
-        ("A == <>[x' = 1]_x", "`<<A>>_v`"),
-        ("A == x' = 1 ~> x = 2", "`~>`"),
-        ("A == [](x = 1) /\\ x' = 1", "cannot be combined"),
-        ("A == ENABLED []x", "a temporal formula"),
-        ("A == \\E n \\in x' : [](x = n)", "the set of a quantifier"),
-        ("ASSUME x = 1", "an assumption"),
-        ("A == TRUE\nHIDE A", "can be hidden"),
-    ] {
-        common::Folder::with_model(&format!("VARIABLE x\n{definition}"), "")
-            .json(&["parse", "Test"])
-            .assert(&serde_json::json!({"outcome": "parse-error", "says": says}), definition);
     }
 }

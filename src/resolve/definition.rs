@@ -1,21 +1,14 @@
 //! Definitions, in a module and in a `LET`.
 
-use super::scope::{Instance, Origin, Signature, Symbol, Visibility, first_order};
+use super::scope::{Instance, Signature, Symbol, Visibility, first_order};
 use super::{Resolver, library};
-use crate::diagnostic::Diagnostic;
 use crate::ir::{Binder, Def, ExprId, Kind, Level, LocalId, Op};
 use crate::source::{Sources, Span};
 use crate::syntax::tla::ast::{self, Definition, Unit};
 use crate::syntax::tla::parse_module;
 use crate::value::Lazy;
+use foldhash::HashMap;
 use std::rc::Rc;
-
-/// The right side of an operator or function definition.
-struct Meaning<'a> {
-    params: Vec<LocalId>,
-    body: ExprId,
-    origin: Option<Rc<Origin<'a>>>,
-}
 
 pub(super) fn defined_name(definition: &Definition) -> &ast::Name {
     let (Definition::Operator { name, .. }
@@ -24,7 +17,7 @@ pub(super) fn defined_name(definition: &Definition) -> &ast::Name {
     name
 }
 
-fn is_built_in(body: &ast::Expr) -> bool {
+pub(super) fn is_built_in(body: &ast::Expr) -> bool {
     matches!(&body.kind, ast::ExprKind::Apply(word, _) if &*word.text == "BuiltIn")
 }
 
@@ -43,6 +36,13 @@ fn is_overridden(module: &str, name: &str, arity: usize) -> bool {
     })
 }
 
+fn signature(definition: &Definition) -> Signature {
+    match definition {
+        Definition::Operator { params, .. } => params.iter().map(|param| param.arity).collect(),
+        _ => first_order(0),
+    }
+}
+
 impl<'a> Resolver<'a> {
     /// The locals that a definition made here may use.
     pub(super) fn in_sight(&mut self) -> Vec<LocalId> {
@@ -54,157 +54,102 @@ impl<'a> Resolver<'a> {
         locals
     }
 
-    fn signature(&self, params: &[LocalId]) -> Signature {
-        params.iter().map(|param| self.program.locals[param.index()].arity).collect()
-    }
-
     pub(super) fn add_definition(
         &mut self,
         name: &ast::Name,
         own: Vec<LocalId>,
         body: Option<ExprId>,
-        origin: Option<Rc<Origin<'a>>>,
-    ) -> Symbol<'a> {
-        let signature = self.signature(&own);
+    ) -> Symbol {
+        let signature = own.iter().map(|param| self.program.locals[param.index()].arity).collect();
         let mut params = self.in_sight();
         let captured = params.len();
         params.extend(own);
         let built_in = self.scope().built_in;
         let (name, span, params) = (name.text.clone(), name.span, params.into());
         let def = self.program.add_def(Def { name, span, params, captured, body, built_in });
-        Symbol::Def { def, signature, origin }
+        Symbol::Def { def, signature, origin: self.here() }
     }
 
-    /// A definition without a body yet.
-    pub(super) fn declare(&mut self, name: &ast::Name, arity: usize) -> Symbol<'a> {
+    /// A definition whose parameters have no names.
+    pub(super) fn declare(
+        &mut self,
+        name: &ast::Name,
+        arity: usize,
+        body: Option<ExprId>,
+    ) -> Symbol {
         let params = (0..arity).map(|_| self.program.add_local("_", 0)).collect();
-        self.add_definition(name, params, None, None)
+        self.add_definition(name, params, body)
     }
 
-    pub(super) fn named_formula(
-        &mut self,
-        name: Option<&ast::Name>,
-        body: &'a ast::Expr,
-    ) -> ExprId {
-        let origin = self.origin(body, Vec::new());
-        let expr = self.expr(body);
-        if let Some(name) = name {
-            self.facts.insert(name.span);
-            let symbol = self.add_definition(name, Vec::new(), Some(expr), origin);
-            self.define(name, symbol, Visibility::Exported);
-        }
-        expr
-    }
-
-    fn origin(&self, body: &'a ast::Expr, params: Vec<LocalId>) -> Option<Rc<Origin<'a>>> {
-        Some(Rc::new(Origin { body, params, view: self.snapshot(), locals: self.locals.clone() }))
-    }
-
-    pub(super) fn module_definition(
-        &mut self,
-        definition: &'a Definition,
-        visibility: Visibility,
-        recursive: &mut Vec<&'a ast::Declaration>,
-    ) {
+    pub(super) fn module_definition(&mut self, definition: &'a Definition, visibility: Visibility) {
         let name = defined_name(definition);
         if let Definition::Instance { params, instance, .. } = definition {
             if let Some(symbol) = self.named_instance(params, instance) {
-                self.define(name, symbol, visibility);
+                self.define(&name.text, symbol, visibility);
             }
             return;
         }
-        let Meaning { params, body, origin } = self.meaning(definition);
-        if self.was_declared(name, &params, recursive)
-            && let Some(entry) = self.scope().names.get_mut(&name.text)
-            && let Symbol::Def { def, origin: declared, .. } = &mut entry.symbol
-        {
-            (entry.visibility, *declared) = (visibility, origin);
-            let def = *def;
+        // Only `RECURSIVE` can have brought in the name already.
+        let origin = self.here();
+        let declared = self.scope().names.get_mut(&name.text).map(|entry| &mut entry.symbol);
+        if let Some(symbol @ &mut Symbol::Def { def, .. }) = declared {
+            *symbol = Symbol::Def { def, signature: signature(definition), origin };
+            let (params, body) = self.meaning(definition);
             let def = &mut self.program.defs[def.index()];
             def.params = def.params[..def.captured].iter().copied().chain(params).collect();
             (def.body, def.span) = (Some(body), name.span);
         } else {
-            let symbol = self.add_definition(name, params, Some(body), origin);
-            self.define(name, symbol, visibility);
+            let (params, body) = self.meaning(definition);
+            let symbol = self.add_definition(name, params, Some(body));
+            self.define(&name.text, symbol, visibility);
         }
     }
 
     /// Brings a `LET`'s names into scope, and returns what they are bound to.
     pub(super) fn let_units(&mut self, units: &'a [Unit]) -> Vec<(LocalId, ExprId)> {
-        let mut bindings = Vec::new();
-        let mut recursive = Vec::new();
+        let (mut bindings, mut declared) = (Vec::new(), HashMap::default());
         for unit in units {
             match unit {
-                Unit::Recursive(declarations) => {
-                    for declaration in declarations {
-                        self.bind(&declaration.name, declaration.arity);
-                        recursive.push(declaration);
-                    }
+                Unit::Recursive(all) => declared.extend(
+                    all.iter().map(|one| (&one.name.text, self.bind(&one.name, one.arity))),
+                ),
+                Unit::Definition {
+                    definition: Definition::Instance { name, params, instance },
+                    ..
+                } => {
+                    let symbol = self.named_instance(params, instance);
+                    self.locals.extend(symbol.map(|symbol| (name.text.clone(), symbol)));
                 }
                 Unit::Definition { definition, .. } => {
-                    bindings.extend(self.let_definition(definition, &mut recursive))
+                    let declared = declared.get(&defined_name(definition).text).copied();
+                    bindings.push(self.let_definition(definition, declared));
                 }
                 _ => unreachable!("the parser allows nothing else in a LET"),
             }
         }
-        self.check_all_defined(recursive);
         bindings
     }
 
     fn let_definition(
         &mut self,
         definition: &'a Definition,
-        recursive: &mut Vec<&'a ast::Declaration>,
-    ) -> Option<(LocalId, ExprId)> {
-        let name = defined_name(definition);
-        if let Definition::Instance { params, instance, .. } = definition {
-            let symbol = self.named_instance(params, instance)?;
-            self.define_local(name, symbol);
-            return None;
+        declared: Option<LocalId>,
+    ) -> (LocalId, ExprId) {
+        let (name, signature, origin) =
+            (defined_name(definition), signature(definition), self.here());
+        if let (Some(local), Some(symbol)) = (declared, self.locals.get_mut(&name.text)) {
+            *symbol = Symbol::Local { local, signature: signature.clone(), origin };
         }
-        let Meaning { params, body, origin } = self.meaning(definition);
-        let local = if self.was_declared(name, &params, recursive)
-            && let Some((Symbol::Local { local, .. }, _)) = self.lookup(&name.text)
-        {
-            *local
-        } else {
+        let (params, body) = self.meaning(definition);
+        let local = declared.unwrap_or_else(|| {
             let local = self.program.add_local(name.text.clone(), params.len());
-            self.define_local(
-                name,
-                Symbol::Local { local, signature: self.signature(&params), origin },
-            );
+            self.name_local(name.text.clone(), local, signature);
             local
-        };
+        });
         if params.is_empty() {
-            return Some((local, body));
+            return (local, body);
         }
-        Some((local, self.program.add(Kind::Lambda(params.into(), body), name.span)))
-    }
-
-    fn was_declared(
-        &mut self,
-        name: &ast::Name,
-        params: &[LocalId],
-        recursive: &mut Vec<&'a ast::Declaration>,
-    ) -> bool {
-        let Some(index) = recursive.iter().position(|declared| declared.name.text == name.text)
-        else {
-            return false;
-        };
-        let declared = recursive.remove(index);
-        if self.signature(params) != first_order(declared.arity) {
-            let message = format!("the parameters of `{}` differ from its declaration", name.text);
-            let error = Diagnostic::error(name.span, message);
-            self.errors.push(error.with_related(declared.name.span, "it is declared here"));
-        }
-        true
-    }
-
-    pub(super) fn check_all_defined(&mut self, recursive: Vec<&ast::Declaration>) {
-        for ast::Declaration { name, .. } in recursive {
-            let message = format!("`{}` is declared `RECURSIVE` but never defined", name.text);
-            self.errors.push(Diagnostic::error(name.span, message));
-        }
+        (local, self.program.add(Kind::Lambda(params.into(), body), name.span))
     }
 
     fn bind_params(&mut self, params: &[ast::Declaration]) -> Vec<LocalId> {
@@ -215,18 +160,18 @@ impl<'a> Resolver<'a> {
         &mut self,
         params: &[ast::Declaration],
         instance: &'a ast::Instance,
-    ) -> Option<Symbol<'a>> {
+    ) -> Option<Symbol> {
         self.scoped(|this| {
             let params = this.bind_params(params);
             Some(Symbol::Instance(Rc::new(Instance { params, scope: this.instance(instance)? })))
         })
     }
 
-    fn meaning(&mut self, definition: &'a Definition) -> Meaning<'a> {
+    /// The parameters and the body.
+    fn meaning(&mut self, definition: &'a Definition) -> (Vec<LocalId>, ExprId) {
         self.scoped(|this| match definition {
             Definition::Operator { name, params, body } => {
                 let params = this.bind_params(params);
-                let origin = this.origin(body, params.clone());
                 let scope = this.scope();
                 let is_primitive = match scope.built_in {
                     true => is_built_in(body),
@@ -236,26 +181,22 @@ impl<'a> Resolver<'a> {
                     true => this.primitive(&name.text, &params, name.span),
                     false => this.expr(body),
                 };
-                Meaning { params, body, origin }
+                (params, body)
             }
-            Definition::Function { name, bounds, body } => Meaning {
-                params: Vec::new(),
-                body: this.function(name, bounds, body),
-                origin: None,
-            },
+            Definition::Function { name, bounds, body } => {
+                (Vec::new(), this.function(name, bounds, body))
+            }
             Definition::Instance { .. } => unreachable!("callers handle instances"),
         })
     }
 
-    fn function(
+    pub(super) fn function(
         &mut self,
         name: &ast::Name,
         bounds: &'a [ast::Bound],
         body: &'a ast::Expr,
     ) -> ExprId {
-        let this = self.program.add_local(name.text.clone(), 0);
-        let symbol = Symbol::Local { local: this, signature: first_order(0), origin: None };
-        self.locals.push((name.clone(), symbol));
+        let this = self.bind(name, 0);
         let first = self.program.exprs.len();
         let binding = self.joint_binding(bounds, body);
         let recurs = self.program.exprs[first..].iter().any(|expr| expr.kind == Kind::Local(this));

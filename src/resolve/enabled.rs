@@ -5,101 +5,126 @@
 //! other variable, `A` is copied with a *phantom* to stand for it in the state that `ENABLED` builds.
 
 use super::Resolver;
-use super::scope::Symbol;
-use crate::ir::{Def, DefId, ExprId, Kind, Level, Op, Program, VarId, Variable};
+use super::analysis::Parameter;
+use super::operator::Callee;
+use super::scope::{Scope, Symbol};
+use super::tree::Address;
+use crate::ir::{Def, DefId, ExprId, Kind, Local, LocalId, Op, Program, VarId, Variable};
 use crate::source::Span;
 use crate::syntax::tla::ast;
 use foldhash::HashMap;
+use itertools::Itertools;
+use std::rc::Rc;
 use std::sync::Arc;
 
-/// An `ENABLED`, and what stands for the variables that its instances do not just rename.
-pub struct Enabling {
-    site: ExprId,
-    mapped: Vec<DefId>,
+/// What [`add_phantoms`] needs to know of the instances that have mapped variables.
+#[derive(Default)]
+pub struct Enablings {
+    sites: Vec<Site>,
+    /// The `LET` that binds each name.
+    lets: HashMap<LocalId, ExprId>,
 }
 
-impl<'a> Resolver<'a> {
-    /// Notes the mapped variables of an instance. Those that share a substitute get one each.
+/// An `ENABLED`, with the lists of the scope that it stands in.
+struct Site {
+    expr: ExprId,
+    mapped: Box<[DefId]>,
+    captured: Box<[LocalId]>,
+}
+
+impl Resolver<'_> {
+    /// The mapped variables inside a new instance. Each is given a definition of its own to be known by.
     pub(super) fn map_variables(
         &mut self,
-        variables: &[&ast::Name],
-        symbols: &mut HashMap<Arc<str>, Symbol<'a>>,
-    ) {
+        parameters: &[Parameter],
+        symbols: &mut HashMap<Arc<str>, Symbol>,
+    ) -> Rc<[DefId]> {
         let identity = |symbol: &Symbol| match symbol {
-            Symbol::Variable(variable) => Some(Kind::Variable(*variable)),
-            Symbol::Def { def, .. } => Some(Kind::Call(*def, [].into())),
-            Symbol::Local { .. } | Symbol::Instance(_) => None,
+            Symbol::Variable(variable) => Kind::Variable(*variable),
+            Symbol::Def { def, .. } => Kind::Call(*def, [].into()),
+            Symbol::Local { local, .. } => Kind::Local(*local),
+            Symbol::Instance(_) => unreachable!("an instance stands for no parameter"),
         };
-        let all: Vec<_> = variables.iter().map(|name| identity(&symbols[&name.text])).collect();
-        for (name, own) in variables.iter().zip(&all) {
-            let is_shared = all.iter().filter(|other| *other == own).count() > 1;
-            let is_closed =
-                !matches!(own, Some(Kind::Call(def, _)) if self.program.def(*def).captured > 0);
-            if let Some(own) = own.clone().filter(|_| is_shared && is_closed) {
-                let body = self.program.add(own, name.span);
-                symbols.insert(
-                    name.text.clone(),
-                    self.add_definition(name, Vec::new(), Some(body), None),
-                );
+        let variables = || parameters.iter().filter(|one| one.is_variable).map(|one| one.name);
+        let uses = variables().map(|name| identity(&symbols[&name.text])).counts();
+        let mut mapped = self.scope().mapped.to_vec();
+        for name in variables() {
+            let symbol = symbols.get_mut(&name.text).expect("each parameter has a symbol");
+            if uses[&identity(symbol)] > 1 || matches!(symbol, Symbol::Local { .. }) {
+                let body = self.value_of(name, symbol.clone());
+                *symbol = self.add_definition(name, Vec::new(), Some(body));
             }
-            if let Symbol::Def { def, .. } = symbols[&name.text] {
-                self.mapped.push(def);
-                let body = self.program.def(def).body;
-                self.limits
-                    .extend(body.map(|body| (body, Level::State, "what stands for a variable")));
+            if let Symbol::Def { def, .. } = symbol {
+                mapped.push(*def);
             }
         }
+        mapped.into()
+    }
+
+    fn value_of(&mut self, name: &ast::Name, symbol: Symbol) -> ExprId {
+        let callee =
+            Callee { name, symbol: Some(symbol), is_qualified: false, instance_args: vec![] };
+        self.call(&callee, Vec::new(), name.span)
     }
 
     pub(super) fn enabled(&mut self, action: ExprId, span: Span) -> ExprId {
-        if self.mapped.is_empty() {
-            return self.program.add_op(Op::Enabled, [action], span);
+        let expr = self.program.add_op(Op::Enabled, [action], span);
+        let Scope { mapped, captured, .. } = &self.scopes[self.view.scope.0];
+        if !mapped.is_empty() {
+            let (mapped, captured) = (mapped[..].into(), captured[..].into());
+            self.enablings.sites.push(Site { expr, mapped, captured });
         }
-        // A parameter's argument is substituted first, and a `LET` name is not copied with the action.
-        if self.has_local_formula(action) {
-            let what = "`ENABLED` of a parameter or a `LET` name, in an instance that does not rename its variables one to one,";
-            return self.program.add(Kind::Unsupported(what, Level::State), span);
-        }
-        let site = self.program.add_op(Op::Enabled, [action], span);
-        self.enablings.push(Enabling { site, mapped: self.mapped.clone() });
-        site
+        expr
     }
 
-    fn has_local_formula(&self, action: ExprId) -> bool {
-        let any = |parts: &[ExprId]| parts.iter().any(|&part| self.has_local_formula(part));
-        match self.program.kind(action) {
-            Kind::Local(_) | Kind::CallLocal(..) => true,
-            Kind::And(parts) | Kind::Or(parts) => any(parts),
-            Kind::If([_, arms @ ..]) => any(arms),
-            Kind::Bind(_, binding) => any(&[binding.body]),
-            _ => false,
+    pub(super) fn note_let(&mut self, node: ExprId) {
+        if let Kind::Let(bindings, _) = self.program.kind(node)
+            && !self.scopes[self.view.scope.0].mapped.is_empty()
+        {
+            self.enablings.lets.extend(bindings.iter().map(|&(local, _)| (local, node)));
         }
+    }
+
+    /// What becomes of a call that passes primed variables to an `ENABLED`. In TLA+ that `ENABLED`
+    /// binds them, but TLC substitutes first, so either meaning could give a verdict that misleads.
+    pub(super) fn enabling_call(&mut self, call: &ast::Expr) -> Option<Kind> {
+        if self.scope().mapped.is_empty() {
+            return None;
+        }
+        let what = "passing primed variables to an operator's `ENABLED`, in an instance that does not rename its variables one to one,";
+        Some(Kind::Unsupported(what, *self.analysis.enabling_calls.get(&Address::of(call))?))
     }
 }
 
 /// Makes the copies. This waits until the configuration has replaced definitions, and added variables.
-pub fn add_phantoms(program: &mut Program, enablings: &[Enabling]) {
+pub fn add_phantoms(program: &mut Program, Enablings { sites, lets }: &Enablings) {
     let mut phantoms = HashMap::default();
-    for Enabling { site, mapped } in enablings {
-        let mut copier =
-            Copier { program, mapped, phantoms: &mut phantoms, defs: HashMap::default() };
-        let copy = copier.copy(*site);
-        program.exprs[site.index()].kind = program.kind(copy).clone();
+    for site in sites {
+        let (defs, twins, entered) = Default::default();
+        let (phantoms, lets) = (&mut phantoms, Some(lets));
+        let copy = Copier { program, site, phantoms, defs, lets, twins, entered }.copy(site.expr);
+        program.exprs[site.expr.index()].kind = program.kind(copy).clone();
     }
 }
 
 struct Copier<'a> {
     program: &'a mut Program,
-    mapped: &'a [DefId],
+    site: &'a Site,
     phantoms: &'a mut HashMap<DefId, VarId>,
     defs: HashMap<DefId, DefId>,
+    /// `None` inside a definition, from where no `LET` around the site can be seen.
+    lets: Option<&'a HashMap<LocalId, ExprId>>,
+    /// For a name of a `LET` around the site, the name of its copy.
+    twins: HashMap<LocalId, LocalId>,
+    /// The `LET`s that are being copied whole.
+    entered: Vec<ExprId>,
 }
 
 impl Copier<'_> {
     fn copy(&mut self, expr: ExprId) -> ExprId {
         let (mut kind, span) = (self.program.kind(expr).clone(), self.program.span(expr));
         match &mut kind {
-            Kind::Call(def, _) if self.mapped.contains(def) => {
+            Kind::Call(def, _) if self.site.mapped.contains(def) => {
                 let Program { variables, phantoms, defs, .. } = &mut *self.program;
                 let phantom = *self.phantoms.entry(*def).or_insert_with(|| {
                     let Def { name, span, .. } = defs[def.index()].clone();
@@ -111,10 +136,42 @@ impl Copier<'_> {
             }
             Kind::Call(def, _) => *def = self.definition(*def),
             Kind::Op(Op::Mapped, _) => return expr,
+            Kind::Local(local) | Kind::CallLocal(local, _) => *local = self.twin(*local),
+            Kind::Let(..) => self.entered.push(expr),
             _ => {}
         }
         kind.for_each_operand_mut(|operand| *operand = self.copy(*operand));
+        self.entered.pop_if(|innermost| *innermost == expr);
         if kind == *self.program.kind(expr) { expr } else { self.program.add(kind, span) }
+    }
+
+    /// A name that is defined outside the `ENABLED` keeps its meaning there, so its `LET` gets a
+    /// second name for the copy.
+    fn twin(&mut self, local: LocalId) -> LocalId {
+        let is_around =
+            |node: &&ExprId| !self.entered.contains(node) && !self.site.captured.contains(&local);
+        let Some(&node) = self.lets.and_then(|lets| lets.get(&local)).filter(is_around) else {
+            return local;
+        };
+        if let Some(&twin) = self.twins.get(&local) {
+            return twin;
+        }
+        let Local { name, arity } = self.program.locals[local.index()].clone();
+        let twin = self.program.add_local(name, arity);
+        self.twins.insert(local, twin);
+        let value =
+            self.bindings(node).iter().find(|binding| binding.0 == local).map(|binding| binding.1);
+        let copy = self.copy(value.expect("this `LET` binds it"));
+        let bindings = self.bindings(node);
+        *bindings = bindings.iter().copied().chain([(twin, copy)]).collect();
+        twin
+    }
+
+    fn bindings(&mut self, node: ExprId) -> &mut Box<[(LocalId, ExprId)]> {
+        match &mut self.program.exprs[node.index()].kind {
+            Kind::Let(bindings, _) => bindings,
+            _ => unreachable!("only a `LET` is noted"),
+        }
     }
 
     fn definition(&mut self, id: DefId) -> DefId {
@@ -122,12 +179,14 @@ impl Copier<'_> {
             return copy;
         }
         let is_mapped =
-            |kind: &Kind| matches!(kind, Kind::Call(def, _) if self.mapped.contains(def));
+            |kind: &Kind| matches!(kind, Kind::Call(def, _) if self.site.mapped.contains(def));
         let body = self.program.def(id).body.filter(|&body| self.program.reaches(body, is_mapped));
         let copy = body.map_or(id, |_| self.program.add_def(self.program.def(id).clone()));
         self.defs.insert(id, copy);
         if let Some(body) = body {
+            let lets = self.lets.take();
             self.program.defs[copy.index()].body = Some(self.copy(body));
+            self.lets = lets;
         }
         copy
     }

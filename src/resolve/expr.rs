@@ -1,8 +1,7 @@
 //! Lowers expressions to the core: one variable to a binder, one key to an update, and `CASE` as `IF`.
 
 use super::Resolver;
-use super::scope::{Symbol, first_order};
-use crate::diagnostic::Diagnostic;
+use super::scope::first_order;
 use crate::ir::{Binder, Binding, ExprId, Kind, Level, LocalId, Op};
 use crate::source::Span;
 use crate::syntax::tla::ast::{self, ExprKind, Pattern};
@@ -16,12 +15,15 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn expr(&mut self, expr: &'a ast::Expr) -> ExprId {
         let span = expr.span;
+        if let Some(unsupported) = self.unsupported(expr) {
+            return self.program.add(unsupported, span);
+        }
         let kind = match &expr.kind {
             ExprKind::Integer(number) => Kind::Literal(number.clone().into()),
             ExprKind::Decimal(_) => Kind::Unsupported("a real number", Level::Constant),
             ExprKind::String(text) => Kind::Literal(self.string(text)),
             ExprKind::Apply(name, args) => return self.application(name, args, span),
-            ExprKind::Path(selectors) => return self.path(selectors, 0, span),
+            ExprKind::Path(_) => return self.path(expr, 0),
             ExprKind::Junction { junction, items, .. } => {
                 return self.junction(*junction, items, span);
             }
@@ -29,17 +31,14 @@ impl<'a> Resolver<'a> {
                 Kind::If([test, then, otherwise].map(|part| self.expr(part)))
             }
             ExprKind::Case { arms, other } => return self.case(arms, other.as_deref(), span),
-            ExprKind::Let(units, body) => self.scoped(|this| {
-                let bindings = this.let_units(units);
-                Kind::Let(bindings.into(), this.expr(body))
-            }),
+            ExprKind::Let(units, body) => {
+                let (bindings, body) = self.scoped(|this| (this.let_units(units), this.expr(body)));
+                return self.let_around(bindings, body, span);
+            }
             ExprKind::Bind(binder, bounds, body) => {
                 return self.binder(*binder, bounds, body, span);
             }
-            ExprKind::Lambda(..) => {
-                let message = "`LAMBDA` stands only where an operator is expected as an argument";
-                return self.fail(span, Diagnostic::error(span, message));
-            }
+            ExprKind::Lambda(..) => unreachable!("a `LAMBDA` is only ever an argument"),
             ExprKind::Set(items) => Kind::Op(Op::Set, self.exprs(items).into()),
             ExprKind::Tuple(items) => Kind::Op(Op::Tuple, self.exprs(items).into()),
             ExprKind::Product(items) => Kind::Op(Op::Product, self.exprs(items).into()),
@@ -69,6 +68,27 @@ impl<'a> Resolver<'a> {
         self.program.add(kind, span)
     }
 
+    fn unsupported(&mut self, expr: &ast::Expr) -> Option<Kind> {
+        match self.excess {
+            Some(_) => Some(Kind::Unsupported("a spec with so many instances", Level::Constant)),
+            None => self.enabling_call(expr),
+        }
+    }
+
+    pub(super) fn let_around(
+        &mut self,
+        bindings: Vec<(LocalId, ExprId)>,
+        body: ExprId,
+        span: Span,
+    ) -> ExprId {
+        if bindings.is_empty() {
+            return body;
+        }
+        let node = self.program.add(Kind::Let(bindings.into(), body), span);
+        self.note_let(node);
+        node
+    }
+
     pub(super) fn junction(
         &mut self,
         junction: ast::Junction,
@@ -95,7 +115,7 @@ impl<'a> Resolver<'a> {
         self.literal(self.string(&name.text), name.span)
     }
 
-    fn key(&mut self, keys: &'a [ast::Expr], span: Span) -> ExprId {
+    pub(super) fn key(&mut self, keys: &'a [ast::Expr], span: Span) -> ExprId {
         match self.exprs(keys)[..] {
             [key] => key,
             ref keys => self.program.add_op(Op::Tuple, keys, span),
@@ -103,12 +123,6 @@ impl<'a> Resolver<'a> {
     }
 
     fn fields(&mut self, fields: &'a [(ast::Name, ast::Expr)], span: Span) -> Box<[ExprId]> {
-        for (name, _) in fields.iter().duplicates_by(|field| &field.0.text) {
-            self.errors.push(Diagnostic::error(
-                name.span,
-                format!("the field `{}` is given twice", name.text),
-            ));
-        }
         let fields = fields.iter().map(|(name, value)| (self.string(&name.text), self.expr(value)));
         let (names, values): (Vec<_>, Vec<_>) = fields.sorted().unzip();
         let names = self.literal(Value::Set(names.into_iter().collect()), span);
@@ -149,8 +163,7 @@ impl<'a> Resolver<'a> {
             self.update(inner, &path[1..], value, span)
         } else {
             self.scoped(|this| {
-                let symbol = Symbol::Local { local: old, signature: first_order(0), origin: None };
-                this.locals.push((ast::Name { text: "@".into(), span }, symbol));
+                this.name_local("@".into(), old, first_order(0));
                 this.expr(value)
             })
         };
@@ -269,10 +282,7 @@ impl<'a> Resolver<'a> {
             };
             let locals = bounds.iter().map(local).collect();
             let inner = this.expr(body);
-            match components.is_empty() {
-                true => (locals, inner),
-                false => (locals, this.program.add(Kind::Let(components.into(), inner), body.span)),
-            }
+            (locals, this.let_around(components, inner, body.span))
         })
     }
 

@@ -40,8 +40,12 @@ pub fn module_defining(operator: &str) -> Option<&'static str> {
     let defines = |(name, text): &&(&str, &str)| {
         let file = Sources::default().add_built_in(name, "");
         parse_module(file, text).is_ok_and(|parsed| {
-            parsed.tree.units.iter().any(|unit| {
-                matches!(unit, Unit::Definition { local: false, definition } if &*defined_name(definition).text == operator)
+            parsed.tree.units.iter().any(|unit| match unit {
+                Unit::Definition { local: false, definition } => {
+                    &*defined_name(definition).text == operator
+                }
+                Unit::Theorem { name: Some(name), .. } => &*name.text == operator,
+                _ => false,
             })
         })
     };

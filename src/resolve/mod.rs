@@ -1,32 +1,36 @@
 //! Modules, names and instances: trees to the core language.
 //!
-//! An instance is resolved by going through its module again with the substitution in scope, so
-//! nothing later knows of instances. Errors are collected, and the program is dropped if any occur.
+//! The `analysis` first decides whether the modules are legal; the rest lowers those that are. An
+//! instance is lowered by going through its module again with the substitution in scope, so nothing
+//! later knows of instances.
 
+mod analysis;
 mod definition;
 mod enabled;
 mod expr;
-mod levels;
 pub mod library;
 mod load;
 mod module;
 mod operator;
 mod path;
 mod scope;
+mod stack;
+mod tree;
 
-pub use enabled::{Enabling, add_phantoms};
+pub use enabled::{Enablings, add_phantoms};
 pub use load::Modules;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{DefId, ExprId, Kind, Level, Program};
-use crate::source::Span;
+use crate::ir::{DefId, ExprId, Program};
 use crate::syntax::tla::ast;
-use foldhash::{HashMap, HashSet};
-use itertools::Itertools;
+use analysis::Analysis;
+use foldhash::HashMap;
 use module::Instantiation;
 use scope::{Scope, ScopeId, Symbol, View};
+use stack::Stack;
 use std::collections::VecDeque;
 use std::sync::Arc;
+use tree::Address;
 
 /// Instances within instances multiply, and each is a copy of its module.
 const MAX_INSTANCES: usize = 10_000;
@@ -46,9 +50,11 @@ pub struct Spec {
     /// and those inside an unnamed instance.
     pub instance_calls: Vec<ExprId>,
     /// For [`add_phantoms`].
-    pub enablings: Vec<Enabling>,
+    pub enablings: Enablings,
     /// The expressions that were given beside the modules, in order.
     pub expressions: Vec<ExprId>,
+    /// What is legal but probably not meant.
+    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone)]
@@ -59,35 +65,25 @@ pub struct Assumption {
 
 /// Resolves the root module, then `expressions` in its scope, where they also see the standard modules.
 pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec<Diagnostic>> {
+    let analysis = analysis::analyse(modules, expressions)?;
     let mut resolver = Resolver {
         modules,
+        analysis: &analysis,
         program: Program::default(),
         scopes: Vec::new(),
         view: View::whole(ScopeId(0)),
-        locals: Vec::new(),
+        locals: Stack::default(),
         shared: HashMap::default(),
-        mapped: Vec::new(),
-        enablings: Vec::new(),
-        limits: Vec::new(),
-        facts: HashSet::default(),
+        selections: HashMap::default(),
+        enablings: Enablings::default(),
         instance_calls: Vec::new(),
-        errors: Vec::new(),
-        failed_imports: Vec::new(),
+        excess: None,
     };
     resolver.program.strings = modules.strings.clone();
     let root = resolver.module(modules.root(), None, &mut Instantiation::root());
     let expressions = resolver.outside_expressions(root, expressions);
-    if !resolver.failed_imports.is_empty() {
-        let errors = resolver.failed_imports.into_iter();
-        return Err(errors.unique_by(|error| error.message.clone()).collect());
-    }
-    if resolver.errors.is_empty() {
-        resolver.errors =
-            levels::check(&mut resolver.program, std::mem::take(&mut resolver.limits));
-    }
-    if !resolver.errors.is_empty() {
-        let errors = resolver.errors.into_iter();
-        return Err(errors.unique_by(|error| (error.span, error.message.clone())).collect());
+    if let Some(error) = resolver.excess {
+        return Err(vec![error]);
     }
     let mut module_definitions = HashMap::default();
     for (index, scope) in resolver.scopes.iter().enumerate() {
@@ -103,38 +99,30 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         enablings: resolver.enablings,
         expressions,
         program: resolver.program,
+        warnings: analysis.warnings,
     })
 }
 
 struct Resolver<'a> {
     modules: &'a Modules,
+    analysis: &'a Analysis<'a>,
     program: Program,
-    scopes: Vec<Scope<'a>>,
+    scopes: Vec<Scope>,
     /// The module-level names in sight.
     view: View,
-    /// The names bound inside the current definition, innermost last.
-    locals: Vec<(ast::Name, Symbol<'a>)>,
+    /// The names bound inside the current definition.
+    locals: Stack<Symbol>,
     /// Modules without constants or variables, which mean the same in every instance.
-    shared: HashMap<Arc<str>, ScopeId>,
-    /// What stands for the variables that the instances being resolved do not just rename.
-    mapped: Vec<DefId>,
-    enablings: Vec<Enabling>,
-    limits: Vec<levels::Limit>,
-    /// The names of theorems and assumptions, where they are defined.
-    facts: HashSet<Span>,
+    shared: HashMap<Address, ScopeId>,
+    /// The paths that are lowered once only.
+    selections: HashMap<(Address, ScopeId), ExprId>,
+    enablings: Enablings,
     instance_calls: Vec<ExprId>,
-    errors: Vec<Diagnostic>,
-    /// These are reported alone, because each leaves many names undefined.
-    failed_imports: Vec<Diagnostic>,
+    /// The error for too many instances. It leaves names undefined, so nothing more is lowered.
+    excess: Option<Diagnostic>,
 }
 
 impl Resolver<'_> {
-    /// Records an error, and gives an expression to go on with.
-    fn fail(&mut self, span: Span, error: Diagnostic) -> ExprId {
-        self.errors.push(error);
-        self.program.add(Kind::Unsupported("an expression with an error", Level::Constant), span)
-    }
-
     /// Those of instances come level by level, because there may be too many to name them all.
     fn definitions(&self, scope: ScopeId, with_instances: bool) -> HashMap<Arc<str>, DefId> {
         let mut definitions = HashMap::default();

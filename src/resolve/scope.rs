@@ -1,28 +1,31 @@
 //! What names stand for, and where they are looked up.
 
-use super::{Assumption, Resolver, library, operator};
-use crate::diagnostic::Diagnostic;
+use super::tree::Address;
+use super::{Assumption, Resolver};
 use crate::ir::{DefId, LocalId, VarId};
-use crate::source::Span;
 use crate::syntax::tla::ast;
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(pub usize);
 
 /// The names of one module, in one instance of it.
-pub struct Scope<'a> {
+pub struct Scope {
     pub module: Arc<str>,
     pub built_in: bool,
-    pub names: IndexMap<Arc<str>, Entry<'a>, RandomState>,
-    pub submodules: Vec<Submodule<'a>>,
+    pub names: IndexMap<Arc<str>, Entry, RandomState>,
+    /// The names around each nested module.
+    pub submodules: HashMap<Address, View>,
     /// For a nested module, the names around it.
     pub parent: Option<View>,
     /// The parameters of the enclosing instances, which every definition here takes first.
     pub captured: Rc<[LocalId]>,
+    /// What stands for the variables that the enclosing instances do not just rename.
+    pub mapped: Rc<[DefId]>,
     pub assumptions: Vec<Assumption>,
 }
 
@@ -39,17 +42,9 @@ impl View {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Submodule<'a> {
-    pub tree: &'a ast::Module,
-    pub parent: View,
-}
-
 #[derive(Clone)]
-pub struct Entry<'a> {
-    pub symbol: Symbol<'a>,
-    /// Where it is introduced. One name may arrive twice, by two paths from one place.
-    pub span: Span,
+pub struct Entry {
+    pub symbol: Symbol,
     pub visibility: Visibility,
 }
 
@@ -65,10 +60,10 @@ pub enum Visibility {
 pub type Signature = Rc<[usize]>;
 
 #[derive(Clone)]
-pub enum Symbol<'a> {
+pub enum Symbol {
     Variable(VarId),
-    Def { def: DefId, signature: Signature, origin: Option<Rc<Origin<'a>>> },
-    Local { local: LocalId, signature: Signature, origin: Option<Rc<Origin<'a>>> },
+    Def { def: DefId, signature: Signature, origin: Origin },
+    Local { local: LocalId, signature: Signature, origin: Origin },
     Instance(Rc<Instance>),
 }
 
@@ -77,15 +72,23 @@ pub struct Instance {
     pub scope: ScopeId,
 }
 
-/// A definition's text with all that it sees, from which its subexpressions are resolved.
-pub struct Origin<'a> {
-    pub body: &'a ast::Expr,
-    pub params: Vec<LocalId>,
+/// All that is in sight at a place, such as a definition whose subexpression is to be lowered.
+#[derive(Clone, Copy)]
+pub struct Origin {
     pub view: View,
-    pub locals: Vec<(ast::Name, Symbol<'a>)>,
+    /// Whether any locals are. Wherever a `LET`'s name is used, those are in sight still.
+    has_locals: bool,
+    /// The one name that may have been hidden since: `@`.
+    old_value: Option<LocalId>,
 }
 
-impl Symbol<'_> {
+impl Origin {
+    pub fn whole(scope: ScopeId) -> Origin {
+        Origin { view: View::whole(scope), has_locals: false, old_value: None }
+    }
+}
+
+impl Symbol {
     pub fn signature(&self) -> Signature {
         match self {
             Symbol::Def { signature, .. } | Symbol::Local { signature, .. } => signature.clone(),
@@ -98,119 +101,79 @@ pub fn first_order(arity: usize) -> Signature {
     vec![0; arity].into()
 }
 
-impl<'a> Resolver<'a> {
-    pub(super) fn scope(&mut self) -> &mut Scope<'a> {
+impl Resolver<'_> {
+    pub(super) fn scope(&mut self) -> &mut Scope {
         &mut self.scopes[self.view.scope.0]
     }
 
-    /// The names in sight now, without those that the module goes on to define.
-    pub(super) fn snapshot(&self) -> View {
+    /// What is in sight now, without the names that the module goes on to define.
+    pub(super) fn here(&self) -> Origin {
         let visible = self.scopes[self.view.scope.0].names.len().min(self.view.visible);
-        View { visible, ..self.view }
+        let old_value = match self.locals.get("@") {
+            Some(Symbol::Local { local, .. }) => Some(*local),
+            _ => None,
+        };
+        Origin { view: View { visible, ..self.view }, has_locals: self.locals.len() > 0, old_value }
     }
 
     fn views(&self) -> impl Iterator<Item = View> {
         std::iter::successors(Some(self.view), |view| self.scopes[view.scope.0].parent)
     }
 
-    pub(super) fn lookup(&self, name: &str) -> Option<(&Symbol<'a>, Span)> {
-        if let Some((name, symbol)) = self.locals.iter().rfind(|local| &*local.0.text == name) {
-            return Some((symbol, name.span));
-        }
-        self.views().find_map(|view| {
-            let (index, _, entry) = self.scopes[view.scope.0].names.get_full(name)?;
-            (index < view.visible).then_some((&entry.symbol, entry.span))
+    pub(super) fn lookup(&self, name: &str) -> Option<&Symbol> {
+        self.locals.get(name).or_else(|| {
+            self.views().find_map(|view| {
+                let (index, _, entry) = self.scopes[view.scope.0].names.get_full(name)?;
+                (index < view.visible).then_some(&entry.symbol)
+            })
         })
     }
 
-    pub(super) fn submodule(&self, name: &str) -> Option<Submodule<'a>> {
-        let mut submodules = self.views().flat_map(|view| &self.scopes[view.scope.0].submodules);
-        submodules.find(|submodule| &*submodule.tree.name.text == name).copied()
+    /// The names around a module, if it is a nested one.
+    pub(super) fn parent_of(&self, tree: &ast::Module) -> Option<View> {
+        let around = |view: View| self.scopes[view.scope.0].submodules.get(&Address::of(tree));
+        self.views().find_map(around).copied()
     }
 
-    pub(super) fn unknown_name(&self, name: &ast::Name) -> Diagnostic {
-        let text = &*name.text;
-        let shown = if text == "-." { "-" } else { text };
-        let error = Diagnostic::error(name.span, format!("`{shown}` is not defined"));
-        if text == "@" {
-            return error.with_help("`@` stands only in the new value of an `EXCEPT`");
-        }
-        if let Some(later) = self.modules.introduction_of(name) {
-            return match later.start > name.span.start {
-                true => error
-                    .with_related(later, "it is defined here, after its use")
-                    .with_help("move the definition up, or declare it with `RECURSIVE`"),
-                false => error
-                    .with_help(format!("to use `{text}` in itself, declare it with `RECURSIVE`")),
-            };
-        }
-        if let Some(module) = library::module_defining(text) {
-            return error.with_help(format!("add `{module}` to the module's `EXTENDS`"));
-        }
-        let globals = self.views().flat_map(|view| self.scopes[view.scope.0].names.keys());
-        let names = self.locals.iter().map(|local| &local.0.text).chain(globals);
-        error.suggesting(text, names.map(|name| &**name).chain(["TRUE", "FALSE", "BOOLEAN"]))
-    }
-
-    /// TLA+ has no shadowing.
-    fn check_new(&mut self, name: &ast::Name) -> bool {
-        let text = &name.text;
-        let error = if operator::core_arity(text).is_some() {
-            Diagnostic::error(
-                name.span,
-                format!("`{text}` is part of TLA+ and cannot be redefined"),
-            )
-        } else if let Some((_, first)) = self.lookup(text) {
-            Diagnostic::error(name.span, format!("`{text}` is already defined"))
-                .with_related(first, "it is first defined here")
-        } else {
-            return true;
-        };
-        self.errors.push(error);
-        false
-    }
-
-    pub(super) fn define(&mut self, name: &ast::Name, symbol: Symbol<'a>, visibility: Visibility) {
-        if self.check_new(name) {
-            self.scope()
-                .names
-                .insert(name.text.clone(), Entry { symbol, span: name.span, visibility });
+    /// Where a name may be repeated, the first stands.
+    pub(super) fn define(&mut self, name: &Arc<str>, symbol: Symbol, visibility: Visibility) {
+        if self.lookup(name).is_none() {
+            self.scope().names.insert(name.clone(), Entry { symbol, visibility });
         }
     }
 
-    pub(super) fn define_local(&mut self, name: &ast::Name, symbol: Symbol<'a>) {
-        self.check_new(name);
-        self.locals.push((name.clone(), symbol));
+    /// Binds a name to a local, until the enclosing [`Resolver::scoped`] ends.
+    pub(super) fn name_local(&mut self, name: Arc<str>, local: LocalId, signature: Signature) {
+        self.locals.push(name, Symbol::Local { local, signature, origin: self.here() });
     }
 
-    /// Binds a name to a new local, until the enclosing [`Resolver::scoped`] ends.
     pub(super) fn bind(&mut self, name: &ast::Name, arity: usize) -> LocalId {
         let local = self.program.add_local(name.text.clone(), arity);
-        self.define_local(
-            name,
-            Symbol::Local { local, signature: first_order(arity), origin: None },
-        );
+        self.name_local(name.text.clone(), local, first_order(arity));
         local
     }
 
     pub(super) fn scoped<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.locals.len();
         let result = run(self);
-        self.locals.truncate(outer);
+        self.locals.split_off(outer);
         result
     }
 
     /// Runs with other names in sight.
-    pub(super) fn elsewhere<R>(
-        &mut self,
-        view: View,
-        locals: Vec<(ast::Name, Symbol<'a>)>,
-        run: impl FnOnce(&mut Self) -> R,
-    ) -> R {
-        let view = std::mem::replace(&mut self.view, view);
-        let locals = std::mem::replace(&mut self.locals, locals);
-        let result = run(self);
-        (self.view, self.locals) = (view, locals);
+    pub(super) fn elsewhere<R>(&mut self, origin: Origin, run: impl FnOnce(&mut Self) -> R) -> R {
+        let view = std::mem::replace(&mut self.view, origin.view);
+        let hidden = (!origin.has_locals).then(|| std::mem::take(&mut self.locals));
+        let result = self.scoped(|this| {
+            if let Some(old) = origin.old_value {
+                this.name_local("@".into(), old, first_order(0));
+            }
+            run(this)
+        });
+        if let Some(locals) = hidden {
+            self.locals = locals;
+        }
+        self.view = view;
         result
     }
 }

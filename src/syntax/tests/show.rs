@@ -175,7 +175,7 @@ impl Show for Statement {
     fn show(&self) -> String {
         match self {
             Statement::Formula(formula) => formula.show(),
-            Statement::Sequent { label, boxed, hypotheses, goal } => {
+            Statement::Sequent { label, boxed, hypotheses, goal, .. } => {
                 form!(if *boxed { "boxed" } else { "sequent" }, label, group(hypotheses), goal)
             }
         }

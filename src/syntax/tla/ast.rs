@@ -223,6 +223,7 @@ pub enum Statement {
     /// `ASSUME ... PROVE ...`, or with `boxed` its `[]ASSUME` form.
     Sequent {
         label: Option<Name>,
+        keyword: Span,
         boxed: bool,
         hypotheses: Vec<Hypothesis>,
         goal: Expr,
@@ -259,8 +260,9 @@ pub enum Proof {
 }
 
 /// What `BY`, `USE` or `HIDE` names.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Citation {
+    pub keyword: Span,
     pub hides: bool,
     pub facts: Vec<Expr>,
     /// After `DEF`: each is an `Apply` without operands, or a `Path`.
@@ -273,8 +275,11 @@ pub struct Citation {
 pub struct Step {
     /// `<1>a`, without trailing dots; `None` for a step such as `<1>` that cannot be cited.
     pub name: Option<Name>,
+    /// Whether its level is written as `<*>` or `<+>`.
+    pub is_relative: bool,
     pub kind: StepKind,
     pub proof: Option<Proof>,
+    /// Without the proof.
     pub span: Span,
 }
 

@@ -43,9 +43,10 @@ pub fn fragment(file: FileId, text: &str) -> Result<Lexed, Diagnostic> {
 }
 
 /// The identifiers, keywords and strings of a text, by first appearance.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Words(IndexMap<Arc<str>, Word, foldhash::fast::RandomState>);
 
+#[derive(Clone)]
 struct Word {
     /// What the word is outside quotes.
     meaning: Meaning,

@@ -8,12 +8,12 @@ use super::definition::{declaration, definition, instance, module_name};
 use super::expression;
 use super::reference::argument;
 use super::rule::{Context, Input, Outcome, Reader, Rule, after, list, nesting, rule, token};
-use super::token::Kind;
+use super::token::{Kind, Token};
 use crate::diagnostic::Diagnostic;
 use chumsky::Parser;
 
 pub fn statement<'t>(expr: Rule<'t, Expr>) -> Rule<'t, Statement> {
-    nesting(|statement| {
+    let any = nesting(|statement| {
         let hypotheses = list(hypothesis(expr.clone(), statement));
         rule(move |input| {
             let is_assume = |kind| matches!(kind, Kind::Assume | Kind::BoxAssume);
@@ -29,8 +29,16 @@ pub fn statement<'t>(expr: Rule<'t, Expr>) -> Rule<'t, Statement> {
             let boxed = opener.kind == Kind::BoxAssume;
             let hypotheses = input.parse(&hypotheses)?;
             input.close(opener, if boxed { Kind::BoxProve } else { Kind::Prove })?;
-            Ok(Statement::Sequent { label, boxed, hypotheses, goal: input.parse(&expr)? })
+            let (keyword, goal) = (opener.span, input.parse(&expr)?);
+            Ok(Statement::Sequent { label, keyword, boxed, hypotheses, goal })
         })
+    });
+    rule(move |input| match input.parse(&any)? {
+        Statement::Sequent { label: Some(label), .. } => {
+            let message = "only an `ASSUME ... PROVE` inside another can have a label";
+            Err(Diagnostic::error(label.span, message).into())
+        }
+        statement => Ok(statement),
     })
 }
 
@@ -72,8 +80,10 @@ pub fn citation<'t>(expr: Rule<'t, Expr>) -> Rule<'t, Citation> {
         false => input.parse(&argument).map(Cited::Expr),
     }));
     rule(move |input| {
+        let Token { kind, span: keyword, .. } = input.advance();
+        let (facts, definitions, modules) = Default::default();
         let mut citation =
-            Citation { hides: input.advance().kind == Kind::Hide, ..Citation::default() };
+            Citation { keyword, hides: kind == Kind::Hide, facts, definitions, modules };
         if !citation.hides {
             input.eat(Kind::Only);
         }
@@ -163,13 +173,15 @@ fn steps<'t>(kind: Rule<'t, StepKind>, proof: Rule<'t, Option<Proof>>) -> Rule<'
             let first = input.advance().span;
             let name = (!number.label.is_empty())
                 .then(|| Name { text: format!("<{level}>{}", number.label).into(), span: first });
-            let (kind, proof) = (input.parse(&kind)?, input.parse(&proof)?);
+            let (kind, span) = (input.parse(&kind)?, input.since(first));
+            let proof = input.parse(&proof)?;
             if proof.is_some() && !takes_proof(&kind) {
                 let message = "this step asserts nothing, so it takes no proof";
                 return Err(Diagnostic::error(first, message).into());
             }
             let is_last = matches!(kind, StepKind::Qed);
-            steps.push(Step { name, kind, proof, span: input.since(first) });
+            let is_relative = number.level != Level::Number(level);
+            steps.push(Step { name, is_relative, kind, proof, span });
             if is_last {
                 return Ok(steps);
             }
