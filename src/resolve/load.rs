@@ -5,10 +5,11 @@
 
 use super::definition::defined_name;
 use super::library;
+use super::tree::Contents;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::Parsed;
-use crate::syntax::tla::ast::{self, Definition, ExprKind, Unit};
+use crate::syntax::tla::ast::{self, ExprKind, Unit};
 use crate::syntax::tla::{parse_appended_module, parse_module};
 use crate::value::Strings;
 use foldhash::{HashSet, fast::RandomState};
@@ -198,25 +199,13 @@ impl<'a> Imports<'a> {
 
     fn units(&mut self, units: &'a [Unit]) {
         for unit in units {
-            match unit {
-                Unit::Instance { instance, .. }
-                | Unit::Definition { definition: Definition::Instance { instance, .. }, .. } => {
-                    self.names.push(&instance.module);
-                    instance.substitutions.iter().for_each(|(_, expr)| self.expr(expr));
-                }
-                Unit::Definition {
-                    definition:
-                        Definition::Operator { body, .. } | Definition::Function { body, .. },
-                    ..
-                }
-                | Unit::Assumption { body, .. }
-                | Unit::Theorem { statement: ast::Statement::Formula(body), .. } => self.expr(body),
-                Unit::Module(module) => {
-                    self.nested.push(module.name.text.clone());
-                    self.module(module);
-                }
-                _ => {}
+            if let Unit::Module(module) = unit {
+                self.nested.push(module.name.text.clone());
+                self.module(module);
             }
+            let Contents { instances, exprs } = Contents::of(unit);
+            self.names.extend(instances.iter().map(|instance| &instance.module));
+            exprs.into_iter().for_each(|expr| self.expr(expr));
         }
     }
 
