@@ -74,6 +74,9 @@ pub fn run(command: &Command, common: &Common, control: &Control, printer: Print
             ..Verdict::stopped(reason, *control.progress())
         };
     }
+    if verdict.outcome == Outcome::ParseError {
+        tla::recover::add_later_errors(&mut verdict.diagnostics, loader.sources);
+    }
     verdict.diagnostics.splice(0..0, loader.warnings);
     Answer { verdict, value, document, runs, sources }
 }
@@ -273,7 +276,20 @@ fn parse(loader: &mut Loader, args: &Parse) -> Result<Verdict> {
         )));
     }
     let spec = loader.resolve(root, Some(&args.spec))?;
-    Ok(Verdict::safe(&format!("the syntax and names of module {} are correct", spec.name.text)))
+    // The warning at the module's name is that its file has another, which SANY refuses.
+    if let Some(misnamed) =
+        loader.warnings.extract_if(.., |it| it.span == Some(spec.name.span)).next()
+    {
+        return Err(refusal(Outcome::ParseError)(Diagnostic::error(
+            misnamed.span,
+            misnamed.message,
+        )));
+    }
+    loader.warnings.extend(spec.warnings);
+    Ok(Verdict::safe(&format!(
+        "the syntax, names and levels of module {} are correct",
+        spec.name.text
+    )))
 }
 
 fn eval(loader: &mut Loader, args: &Eval, control: &Control, printer: Printer) -> Result<Value> {

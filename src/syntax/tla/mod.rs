@@ -14,6 +14,7 @@ mod module;
 mod operator;
 mod precedence;
 mod proof;
+pub mod recover;
 mod reference;
 pub(super) mod rule;
 pub(super) mod token;
