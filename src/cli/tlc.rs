@@ -1,4 +1,4 @@
-//! TLC's single-dash options: each is respelt, or refused by name.
+//! TLC's single-dash options, and TLATeX's `-shade`: each is respelt, or refused by name.
 
 use std::ffi::OsString;
 
@@ -46,7 +46,7 @@ pub fn respelt(arguments: Vec<OsString>) -> Result<(Vec<OsString>, bool), String
         };
         match word.to_str().unwrap_or_default() {
             "--" => ours.extend(std::iter::once(word).chain(words.by_ref())),
-            own @ ("-config" | "-workers" | "-continue" | "-help" | "-seed") => {
+            own @ ("-config" | "-workers" | "-continue" | "-help" | "-seed" | "-shade") => {
                 ours.push(format!("-{own}").into())
             }
             "-deadlock" => ours.push("--no-deadlock".into()),

@@ -1,4 +1,5 @@
-//! Verdicts as text, JSON, ITF, TLA+ and DOT. Nothing here decides anything, and nothing else formats them.
+//! Verdicts as text, JSON, ITF, TLA+ and DOT, and specs as LaTeX and HTML.
+//! Nothing here decides anything, and nothing else formats them.
 
 pub mod comparison;
 pub mod dot;
@@ -6,6 +7,7 @@ pub mod itf;
 pub mod json;
 pub mod module;
 pub mod text;
+pub mod typeset;
 
 use crate::control::Engine;
 use crate::model::{Outcome, Verdict};

@@ -42,6 +42,12 @@ pub fn fragment(file: FileId, text: &str) -> Result<Lexed, Diagnostic> {
     Lexer::new(file, text)?.run(false)
 }
 
+/// The token at the very start of a text, if there is one.
+pub fn first_token(file: FileId, text: &str) -> Option<Token> {
+    let mut lexer = Lexer { file, text, at: 0, column: 1, tokens: vec![], words: Words::default() };
+    lexer.token().ok().and(lexer.tokens.pop())
+}
+
 /// The identifiers, keywords and strings of a text, by first appearance.
 #[derive(Clone, Default)]
 pub struct Words(IndexMap<Arc<str>, Word, foldhash::fast::RandomState>);
@@ -162,8 +168,7 @@ impl<'t> Lexer<'t> {
             let rest = self.rest().as_bytes();
             let length = match rest {
                 [first, ..] if first.is_ascii_whitespace() => run(rest, u8::is_ascii_whitespace),
-                [b'\\', b'*', ..] => run(rest, |byte| !matches!(byte, b'\n' | b'\r')),
-                [b'(', b'*', ..] => block_comment(rest).ok_or_else(|| {
+                [b'\\' | b'(', b'*', ..] => comment(rest).ok_or_else(|| {
                     self.error(2, "this comment is never closed")
                         .with_help("comments nest, so each `(*` inside it needs a `*)` too")
                 })?,
@@ -321,6 +326,15 @@ fn in_word(byte: &u8) -> bool {
 /// How many bytes at the start pass the test.
 fn run(bytes: &[u8], test: impl Fn(&u8) -> bool) -> usize {
     bytes.iter().position(|byte| !test(byte)).unwrap_or(bytes.len())
+}
+
+/// The length of the comment that the bytes start with. `None` if there is none, or it never ends.
+pub fn comment(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [b'\\', b'*', ..] => Some(run(bytes, |byte| !matches!(byte, b'\n' | b'\r'))),
+        [b'(', b'*', ..] => block_comment(bytes),
+        _ => None,
+    }
 }
 
 fn block_comment(bytes: &[u8]) -> Option<usize> {

@@ -229,10 +229,14 @@ pub fn look_up(spelling: &str) -> Option<Meaning> {
 }
 
 impl Kind {
+    /// With spaces between them. Empty for a kind without a fixed spelling.
+    pub fn spellings(self) -> &'static str {
+        SPELLINGS.iter().find(|&&(kind, _)| kind == self).map_or("", |&(_, spellings)| spellings)
+    }
+
     /// How a message names a token of this kind that is missing.
     pub fn describe(self) -> String {
-        let spellings = SPELLINGS.iter().find(|&&(kind, _)| kind == self);
-        match spellings.and_then(|(_, spellings)| spellings.split(' ').next()) {
+        match self.spellings().split_whitespace().next() {
             Some(spelling) => format!("`{spelling}`"),
             None if self == Kind::Identifier => "a name".into(),
             None if self == Kind::Head => "a definition".into(),
