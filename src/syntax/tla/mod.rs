@@ -9,6 +9,7 @@ mod brackets;
 mod definition;
 mod expression;
 mod heads;
+pub mod lexeme;
 pub(super) mod lexer;
 mod module;
 mod operator;
