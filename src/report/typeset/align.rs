@@ -1,7 +1,7 @@
 //! Carries the columns of the source over to a proportional font.
 //!
 //! Indentation has a meaning in TLA+, so a line starts exactly under the item that it starts under
-//! in the source, or else to the right of the nearest item to the left. Within lines, only what the
+//! in the source, or else to the right of the nearest landmark to the left. Within lines, only what the
 //! author has visibly lined up is aligned, because much falls in one column by chance.
 
 use super::rows::nesting;
@@ -18,6 +18,8 @@ type Spot = (usize, usize);
 struct Mark {
     spot: Spot,
     column: usize,
+    /// Whether a line is indented from it: it starts its line, or is no mere operand.
+    is_landmark: bool,
     /// Like items in the lines above, which join it if a later one shows that they are lined up.
     twins: Vec<Spot>,
 }
@@ -66,20 +68,22 @@ impl Aligner<'_> {
     fn align(&mut self, row: usize) {
         let column = self.item((row, 0)).columns.start;
         let kept = self.marks.partition_point(|mark| mark.column <= column);
-        let (anchor, from) = match self.marks[..kept].last() {
+        let is_anchor = |mark: &&Mark| mark.column == column || mark.is_landmark;
+        let (anchor, from) = match self.marks[..kept].iter().rfind(is_anchor) {
             Some(&Mark { spot, column, .. }) => (Some(self.stop_at(spot)), column),
             None => (None, self.margin),
         };
         self.line(row).indent = Place { stop: anchor, columns: column.saturating_sub(from) };
         let (length, all) = (code(self.line(row)).len(), self.line(row).items.len());
-        // A comment on lines of its own hides nothing above it.
-        if length == 0 {
+        // A comment or a label on a line of its own hides nothing above it.
+        if length == 0 || length == 2 && self.follows_label((row, length)) {
             return;
         }
         let mut above = self.marks.split_off(kept);
         for index in candidates(code(self.line(row))) {
             let (spot, column) = ((row, index), self.item((row, index)).columns.start);
-            let mut mark = Mark { spot, column, twins: Vec::new() };
+            let is_landmark = index == 0 || self.item(spot).run.style != Style::Name;
+            let mut mark = Mark { spot, column, is_landmark, twins: Vec::new() };
             if let Ok(over) = above.binary_search_by_key(&column, |mark| mark.column) {
                 self.line_up(&mut mark, &mut above[over]);
             }
@@ -107,7 +111,7 @@ impl Aligner<'_> {
         }
         // A stop rests only on those in lower columns, so that none can rest on itself.
         if shared == column {
-            self.marks.push(Mark { spot, column, twins: Vec::new() });
+            self.marks.push(Mark { spot, column, is_landmark: true, twins: Vec::new() });
         }
     }
 

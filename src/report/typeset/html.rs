@@ -118,7 +118,6 @@ fn columns(count: usize) -> String {
 fn items(items: &[Item]) -> String {
     let gap = |item: &Item| match item.gap {
         Gap::None => "",
-        _ if item.run.script != Script::Normal && item.run.text == "," => "\u{202f}",
         Gap::Thin => "\u{202f}",
         Gap::Space => " ",
         Gap::Wide => "  ",

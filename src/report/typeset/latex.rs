@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 
 /// In a longer word, a line may break after each stretch of this many characters.
-const MAX_UNBROKEN: usize = 24;
+const MAX_UNBROKEN: usize = 32;
 /// TeX cannot measure more than about five metres, and holds a whole paragraph in its memory.
 const MAX_MEASURED: usize = 1_000;
 const MAX_UNSPLIT: usize = 20_000;
@@ -20,7 +20,8 @@ pub struct Latex {
 pub fn document(page: &Page, shades: bool) -> Latex {
     let (text, missing) = (include_str!("macros.tex").into(), BTreeSet::new());
     let is_measured = vec![false; page.stops.len()];
-    let mut writer = Writer { page, is_measured, line_start: 0, out: Latex { text, missing } };
+    let mut writer =
+        Writer { page, is_measured, line_start: 0, last: ' ', out: Latex { text, missing } };
     writer.put(if shades { "\\Shadedtrue\n" } else { "\\Shadedfalse\n" });
     for row in &page.rows {
         match row {
@@ -44,6 +45,8 @@ struct Writer<'a> {
     page: &'a Page,
     is_measured: Vec<bool>,
     line_start: usize,
+    /// The last character that is shown, which tells an opening quote from a closing one.
+    last: char,
     out: Latex,
 }
 
@@ -117,7 +120,6 @@ impl Writer<'_> {
         for Item { run, gap, .. } in items {
             self.run(run);
             self.put(match gap {
-                _ if run.script != Script::Normal && run.text == "," => r"\,",
                 Gap::None => "",
                 Gap::Thin => r"\,",
                 Gap::Space => r"\ ",
@@ -131,6 +133,7 @@ impl Writer<'_> {
         self.put(&format!(r"\Prose{{{}}}{{", (*indent).min(MAX_MEASURED)));
         marker.iter().for_each(|marker| self.run(&Run::new(format!("{marker} "), Style::Plain)));
         self.put("}{");
+        self.last = ' ';
         let mut start = self.out.text.len();
         for run in runs {
             let characters: Vec<char> = run.text.chars().collect();
@@ -168,22 +171,22 @@ impl Writer<'_> {
     }
 
     fn characters(&mut self, text: &str, style: Style) {
-        let (mut last, mut unbroken) = (' ', 0);
-        let mut characters = text.nfc().peekable();
-        while let Some(c) = characters.next() {
+        let is_prose = matches!(style, Style::Plain | Style::Remark);
+        let mut unbroken = 0;
+        for c in text.nfc() {
+            let last = std::mem::replace(&mut self.last, c);
+            let ends_folder = last == '/' && c != '/' && style == Style::Verbatim;
             unbroken = if c == ' ' { 0 } else { unbroken + 1 };
-            if unbroken % MAX_UNBROKEN == 0 && unbroken > 0 {
+            if unbroken > MAX_UNBROKEN || ends_folder {
                 self.put(r"\Break{}");
+                unbroken = 1;
             }
-            let is_word_next = characters.peek().is_some_and(|next| next.is_alphanumeric());
+            let opens = is_prose && " ([{$".contains(last);
             let command = match c {
-                ' ' if matches!(style, Style::Plain | Style::Remark) && last != ' ' => " ".into(),
+                ' ' if is_prose && last != ' ' => " ".into(),
                 ' ' => r"\ ".into(),
-                '"' if matches!(style, Style::Plain | Style::Remark) => {
-                    let opens = matches!(last, ' ' | '(' | '[' | '{' | '$')
-                        && (is_word_next || text.len() > 2);
-                    (if opens { "{``}" } else { "{''}" }).into()
-                }
+                '"' if is_prose => (if opens { "{``}" } else { "{''}" }).into(),
+                '\'' if opens => "{`}".into(),
                 // Braces keep these from joining their neighbours in ligatures.
                 '-' | '\'' | ',' if last == c => format!("{{}}{c}"),
                 _ if c == '"' || style == Style::Verbatim && r"\{}<>|~".contains(c) => {
@@ -194,8 +197,11 @@ impl Writer<'_> {
                     format!(r"\Code{{{:04X}}}", u32::from(c))
                 }),
             };
-            self.put(&command);
-            last = c;
+            // The fixed-width font has other characters where these are made from.
+            match style == Style::Verbatim && !c.is_ascii() {
+                true => self.put(&format!(r"\textrm{{{command}}}")),
+                false => self.put(&command),
+            }
         }
     }
 }

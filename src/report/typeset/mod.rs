@@ -31,8 +31,11 @@ impl Page {
     }
 
     fn title(&self) -> &str {
-        let name = |row| if let &Row::Header(ref name) = row { Some(name.as_str()) } else { None };
-        self.rows.iter().find_map(name).unwrap_or_default()
+        let mut names = self.rows.iter().filter_map(|row| match row {
+            Row::Header(name) => Some(name),
+            _ => None,
+        });
+        names.next().map_or("", String::as_str)
     }
 
     /// All that must fit to the left of a stop.
@@ -158,4 +161,31 @@ struct Paragraph {
     /// The bullet or number of a list item, which the other lines are set clear of.
     marker: Option<String>,
     runs: Vec<Run>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Page, html, latex};
+    use crate::source::Sources;
+
+    #[test]
+    fn any_text_gives_balanced_markup() {
+        let parts = "\n|\n|\n  |\n    |  |   | | |\t|(*|*)|\\*|***|x|x|Name|== |/\\ |= |a: |\"|'|`|`.|.'|\
+            {|}|(|)|[|]_|<<|>>|^|WF_|!|- |1. |<1>a|\\|%|<i>|é|\u{a0}|∀|中|\0|\u{301}|----|====|THEN |\
+            ---- MODULE M ----|(* --algorithm A {|--fair algorithm |end algorithm|;";
+        let (parts, file) = (Vec::from_iter(parts.split('|')), Sources::default().add("", ""));
+        for seed in 0..400 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let body: String = (0..80).map(|_| parts[random.usize(..parts.len())]).collect();
+            let text = format!("---- MODULE M ----\n{body}");
+            let page = Page::new(file, &text);
+            let tex = latex::document(&page, true).text.replace(r"\{", "").replace(r"\}", "");
+            let html = html::document(&page, true);
+            let pairs = [(&tex, "{", "}"), (&html, "<span", "</span>"), (&html, "<i>", "</i>")];
+            for (markup, open, close) in pairs {
+                assert_eq!(markup.matches(open).count(), markup.matches(close).count(), "{text}");
+            }
+            assert!(tex.is_ascii() && tex.matches('$').count().is_multiple_of(2), "{text}");
+        }
+    }
 }

@@ -71,7 +71,7 @@ impl Vocabulary<'_> {
     fn is_filled(&self, line: &Text, next: &Text, (margin, width): (usize, usize)) -> bool {
         let start = next.text.trim_start();
         let word = start.split(' ').next().unwrap_or_default();
-        let is_full = width - margin >= 40 && line.width() + word.len() + 2 > width;
+        let is_full = width >= margin + 40 && line.width() + word.len() + 2 > width;
         let is_unfinished = line.text.ends_with(|c: char| c.is_alphanumeric() || c == ',')
             && line.text.split_whitespace().count() > 3
             && word.starts_with(char::is_lowercase);
@@ -168,7 +168,7 @@ fn mark_verbatim(lines: impl Iterator<Item = String>) -> Vec<Text> {
             }
         }
     }
-    let is_drawn = |line: &&Text| {
+    let is_drawn = |line: &Text| {
         let text = line.text.trim_start();
         let has_columns =
             text.match_indices("   ").any(|(at, _)| !text[..at].trim_end().ends_with('.'));
@@ -176,9 +176,11 @@ fn mark_verbatim(lines: impl Iterator<Item = String>) -> Vec<Text> {
             || ["---", "___", "| ", "+-"].iter().any(|stroke| text.starts_with(stroke))
     };
     for block in lines.split_mut(|line| line.text.is_empty()) {
-        let drawn = block.iter().filter(is_drawn).count();
-        if drawn >= 2 && 2 * drawn >= block.len() {
-            block.iter_mut().for_each(|line| line.is_verbatim = true);
+        let drawn = block.iter().positions(is_drawn).collect_vec();
+        if let [first, .., last] = drawn[..]
+            && 2 * drawn.len() > last - first
+        {
+            block[first..=last].iter_mut().for_each(|line| line.is_verbatim = true);
         }
     }
     lines

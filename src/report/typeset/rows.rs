@@ -122,6 +122,9 @@ fn items(code: &[Piece]) -> Vec<Item> {
                 items[index - 1].gap = Gap::None;
             }
             items[index + 1..][..length].iter_mut().for_each(|item| item.run.script = script);
+            for inner in &mut items[index + 1..index + length] {
+                inner.gap = inner.gap.min(Gap::Thin);
+            }
         }
     }
     items
@@ -192,9 +195,10 @@ pub fn run(lexeme: Lexeme, text: &str) -> Run {
             Run::new(text, Style::Keyword)
         }
         Lexeme::Name => Run::new(text, Style::Name),
+        Lexeme::Keyword if text.ends_with('_') => Run::new(text, Style::Plain),
         Lexeme::Keyword => Run::new(text.replace("[]", "□"), Style::Keyword),
         Lexeme::String => Run::new(format!("“{}”", clean(&text[1..text.len() - 1])), Style::String),
-        Lexeme::Step => Run::new(text.replace('<', "⟨").replace('>', "⟩"), Style::Plain),
+        Lexeme::Step => Run::new(text.replace('<', "⟨").replace('>', "⟩"), Style::Symbol),
         Lexeme::Comment => {
             Run::new(clean(text.trim_matches(['(', ')']).trim_matches('*').trim()), Style::Remark)
         }

@@ -22,6 +22,8 @@ struct Context {
     is_formula: bool,
     has_tuple: bool,
     is_quoted: bool,
+    /// After a `'` at the start of a word, the next at an end is no prime.
+    in_apostrophes: bool,
     in_sentence: bool,
     /// The word before was mathematics.
     follows_code: bool,
@@ -105,7 +107,12 @@ impl<'t> Vocabulary<'t> {
             let is_code = self.is_mathematics(part, context);
             runs.push(if is_code { rows::run(lexeme, own) } else { Run::new(own, Style::Plain) });
             context.is_code |= is_code;
-            context.is_begun |= !(rows::nesting(own) > 0 || is_code && lexeme != Lexeme::Name);
+            if own == "'" {
+                context.in_apostrophes = !context.is_begun;
+            }
+            context.is_begun |= !(rows::nesting(own) > 0
+                || own == "'" && !context.is_begun
+                || is_code && lexeme != Lexeme::Name);
         }
         context.in_sentence = !word.trim_end().ends_with(['.', ':', '?', '!']);
         (context.follows_code, context.is_code, context.is_begun) = (context.is_code, false, false);
@@ -126,7 +133,7 @@ impl<'t> Vocabulary<'t> {
             Lexeme::Symbol { .. } if own.starts_with('\\') && own != r"\/" => !is_begun && !goes_on,
             Lexeme::Symbol { .. } if is_formula => !own.ends_with('_') && !own.starts_with('^'),
             Lexeme::Symbol { .. } => match own {
-                "'" => is_code && !goes_on,
+                "'" => is_code && !goes_on && !context.in_apostrophes,
                 "<<" | ">>" => context.has_tuple,
                 "[]" | "<>" => !is_begun && !after.trim().is_empty(),
                 "#" => context.follows_code && after == " ",
