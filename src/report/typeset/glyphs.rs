@@ -27,7 +27,7 @@ const MATHEMATICS: &str = r"
 const TEXT: &str = r"
     # \# % \% & \& _ \Ascii{95} $ \Ascii{36} ^ \Ascii{94} ` {`} “ {``} ” {''} ‘ {`} ’ {'} „ {,,} – {--} — {---}
     ß \ss{} æ \ae{} Æ \AE{} œ \oe{} Œ \OE{} ø \o{} Ø \O{} ł \l{} Ł \L{} ı \i{} ¡ {!`} ¿ {?`} « $\ll$ » $\gg$
-    © \textcircled{c} ‑ - ‐ - ─ {---} │ $|$
+    © {\ooalign{\hfil{c}\hfil\crcr$\bigcirc$}} ‑ - ‐ - ─ {---} │ $|$
     Α A Β B Ε E Ζ Z Η H Ι I Κ K Μ M Ν N Ο O Ρ P Τ T Χ X";
 
 const ACCENTS: &str = "\u{300} ` \u{301} ' \u{302} ^ \u{303} ~ \u{304} = \u{306} u \u{307} . \
