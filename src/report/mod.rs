@@ -1,4 +1,5 @@
-//! Verdicts as text, JSON, ITF, TLA+, DOT and HTML. Nothing here decides anything, and nothing else formats them.
+//! Verdicts as text, JSON, ITF, TLA+, DOT and HTML, and specs as LaTeX and HTML.
+//! Nothing here decides anything, and nothing else formats them.
 
 pub mod comparison;
 pub mod dot;
@@ -8,6 +9,7 @@ pub mod json;
 pub mod module;
 pub mod processes;
 pub mod text;
+pub mod typeset;
 
 use crate::control::Engine;
 use crate::model::{Outcome, Verdict};
