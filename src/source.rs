@@ -1,5 +1,6 @@
 //! Source texts, and places in them.
 
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
@@ -112,13 +113,15 @@ impl Sources {
 
     /// Reads a file as UTF-8. Stray bytes become U+FFFD, which the lexers accept in comments only.
     pub fn read(&mut self, path: &Path) -> std::io::Result<FileId> {
-        if std::fs::metadata(path)?.len() > MAX_FILE_BYTES {
+        // A pipe or a device has no length to ask for.
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
             let limit = MAX_FILE_BYTES >> 20;
             return Err(std::io::Error::other(format!(
                 "it is larger than the limit of {limit} MiB"
             )));
         }
-        let mut bytes = std::fs::read(path)?;
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             return Err(std::io::Error::other("it is in UTF-16; save it as UTF-8"));
         }

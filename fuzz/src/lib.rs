@@ -43,6 +43,12 @@ pub fn pluscal(bytes: &[u8]) {
     });
 }
 
+pub fn fsp(bytes: &[u8]) {
+    with_text(bytes, |sources, file| {
+        syntax::fsp::parse_file(file, &sources.get(file).text).map(drop).map_err(|error| vec![error])
+    });
+}
+
 pub fn config(bytes: &[u8]) {
     with_text(bytes, |sources, file| {
         syntax::config::parse(file, &sources.get(file).text).map(drop).map_err(|error| vec![error])

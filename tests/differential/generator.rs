@@ -99,15 +99,17 @@ impl Generator {
         let templates: Vec<_> = SORTS.iter().flat_map(|sort| sort.templates).collect();
         let depth = this.random.usize(..3);
         let value = this.fill(templates[seed as usize % templates.len()], depth);
+        let value = tree![this.stand_ins(), "IN ", value];
+        // A call would be encoded by cases, with constants for its arguments.
         let body = tree![
-            format!("{CONSTANTS}\nVARIABLES vn, vm, vflag, vwho\n{PRELUDE}\nValue(n, m, flag, who) == LET\n"),
-            this.stand_ins(),
-            "IN ",
+            format!("{CONSTANTS}\nVARIABLES vn, vm, vflag, vwho\n{PRELUDE}\n"),
+            "Table == [n, m \\in 0..3, flag \\in BOOLEAN, who \\in {Node1, Node2} |-> LET\n",
+            value.clone(),
+            "]\nValue == LET n == vn  m == vm  flag == vflag  who == vwho\n",
             value,
-            "\nTable == [n, m \\in 0..3, flag \\in BOOLEAN, who \\in Nodes |-> Value(n, m, flag, who)]
-Init == vn \\in 0..3 /\\ vm \\in 0..3 /\\ vflag \\in BOOLEAN /\\ vwho \\in {Node1, Node2}
+            "\nInit == vn \\in 0..3 /\\ vm \\in 0..3 /\\ vflag \\in BOOLEAN /\\ vwho \\in {Node1, Node2}
 Next == UNCHANGED <<vn, vm, vflag, vwho>>
-Inv == Value(vn, vm, vflag, vwho) = Table[vn, vm, vflag, vwho]\n\\* cfg INVARIANT Inv\n",
+Inv == Value = Table[vn, vm, vflag, vwho]\n\\* cfg INVARIANT Inv\n",
         ];
         Spec { body, length: 0, has_misfits: false }
     }
@@ -307,8 +309,9 @@ Inv == Value(vn, vm, vflag, vwho) = Table[vn, vm, vflag, vwho]\n\\* cfg INVARIAN
                 true => specialised(self.pick(generic), sort),
                 false => self.pick(own).into(),
             };
-            // ENABLED cannot see the primes of an action around it.
-            let assigned = template.contains("ENABLED").then(|| std::mem::take(&mut self.assigned));
+            // ENABLED cannot see the primes of an action around it, and a variable cannot stand for one.
+            let assigned = (template.contains("ENABLED") || template.contains("Inner"))
+                .then(|| std::mem::take(&mut self.assigned));
             let filled = self.fill(&template, depth - 1);
             assigned.into_iter().for_each(|assigned| self.assigned = assigned);
             filled

@@ -56,6 +56,7 @@ fn compare_once(spec: &Spec) -> Finding {
         ("Overflow when computing", "TLC's integers overflow"),
         ("TLC can't handle a number this big", "TLC's integers overflow"),
         ("Cannot cast tlc2.value", "one of TLC's Java overrides fails"),
+        ("check if non-record", "TLC tests a function against a set of records"),
         ("action composition", "TLC has no \\cdot"),
         ("cannot handle the temporal formula", "TLC refuses the formula"),
         ("is a tautology", "TLC refuses the formula"),
