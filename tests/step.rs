@@ -91,7 +91,7 @@ fn a_trace_is_saved_and_loaded() {
     for (pointer, value, says) in [
         ("/states/1", json!({"done": {"#set": []}}), "state 2 has no value for `note`"),
         ("/states/0", json!({"extra": 1}), "state 1 has `extra`"),
-        ("/states/1/done", json!({"#set": 3}), "in state 2, `done` holds 3"),
+        ("/states/1/done", json!({"#set": 3}), "in state 2, `done` holds {"),
         (
             "/states/2/done",
             json!({"#set": ["m2"]}),

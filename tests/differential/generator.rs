@@ -100,12 +100,12 @@ impl Generator {
         let depth = this.random.usize(..3);
         let value = this.fill(templates[seed as usize % templates.len()], depth);
         let value = tree![this.stand_ins(), "IN ", value];
-        // A call would be encoded by cases, with constants for its arguments.
+        // Unforced, the table would be encoded too. A call might be encoded by cases, on constants.
         let body = tree![
             format!("{CONSTANTS}\nVARIABLES vn, vm, vflag, vwho\n{PRELUDE}\n"),
-            "Table == [n, m \\in 0..3, flag \\in BOOLEAN, who \\in {Node1, Node2} |-> LET\n",
+            "Table == TLCEval([n, m \\in 0..3, flag \\in BOOLEAN, who \\in {Node1, Node2} |-> LET\n",
             value.clone(),
-            "]\nValue == LET n == vn  m == vm  flag == vflag  who == vwho\n",
+            "])\nValue == LET n == vn  m == vm  flag == vflag  who == vwho\n",
             value,
             "\nInit == vn \\in 0..3 /\\ vm \\in 0..3 /\\ vflag \\in BOOLEAN /\\ vwho \\in {Node1, Node2}
 Next == UNCHANGED <<vn, vm, vflag, vwho>>

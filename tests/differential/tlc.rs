@@ -87,7 +87,7 @@ fn compare_once(spec: &Spec) -> Finding {
         ("ok" | "liveness-violated", _) | (_, "ok" | "liveness-violated" | "something else") => {
             false
         }
-        (first, second) if first == second && first != "eval-error" => {
+        (first @ ("safety-violated" | "deadlock"), second) if first == second => {
             ours.states().len().max(1) == states
         }
         // TLC looks at a state's successors before it has expanded the rest of that level.

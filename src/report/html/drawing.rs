@@ -17,6 +17,8 @@ type Point = [f64; 2];
 const RADIUS: f64 = 11.0;
 /// The width of a character of a label.
 const CHARACTER: f64 = 6.4;
+/// The size that a small graph is spread over.
+const SPREAD: Point = [1000.0, 360.0];
 /// In a graph with more steps, only the behaviour's are labelled.
 const MAX_LABELLED: usize = 24;
 
@@ -38,7 +40,7 @@ pub fn svg(picture: &Picture, layout: Layout, way: &[usize]) -> Markup {
         .map(|step| label(step.2.iter().map(ToString::to_string).unique().collect()))
         .collect();
     let widest = labels.iter().map(|label| label.chars().count()).fold(0, usize::max);
-    let gap = (widest as f64 * CHARACTER + 24.0).clamp(76.0, 170.0);
+    let gap = (widest as f64 * CHARACTER + 24.0).clamp(76.0, 230.0);
     let places = if layout == Layout::Row {
         (0..picture.states.len()).map(|at| [at as f64 * gap, 0.0]).collect()
     } else {
@@ -67,7 +69,8 @@ pub fn svg(picture: &Picture, layout: Layout, way: &[usize]) -> Markup {
                     title { (actions.iter().join("\n")) }
                     path d=(path) {}
                     @if layout == Layout::Row || is_taken(*from, *to) || picture.steps.len() <= MAX_LABELLED {
-                        text x=(x.round()) y=((y - 4.0).round()) { (label) }
+                        @let is_below = places[*to][0] < places[*from][0];
+                        text x=(x.round()) y=((y + if is_below { 13.0 } else { -4.0 }).round()) { (label) }
                     }
                 }
             }
@@ -101,11 +104,15 @@ fn layers(picture: &Picture, gap: f64) -> Vec<Point> {
     for &(from, to, _) in &picture.steps {
         depths[to] = depths[to].or(depths[from].map(|depth| depth + 1));
     }
+    let columns = || depths.chunk_by(|a, b| a == b);
+    let gap = gap.max((SPREAD[0] / columns().count() as f64).min(220.0));
+    let pitch =
+        (SPREAD[1] / columns().map(<[_]>::len).fold(1, usize::max) as f64).clamp(36.0, 100.0);
     let column = |(depth, states): (usize, &[Option<usize>])| {
         let middle = (states.len() - 1) as f64 / 2.0;
-        (0..states.len()).map(move |row| [depth as f64 * gap, (row as f64 - middle) * 44.0])
+        (0..states.len()).map(move |row| [depth as f64 * gap, (row as f64 - middle) * pitch])
     };
-    depths.chunk_by(|a, b| a == b).enumerate().flat_map(column).collect()
+    columns().enumerate().flat_map(column).collect()
 }
 
 /// A path between the rims of two states, and its middle.

@@ -64,10 +64,14 @@ fn state(trace: &Trace, index: usize, sources: &Sources) -> Markup {
     }
 }
 
-/// The lines of a span, and the indented ones that go on from them.
+/// The lines of a span, the indented ones that go on from them, and a definition's head before them.
 fn source(span: Span, sources: &Sources) -> Markup {
     let (text, place) = (&sources.get(span.file).text, sources.locate(span));
-    let mut start = text[..span.start as usize].rfind('\n').map_or(0, |at| at + 1);
+    let line_at = |offset: usize| text[..offset].rfind('\n').map_or(0, |at| at + 1);
+    let own = line_at(span.start as usize);
+    let has_head = text[..own].trim_end().ends_with('=')
+        && text[..own].trim_end().len() > line_at(own.saturating_sub(1));
+    let mut start = if has_head { line_at(own - 1) } else { own };
     let indent = |line: &str| line.len() - line.trim_start().len();
     let first = indent(text[start..].lines().next().unwrap_or_default());
     let lines = text[start..].split_inclusive('\n').take(MAX_LINES).map_while(|line| {
@@ -83,7 +87,7 @@ fn source(span: Span, sources: &Sources) -> Markup {
     html! {
         figure.source {
             figcaption { (place.file) ":" (place.line) }
-            pre { @for (number, [before, marked, after]) in (place.line..).zip(lines) {
+            pre { @for (number, [before, marked, after]) in (place.line - usize::from(has_head)..).zip(lines) {
                 span.number { (number) } (before) b { (marked) } (after) "\n"
             } }
         }
