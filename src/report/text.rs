@@ -7,7 +7,7 @@ use crate::eval::State;
 use crate::ir::Variable;
 use crate::model::{Action, Coverage, Loop, Outcome, Simulated, Steps, Trace, TraceState, Verdict};
 use crate::source::{Sources, Span};
-use crate::value::Pretty;
+use crate::value::{Pretty, Value};
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use console::style;
 use indicatif::HumanCount;
@@ -139,11 +139,26 @@ fn state(out: &mut impl Write, trace: &Trace, index: usize, sources: &Sources) -
     writeln!(out)
 }
 
-/// The variables that differ in two states, with their values in the second.
+/// What differs in two states, with its value in the second.
 fn changes(variables: &[Variable], before: Option<&State>, after: &State) -> String {
-    let changed =
-        (0..after.len()).filter(|&at| before.is_none_or(|before| before[at] != after[at]));
-    changed.map(|at| format!("{} = {}", variables[at].name, after[at].brief())).join(", ")
+    let points = |at: usize| {
+        changed_points(variables[at].name.to_string(), before.map(|before| &before[at]), &after[at])
+    };
+    (0..after.len()).flat_map(points).join(", ")
+}
+
+/// As in `pc[t1] = "done"`, for as long as a function keeps its domain.
+fn changed_points(path: String, old: Option<&Value>, new: &Value) -> Vec<String> {
+    match (old.filter(|old| old.domain() == new.domain()).map(Value::range), new.pairs()) {
+        _ if old == Some(new) => Vec::new(),
+        (Some(Ok(before)), Ok(after)) => {
+            let inner = |((key, new), old): ((Value, _), _)| {
+                changed_points(format!("{path}[{}]", key.brief()), Some(old), new)
+            };
+            after.zip(before).flat_map(inner).collect()
+        }
+        _ => vec![format!("{path} = {}", new.brief())],
+    }
 }
 
 /// Numbered actions in a column, each with a remark beside it.
