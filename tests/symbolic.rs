@@ -38,6 +38,30 @@ fn finite_models_agree_with_the_explicit_engine() {
     let cases = [
         (counting("{}", "x \\cup {y}", "Cardinality(x) < 3"), violated(4)),
         (counting("{}", "x \\cup {{y, 0}}", "{0, 2} \\notin x"), violated(4)),
+        (
+            spec(
+                "x = 0 /\\ y = 0",
+                "y' = y + 1 /\\ x' \\in {y} \\cup {IF y = 2 THEN \"a\" ELSE 0}",
+                "TRUE",
+            ),
+            undefined(3),
+        ),
+        (
+            spec(
+                "x = 0 /\\ y = 0",
+                "y' = y + 1 /\\ x' \\in UNION {{IF n = 2 THEN \"a\" ELSE n} : n \\in 0..y}",
+                "TRUE",
+            ),
+            undefined(3),
+        ),
+        (
+            counting(
+                "0",
+                "x",
+                "y \\in DOMAIN (IF y % 2 = 0 THEN [n \\in Nat \\ {1, 3} |-> 0] ELSE [n \\in Nat \\ {0, 2, 3} |-> 0])",
+            ),
+            violated(4),
+        ),
         (counting("{}", "SUBSET (0..y)", "Cardinality(x) # 8"), violated(4)),
         (counting("{}", "UNION {{n, n + 5} : n \\in 0..y}", "7 \\notin x"), violated(4)),
         (counting("{}", "[1..y -> BOOLEAN]", "<<TRUE, FALSE>> \\notin x"), violated(4)),

@@ -149,6 +149,12 @@ impl Arena {
         }
     }
 
+    /// Whether a cell's values may clash with one another.
+    pub fn is_mixed(&mut self, id: CellId) -> bool {
+        let shape = self.shape(id);
+        self.shapes.get(shape).is_mixed
+    }
+
     fn element_shape(&mut self, set: CellId) -> ShapeId {
         let shape = self.shape(set);
         self.shapes.get(shape).elements

@@ -3,7 +3,7 @@
 use super::form::{Form, Source};
 use super::{Encoder, Env, Polarity};
 use crate::eval::{Error, ErrorKind, Result};
-use crate::ir::ExprId;
+use crate::ir::{Binding, ExprId};
 use crate::optimisation::Optimisation;
 use crate::symbolic::arena::{Cases, CellId, Edge, Entry, too_large};
 use crate::symbolic::circuit::{Bounds, FALSE, TRUE};
@@ -100,79 +100,69 @@ impl Encoder<'_> {
     }
 
     fn size(&mut self, set: Source) -> Result<Size> {
-        let cases = self.with_form(set, &mut |this, form| {
-            Ok(match form {
-                Form::Listed(set) => {
-                    let edges = this.arena.edges(set)?;
-                    Size {
-                        members: edges.len() as f64,
-                        is_compact: false,
-                        is_sparse: !set.is_constant(),
-                    }
-                }
-                Form::Integers(Some(low), Some(high)) => {
-                    let bounds = Bounds {
-                        low: this.arena.bounds(low).low,
-                        high: this.arena.bounds(high).high,
-                    };
-                    let members =
-                        bounds.low.zip(bounds.high).map_or(f64::INFINITY, |(low, high)| {
-                            (high as f64 - low as f64 + 1.0).max(0.0)
-                        });
-                    Size {
-                        members,
-                        is_compact: members > MAX_INTERVAL_CHOICE as f64,
-                        is_sparse: false,
-                    }
-                }
-                Form::Integers(..) | Form::Strings | Form::Everything | Form::Sequences(_) => {
-                    Size::compact(f64::INFINITY)
-                }
-                Form::Union(parts) => {
-                    parts.into_iter().try_fold(Size::default(), |sum, part| {
-                        Ok::<_, Error>(sum.plus(this.size(part)?))
-                    })?
-                }
-                Form::UnionOver(binding, env) => {
-                    let mut sum = Size::default();
-                    for edge in this.elements(binding.domain, env)?.iter() {
-                        let part = this.guarded(edge.guard, |this| {
-                            env.bind(binding.local, edge.element, |env| {
-                                this.size(Source::Expr(binding.body, env))
-                            })
-                        })?;
-                        sum = sum.plus(part.unwrap_or_default());
-                    }
-                    sum
-                }
-                Form::Narrowed(base, other, true) => {
-                    let (base, other) = (this.size(base)?, this.size(other)?);
-                    if base.members <= other.members { base } else { other }
-                }
-                Form::Narrowed(base, ..) => this.size(base)?,
-                Form::Filter(binding, env) => this.size(Source::Expr(binding.domain, env))?,
-                Form::Subsets(base) => Size::compact(this.size(base)?.members.exp2()),
-                Form::Functions(domain, range) => {
-                    let domain = this.size(domain)?;
-                    Size::compact(
-                        (this.size(range)?.members + domain.is_sparse as u8 as f64)
-                            .powf(domain.members),
-                    )
-                }
-                Form::Fields(_, sets) => {
-                    let sizes = sets
-                        .into_iter()
-                        .map(|set| this.size(set).map(|size| size.members))
-                        .collect::<Result<Vec<_>>>()?;
-                    Size::compact(if sizes.contains(&0.0) {
-                        0.0
-                    } else {
-                        sizes.into_iter().product()
-                    })
-                }
-            })
-        })?;
+        let cases = self.with_form(set, &mut Self::size_of_form)?;
         Ok(cases.into_iter().fold(Size::default(), |sum, case| sum.plus(case.1)))
+    }
+
+    fn size_of_form(&mut self, form: Form) -> Result<Size> {
+        Ok(match form {
+            Form::Listed(set) => {
+                let edges = self.arena.edges(set)?;
+                Size {
+                    members: edges.len() as f64,
+                    is_compact: false,
+                    is_sparse: !set.is_constant(),
+                }
+            }
+            Form::Integers(Some(low), Some(high)) => {
+                let bounds =
+                    Bounds { low: self.arena.bounds(low).low, high: self.arena.bounds(high).high };
+                let members = bounds
+                    .low
+                    .zip(bounds.high)
+                    .map_or(f64::INFINITY, |(low, high)| (high as f64 - low as f64 + 1.0).max(0.0));
+                Size { members, is_compact: members > MAX_INTERVAL_CHOICE as f64, is_sparse: false }
+            }
+            Form::Integers(..) | Form::Strings | Form::Everything | Form::Sequences(_) => {
+                Size::compact(f64::INFINITY)
+            }
+            Form::Union(parts) => parts.into_iter().try_fold(Size::default(), |sum, part| {
+                Ok::<_, Error>(sum.plus(self.size(part)?))
+            })?,
+            Form::UnionOver(binding, env) => {
+                let mut sum = Size::default();
+                for edge in self.elements(binding.domain, env)?.iter() {
+                    let part = self.guarded(edge.guard, |this| {
+                        env.bind(binding.local, edge.element, |env| {
+                            this.size(Source::Expr(binding.body, env))
+                        })
+                    })?;
+                    sum = sum.plus(part.unwrap_or_default());
+                }
+                sum
+            }
+            Form::Narrowed(base, other, true) => {
+                let (base, other) = (self.size(base)?, self.size(other)?);
+                if base.members <= other.members { base } else { other }
+            }
+            Form::Narrowed(base, ..) => self.size(base)?,
+            Form::Filter(binding, env) => self.size(Source::Expr(binding.domain, env))?,
+            Form::Subsets(base) => Size::compact(self.size(base)?.members.exp2()),
+            Form::Functions(domain, range) => {
+                let domain = self.size(domain)?;
+                Size::compact(
+                    (self.size(range)?.members + domain.is_sparse as u8 as f64)
+                        .powf(domain.members),
+                )
+            }
+            Form::Fields(_, sets) => {
+                let sizes = sets
+                    .into_iter()
+                    .map(|set| self.size(set).map(|size| size.members))
+                    .collect::<Result<Vec<_>>>()?;
+                Size::compact(if sizes.contains(&0.0) { 0.0 } else { sizes.into_iter().product() })
+            }
+        })
     }
 
     /// Where the guard holds the element is in the set, and any member can be had that way.
@@ -219,21 +209,18 @@ impl Encoder<'_> {
                 "cannot encode a quantifier without a domain",
             )),
             Form::Union(parts) => {
-                let options =
-                    parts.into_iter().map(|part| self.witness(part)).collect::<Result<_>>()?;
+                let options: Vec<_> =
+                    parts.iter().map(|&part| self.witness(part)).collect::<Result<_>>()?;
+                self.check_united(&options, Form::Union(parts))?;
                 Ok(self.any_of(options))
             }
             Form::UnionOver(binding, env) => {
-                let index = self.witness(Source::Expr(binding.domain, env))?;
-                let parts = self.guarded(index.guard, |this| {
-                    this.each(this.arena.cases(index.element), |this, index| {
-                        env.bind(binding.local, index, |env| {
-                            this.witness(Source::Expr(binding.body, env))
-                        })
-                    })
-                })?;
-                let member = self.joined(parts.unwrap_or_default());
-                Ok(Edge { guard: self.arena.circuit.and(index.guard, member.guard), ..member })
+                let member = self.witness_in_any(binding, env)?;
+                if self.arena.is_mixed(member.element) {
+                    let other = self.witness_in_any(binding, env)?;
+                    self.check_united(&[member, other], Form::UnionOver(binding, env))?;
+                }
+                Ok(member)
             }
             Form::Narrowed(mut base, mut other, is_kept) => {
                 let (sizes, _) =
@@ -275,6 +262,29 @@ impl Encoder<'_> {
                 self.any_function(keys.zip(sets).collect())
             }
         }
+    }
+
+    /// A witness for `UNION {body : local \in domain}`.
+    fn witness_in_any(&mut self, binding: Binding, env: Env) -> Result<Edge> {
+        let index = self.witness(Source::Expr(binding.domain, env))?;
+        let parts = self.guarded(index.guard, |this| {
+            this.each(this.arena.cases(index.element), |this, index| {
+                env.bind(binding.local, index, |env| this.witness(Source::Expr(binding.body, env)))
+            })
+        })?;
+        let member = self.joined(parts.unwrap_or_default());
+        Ok(Edge { guard: self.arena.circuit.and(index.guard, member.guard), ..member })
+    }
+
+    /// The evaluator builds a finite union, and fails if two members clash. These are any members.
+    fn check_united(&mut self, members: &[Edge], union: Form) -> Result<()> {
+        let ((), clash) = self.apart(|this| this.arena.check_alike(members));
+        if clash != FALSE && self.apart(|this| this.size_of_form(union)).0?.members.is_finite() {
+            // A replay does not build a large one.
+            self.arena.is_inexact = true;
+            self.arena.undefined_if(clash);
+        }
+        Ok(())
     }
 
     pub(super) fn any_integer(
