@@ -62,6 +62,30 @@ fn finite_models_agree_with_the_explicit_engine() {
             ),
             violated(4),
         ),
+        (
+            spec(
+                "x = 0 /\\ y = 0",
+                "y' \\in {y, y + 1} /\\ x' \\in [{0} \\ {y - 2} -> {6 \\div (2 - y)}]",
+                "TRUE",
+            ),
+            undefined(3),
+        ),
+        (
+            spec(
+                "x = 0 /\\ y = 0",
+                "y' \\in {y, y + 1} /\\ x' \\in {6 \\div (2 - y), 0, 1} \\cap ({0} \\ {y - 2})",
+                "TRUE",
+            ),
+            undefined(3),
+        ),
+        (
+            spec(
+                "x = 0 /\\ y = 0",
+                "y' \\in {y, y + 1} /\\ x' \\in {n \\in 0..y : 6 \\div (2 - n) > 0} \\cap {0}",
+                "TRUE",
+            ),
+            undefined(3),
+        ),
         (counting("{}", "SUBSET (0..y)", "Cardinality(x) # 8"), violated(4)),
         (counting("{}", "UNION {{n, n + 5} : n \\in 0..y}", "7 \\notin x"), violated(4)),
         (counting("{}", "[1..y -> BOOLEAN]", "<<TRUE, FALSE>> \\notin x"), violated(4)),

@@ -227,6 +227,7 @@ impl Encoder<'_> {
                     self.apart(|this| Ok::<_, Error>((this.size(base)?, this.size(other)?)));
                 let (size, other_size) = sizes?;
                 if is_kept && other_size.members < size.members {
+                    self.check_built(base);
                     std::mem::swap(&mut base, &mut other);
                 }
                 let witness = self.witness(base)?;
@@ -250,6 +251,9 @@ impl Encoder<'_> {
             Form::Functions(domain, range) => {
                 let domain = self.evaluate(domain)?;
                 let keys = self.arena.edges(domain)?;
+                if keys.iter().all(|key| key.guard != TRUE) {
+                    self.check_built(range);
+                }
                 let keys = self.arena.distinct(&keys).into_iter().map(|key| (key, range)).collect();
                 self.any_function(keys)
             }
@@ -274,6 +278,18 @@ impl Encoder<'_> {
         })?;
         let member = self.joined(parts.unwrap_or_default());
         Ok(Edge { guard: self.arena.circuit.and(index.guard, member.guard), ..member })
+    }
+
+    /// Finds where building a set fails, for one that the evaluator builds but that need not give
+    /// the witness. A witness of its own, which may be any member, meets each such failure.
+    fn check_built(&mut self, set: Source) {
+        let (_, undefined) = self.apart(|this| match this.size(set) {
+            Ok(size) if size.members.is_finite() => drop(this.witness(set)),
+            _ => {}
+        });
+        // A replay does not build a large set.
+        self.arena.is_inexact |= undefined != FALSE;
+        self.arena.undefined_if(undefined);
     }
 
     /// The evaluator builds a finite union, and fails if two members clash. These are any members.
