@@ -4,6 +4,8 @@ use super::definition::defined_name;
 use crate::source::Sources;
 use crate::syntax::tla::ast::Unit;
 use crate::syntax::tla::parse_module;
+use foldhash::HashMap;
+use std::sync::{Arc, LazyLock};
 
 macro_rules! modules {
     ($($name:ident),* $(,)?) => {
@@ -36,18 +38,21 @@ pub fn text_of(name: &str) -> Option<&'static str> {
     MODULES.iter().find(|module| module.0 == name).map(|module| module.1)
 }
 
+/// The first module that defines an operator or a theorem. They are parsed once, for all errors.
 pub fn module_defining(operator: &str) -> Option<&'static str> {
-    let defines = |(name, text): &&(&str, &str)| {
-        let file = Sources::default().add_built_in(name, "");
-        parse_module(file, text).is_ok_and(|parsed| {
-            parsed.tree.units.iter().any(|unit| match unit {
-                Unit::Definition { local: false, definition } => {
-                    &*defined_name(definition).text == operator
-                }
-                Unit::Theorem { name: Some(name), .. } => &*name.text == operator,
-                _ => false,
-            })
-        })
-    };
-    MODULES.iter().filter(|module| module.1.contains(operator)).find(defines).map(|module| module.0)
+    static HOMES: LazyLock<HashMap<Arc<str>, &str>> = LazyLock::new(|| {
+        let mut homes = HashMap::default();
+        for &(module, text) in MODULES.iter().rev() {
+            let parsed = parse_module(Sources::default().add_built_in(module, ""), text);
+            let names =
+                parsed.iter().flat_map(|parsed| &parsed.tree.units).filter_map(|unit| match unit {
+                    Unit::Definition { local: false, definition } => Some(defined_name(definition)),
+                    Unit::Theorem { name, .. } => name.as_ref(),
+                    _ => None,
+                });
+            homes.extend(names.map(|name| (name.text.clone(), module)));
+        }
+        homes
+    });
+    HOMES.get(operator).copied()
 }

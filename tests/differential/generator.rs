@@ -309,9 +309,8 @@ Inv == Value = Table[vn, vm, vflag, vwho]\n\\* cfg INVARIANT Inv\n",
                 true => specialised(self.pick(generic), sort),
                 false => self.pick(own).into(),
             };
-            // ENABLED cannot see the primes of an action around it, and a variable cannot stand for one.
-            let assigned = (template.contains("ENABLED") || template.contains("Inner"))
-                .then(|| std::mem::take(&mut self.assigned));
+            // ENABLED cannot see the primes of an action around it.
+            let assigned = template.contains("ENABLED").then(|| std::mem::take(&mut self.assigned));
             let filled = self.fill(&template, depth - 1);
             assigned.into_iter().for_each(|assigned| self.assigned = assigned);
             filled

@@ -202,7 +202,7 @@ pub const SORTS: &[Sort] = &[
             "ENABLED (n' \\in $s /\\ n' > $i)",
             "ENABLED (\\E ?i \\in $s : $B /\\ n' = ?i)",
             "ENABLED <<n' = $i>>_n",
-            "Inner($i)!Low",
+            "Inner(n + Len(q))!Low",
         ],
         partial: &[
             "$o \\in $o..$o",
