@@ -134,7 +134,7 @@ fn slips_in_the_command_are_explained() {
         ("Wide", "usage-error", "UTF-16"),
         ("Test --const N", "usage-error", "NAME=EXPR"),
         ("--dump-smt Test.tla", "usage-error", "overwrite"),
-        ("Model.lts", "unsupported", "FSP"),
+        ("Model.lts", "usage-error", "cannot read Model.lts"),
     ] {
         let arguments: Vec<&str> = line.split(' ').collect();
         folder.json(&arguments).assert(&json!({"outcome": outcome, "says": says}), line);
