@@ -173,6 +173,16 @@ fn model_values_clash_in_the_same_places_in_both_engines() {
 }
 
 #[test]
+fn sets_of_different_sizes_never_clash_and_an_argument_may_only_be_passed_on() {
+    let recursion = "RECURSIVE G(_, _)\nG(n, k) == IF k = 0 THEN n ELSE G(n, k - 1)\n";
+    for invariant in ["{y, -1} # {\"a\"}", "G(y % 3, 2) < 3"] {
+        let model = spec("x = 0 /\\ y \\in 0..200", "UNCHANGED <<x, y>>", invariant);
+        let body = model.replace("Init ==", &format!("{recursion}Init =="));
+        check(&body, CONFIG, &SYMBOLIC).assert(&safe(), invariant);
+    }
+}
+
+#[test]
 fn infinite_domains_need_no_bounds() {
     let cases = [
         (spec("x \\in Int /\\ y = x", "x' = x + 1 /\\ y' = y", "x - y < 3"), violated(4)),
