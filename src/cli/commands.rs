@@ -375,7 +375,9 @@ fn induct(
         verdict = Verdict { engine: verdict.engine, ..step };
     }
     verdict.length = None;
-    products.evidence = evidence::scope(&model, loader.sources);
+    if args.files.report.is_some() {
+        products.evidence = evidence::scope(&model, loader.sources);
+    }
     Ok(verdict)
 }
 

@@ -66,9 +66,8 @@ pub fn graph(model: &Model, verdict: &Verdict) -> Option<Picture> {
             control.stop(Stop::Timeout);
         });
         let context = Context::new(&model.program, control, &|_| ());
-        let draw = |length| {
-            explicit::draw(model, &context, (length, MAX_STATES), || verdict.trace.as_ref()).ok()?
-        };
-        draw(verdict.length).filter(|picture| !picture.states.is_empty())
+        let extent = (verdict.length, MAX_STATES);
+        let picture = explicit::draw(model, &context, extent, || verdict.trace.as_ref()).ok()?;
+        picture.filter(|picture| !picture.states.is_empty())
     })
 }

@@ -2,6 +2,7 @@
 
 use super::args::{Check, Constants, EngineChoice, Formulas, Fsp, Graph, Parse};
 use super::commands::{Products, deliver_graph};
+use super::files::has_extension;
 use super::load::{Loader, Result, refusal};
 use super::step;
 use crate::control::Control;
@@ -15,7 +16,7 @@ use crate::syntax::fsp::{self as syntax, ast};
 use std::path::Path;
 
 pub fn is_model(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "lts" || extension == "fsp")
+    has_extension(path, "lts") || has_extension(path, "fsp")
 }
 
 /// For a TLA+ spec.
@@ -133,7 +134,7 @@ pub fn check(
     control: &Control,
     products: &mut Products,
 ) -> Result<Verdict> {
-    let is_module = |path: &Path| path.extension().is_some_and(|extension| extension == "tla");
+    let is_module = |path: &Path| has_extension(path, "tla");
     refuse(
         &[
             ("--engine symbolic", args.engine == EngineChoice::Symbolic),
