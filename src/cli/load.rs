@@ -1,6 +1,7 @@
 //! From paths and options to a resolved spec with its set-up.
 
 use super::args::{Common, Constants, Formulas};
+use super::files::has_extension;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Outcome, Setup, Verdict};
 use crate::pluscal::{self, Prepared};
@@ -42,8 +43,8 @@ pub struct Loader<'a> {
 fn with_extension(path: &Path, extension: &str) -> PathBuf {
     let mut extended = path.as_os_str().to_owned();
     extended.push(format!(".{extension}"));
-    let is_whole = path.extension().is_some_and(|given| given == extension)
-        || path.is_file() && !Path::new(&extended).exists();
+    let is_whole =
+        has_extension(path, extension) || path.is_file() && !Path::new(&extended).exists();
     if is_whole { path.into() } else { extended.into() }
 }
 

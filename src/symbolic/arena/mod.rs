@@ -235,6 +235,12 @@ impl Arena {
         self.undefined = self.circuit.or(self.undefined, condition);
     }
 
+    /// For a condition that may also hold where the evaluator finds no error.
+    pub fn maybe_undefined_if(&mut self, condition: Term) {
+        self.is_inexact |= condition != FALSE;
+        self.undefined_if(condition);
+    }
+
     pub fn never(&mut self) -> CellId {
         self.undefined = TRUE;
         CellId::NEVER

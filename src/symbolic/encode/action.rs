@@ -405,8 +405,7 @@ impl Encoder<'_> {
             (any, undefined) = exact?;
         }
         // The evaluator stops at the first successor, before it may meet an error.
-        self.arena.is_inexact |= undefined != FALSE;
-        self.arena.undefined_if(undefined);
+        self.arena.maybe_undefined_if(undefined);
         Ok(any)
     }
 }

@@ -157,8 +157,7 @@ impl Encoder<'_> {
             let is_tried = self.arena.circuit.and(guard, is_earlier);
             let (is_chosen, undefined) = self.apart(|this| fits(this, is_tried, element));
             // A later slot may be smaller and fit, and the evaluator would then not get to this one.
-            self.arena.is_inexact |= undefined != FALSE;
-            self.arena.undefined_if(undefined);
+            self.arena.maybe_undefined_if(undefined);
             let is_chosen = is_chosen?;
             least = self.arena.ite(is_chosen, element, least);
             is_found = self.arena.circuit.or(is_found, is_chosen);

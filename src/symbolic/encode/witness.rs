@@ -288,8 +288,7 @@ impl Encoder<'_> {
             _ => {}
         });
         // A replay does not build a large set.
-        self.arena.is_inexact |= undefined != FALSE;
-        self.arena.undefined_if(undefined);
+        self.arena.maybe_undefined_if(undefined);
     }
 
     /// The evaluator builds a finite union, and fails if two members clash. These are any members.
@@ -297,8 +296,7 @@ impl Encoder<'_> {
         let ((), clash) = self.apart(|this| this.arena.check_alike(members));
         if clash != FALSE && self.apart(|this| this.size_of_form(union)).0?.members.is_finite() {
             // A replay does not build a large one.
-            self.arena.is_inexact = true;
-            self.arena.undefined_if(clash);
+            self.arena.maybe_undefined_if(clash);
         }
         Ok(())
     }
