@@ -183,6 +183,18 @@ fn sets_of_different_sizes_never_clash_and_an_argument_may_only_be_passed_on() {
 }
 
 #[test]
+fn the_right_of_an_intersection_is_reached_only_with_a_member_of_the_left() {
+    for right in ["{1 \\div (y - y)}", "{\"a\"}"] {
+        for (least, expected) in [(9, safe()), (2, undefined(3))] {
+            let set = format!("{{n \\in {{y, -1}} : n >= {least}}} \\cap {right}");
+            let next = format!("y' = y + 1 /\\ (x' = x \\/ x' \\in {set})");
+            check(&spec("x = 0 /\\ y = 0", &next, "TRUE"), CONFIG, &SYMBOLIC)
+                .assert(&expected, &set);
+        }
+    }
+}
+
+#[test]
 fn infinite_domains_need_no_bounds() {
     let cases = [
         (spec("x \\in Int /\\ y = x", "x' = x + 1 /\\ y' = y", "x - y < 3"), violated(4)),

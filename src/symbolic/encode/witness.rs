@@ -222,18 +222,24 @@ impl Encoder<'_> {
                 }
                 Ok(member)
             }
-            Form::Narrowed(mut base, mut other, is_kept) => {
+            Form::Narrowed(base, other, is_kept) => {
                 let (sizes, _) =
                     self.apart(|this| Ok::<_, Error>((this.size(base)?, this.size(other)?)));
                 let (size, other_size) = sizes?;
+                let narrowed = |this: &mut Self, source, tested| {
+                    let witness = this.witness(source)?;
+                    this.restricted(witness, |this, element| {
+                        Ok(this.member(element, tested)?.negated_if(!is_kept))
+                    })
+                };
                 if is_kept && other_size.members < size.members {
                     self.check_built(base);
-                    std::mem::swap(&mut base, &mut other);
+                    // The evaluator comes to the right side only with a member of the left.
+                    let (witness, undefined) = self.apart(|this| narrowed(this, other, base));
+                    self.arena.maybe_undefined_if(undefined);
+                    return witness;
                 }
-                let witness = self.witness(base)?;
-                self.restricted(witness, |this, element| {
-                    Ok(this.member(element, other)?.negated_if(!is_kept))
-                })
+                narrowed(self, base, other)
             }
             Form::Filter(binding, env) => {
                 let witness = self.witness(Source::Expr(binding.domain, env))?;
