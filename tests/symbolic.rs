@@ -195,6 +195,36 @@ fn the_right_of_an_intersection_is_reached_only_with_a_member_of_the_left() {
 }
 
 #[test]
+fn an_action_constraint_is_evaluated_on_a_step_that_changes_nothing() {
+    let body =
+        spec("x = 0 /\\ y = 0", "x' = 1 /\\ y' = y", "TRUE") + "\nAllowed == 1 \\div (1 - x) = 1";
+    let config = format!("{CONFIG} ACTION_CONSTRAINT Allowed");
+    for engine in ["explicit", "symbolic"] {
+        check(&body, &config, &["--engine", engine, "--length", "6"]).assert(&undefined(3), engine);
+    }
+}
+
+#[test]
+fn functions_with_symbolic_keys_and_domains() {
+    let never_one = "{n \\in {0, 1} : n = 0 \\/ (y % 2 = 0 /\\ y % 4 = 1)}";
+    let alike =
+        format!("[n \\in {never_one} |-> IF n = 1 THEN \"a\" ELSE 0] = [n \\in {never_one} |-> 0]");
+    for (range, invariant, expected) in [
+        ("1..2", "y \\in <<Nat, Int>>[y]", safe()),
+        ("1..3", "y \\in <<Nat, Int>>[y]", undefined(1)),
+        ("0..11", "[x EXCEPT ![y] = @ + 1][y] = y + 1", safe()),
+        ("0..11", "[x EXCEPT ![y] = 1 \\div (@ - 9)] # <<>>", undefined(1)),
+        ("1..2", "Len([n \\in {1, y} |-> 0]) > 0", safe()),
+        ("1..3", "Len([n \\in {1, y} |-> 0]) > 0", undefined(1)),
+        ("0..200", &alike, safe()),
+    ] {
+        let init = format!("x = [n \\in 0..11 |-> n] /\\ y \\in {range}");
+        let body = spec(&init, "UNCHANGED <<x, y>>", invariant);
+        check(&body, CONFIG, &SYMBOLIC).assert(&expected, invariant);
+    }
+}
+
+#[test]
 fn infinite_domains_need_no_bounds() {
     let cases = [
         (spec("x \\in Int /\\ y = x", "x' = x + 1 /\\ y' = y", "x - y < 3"), violated(4)),

@@ -79,10 +79,7 @@ impl<'m> Compiled<'m> {
             context,
             options,
             symmetry: symmetry.transpose()?,
-            skips_stuttering: options.searches
-                && model.action_constraints.is_empty()
-                && of(Scope::Steps, Place::Step).next().is_none()
-                && !model.is_volatile(),
+            skips_stuttering: options.searches && !model.judges_steps() && !model.is_volatile(),
             init: compiler.initial(behaviour.init),
             next: compiler.successors(behaviour.next, &model.actions),
             constraints: [

@@ -247,6 +247,11 @@ impl Model {
     pub fn properties_of(&self, scope: Scope) -> impl Iterator<Item = &Property> {
         self.properties.iter().filter(move |property| property.scope == scope)
     }
+
+    /// Whether a property or a constraint reads a step, and not only the state that it leads to.
+    pub fn judges_steps(&self) -> bool {
+        self.properties_of(Scope::Steps).next().is_some() || !self.action_constraints.is_empty()
+    }
 }
 
 /// The definition that a configuration means by a name.

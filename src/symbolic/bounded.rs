@@ -11,7 +11,7 @@ use super::prune::Effort;
 use super::solver::Answer;
 use super::unrolling::{Options, Unrolling};
 use crate::eval::{self, Context, ErrorKind};
-use crate::model::{Behaviour, Failure, Judge, Scope, Verdict};
+use crate::model::{Behaviour, Failure, Judge, Verdict};
 use crate::optimisation::Optimisation;
 
 /// Why a search ends before its bound.
@@ -144,9 +144,10 @@ impl<'a, 'm> Search<'a, 'm> {
         ordering: Option<&mut Ordering>,
     ) -> bool {
         let unrolling = &mut *self.unrolling;
-        // A step that changes nothing leads to no new state, so a shortest trace has none.
-        let steps_matter = unrolling.model.properties_of(Scope::Steps).next().is_some()
-            || !unrolling.encoder.has(Optimisation::Stuttering);
+        // A step that changes nothing leads to no new state, so a shortest trace has none,
+        // unless a property or a constraint of steps fails on it.
+        let steps_matter =
+            unrolling.model.judges_steps() || !unrolling.encoder.has(Optimisation::Stuttering);
         let last = unrolling.states.last().map(|last| &last.cells);
         let moving = branches
             .into_iter()

@@ -8,7 +8,7 @@ use super::circuit::Term;
 use super::encode::Encoder;
 use crate::eval::Result;
 use crate::ir::ExprId;
-use crate::model::{Model, Scope};
+use crate::model::Model;
 
 /// The clauses of one step are quadratic in the number of instances.
 const MAX_INSTANCES: usize = 256;
@@ -23,9 +23,7 @@ pub struct Ordering {
 impl Ordering {
     /// `None` where it would be unsound, or of no use.
     pub fn new(model: &Model, next: ExprId, encoder: &mut Encoder) -> Result<Option<Ordering>> {
-        if model.properties_of(Scope::Steps).next().is_some()
-            || !model.action_constraints.is_empty()
-        {
+        if model.judges_steps() {
             return Ok(None);
         }
         let footprints = encoder.footprints(next)?;
