@@ -81,7 +81,10 @@ fn a_deadlock_names_what_each_component_waits_for() {
         run("check", "A = (a -> END). B = (b -> STOP). ||S = (A || B).", &[]).outcome(),
         "deadlock"
     );
-    assert_eq!(run("check", "P = (a -> Q), Q = (h -> Q) \\ {h}.", &["--minimise"]).outcome(), "ok");
+    for command in ["check", "graph"] {
+        let hidden_loop = "P = (a -> Q), Q = (h -> Q) \\ {h}.";
+        assert_eq!(run(command, hidden_loop, &["--minimise"]).outcome(), "ok", "{command}");
+    }
 }
 
 #[test]

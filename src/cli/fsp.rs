@@ -174,16 +174,18 @@ pub fn graph(
     let goals = goals(loader, &args.formulas, &args.fsp, args.length)?;
     let inputs = (&*args.spec, &args.constants, &args.formulas, &args.fsp);
     with_system(loader, inputs, (args.workers, control), |_, model, mut system| {
-        if goals.minimises {
-            system = model.minimised(&system)?;
-        }
+        let quotient = goals.minimises.then(|| model.minimised(&system)).transpose()?;
         let extent = (args.length, args.max_states);
-        let mut drawn = None;
-        if model.draw(&system, extent, None)?.is_some() {
-            let verdict = model.check(&mut system, &Goals { minimises: false, ..goals })?;
-            drawn = model.draw(&system, extent, verdict.trace.as_ref())?.zip(Some(verdict));
-        }
-        deliver_graph(drawn, args, products)
+        let Some(plain) = model.draw(quotient.as_ref().unwrap_or(&system), extent, None)? else {
+            return deliver_graph(None, args, products);
+        };
+        // The verdict is the whole system's, whose trace is no path in the quotient.
+        let verdict = model.check(&mut system, &Goals { minimises: false, ..goals })?;
+        let picture = match verdict.trace.as_ref().filter(|_| quotient.is_none()) {
+            Some(trace) => model.draw(&system, extent, Some(trace))?,
+            None => Some(plain),
+        };
+        deliver_graph(picture.zip(Some(verdict)), args, products)
     })
 }
 
