@@ -7,9 +7,13 @@ use crate::explicit::Simulation;
 use crate::model::{Judge, Model, Outcome, Simulated, Verdict};
 use crate::optimisation::Optimisations;
 use crate::{explicit, race, symbolic};
+use std::time::Duration;
 
 /// The bound of a symbolic check that was given none.
 const DEFAULT_LENGTH: usize = 10;
+
+/// How long the solver has the cores to itself, before explicit search starts beside it.
+const HEAD_START: Duration = Duration::from_secs(3);
 
 pub struct Search {
     /// `None` leaves the choice to us.
@@ -174,7 +178,7 @@ fn behaviours(model: &Model, context: &Context, search: &Search) -> Verdict {
             let spare = workers.saturating_sub(symbolic::MAX_CORES).max(1);
             let runners: [race::Runner; 2] =
                 [&|context| run(first, context, workers), &|context| run(second, context, spare)];
-            race::race(context, runners, search.symbolic.max_memory)
+            race::race(context, runners, HEAD_START, search.symbolic.max_memory)
         }
         _ => run(first, context, workers),
     };

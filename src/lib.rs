@@ -15,6 +15,7 @@ mod memory;
 mod model;
 mod optimisation;
 mod pluscal;
+mod prove;
 mod race;
 mod report;
 mod resolve;

@@ -1,6 +1,6 @@
 //! The commands and options.
 
-use super::files::{graph_file, report_file, smt_file, trace_file};
+use super::files::{graph_file, invariant_file, report_file, smt_file, trace_file};
 use super::tlc;
 use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
@@ -60,6 +60,8 @@ pub enum Command {
     Check(Box<Check>),
     /// Prove an invariant for behaviours of any length, by induction
     Induct(Box<Induct>),
+    /// Prove safety for behaviours of any length, by finding an inductive invariant
+    Prove(Box<Prove>),
     /// Run both engines to one bound, and show their answers side by side
     Compare(Box<Compare>),
     /// Check random behaviours
@@ -156,6 +158,29 @@ pub struct Induct {
 
     #[command(flatten)]
     pub files: Files,
+}
+
+#[derive(Args)]
+pub struct Prove {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+
+    /// State predicates whose conjuncts may serve as lemmas; false ones are left out
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
+    pub candidates: Vec<String>,
+    /// The most cores to use, or `auto` for all
+    #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The proof")]
+    pub workers: usize,
+
+    #[command(flatten)]
+    pub files: Files,
+    /// Write a module that extends the spec and defines InductiveInv
+    #[arg(long, value_name = "F.tla", value_parser = invariant_file, help_heading = "Files to write")]
+    pub save_invariant: Option<PathBuf>,
 }
 
 #[derive(Args)]

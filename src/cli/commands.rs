@@ -2,11 +2,11 @@
 
 use super::args::{
     Check, Command, Common, Constants, DEFAULT_MAX_LEN, EngineChoice, Eval, Files, Formulas, Graph,
-    Induct, Parse, Simulate,
+    Parse, Simulate,
 };
 use super::files::{unwritable, write, write_graph, write_trace};
 use super::load::{Loader, Result, refusal};
-use super::{compare, evidence, fsp, step, translate, typeset};
+use super::{compare, evidence, fsp, induct, prove, step, translate, typeset};
 use crate::check::{self, Search};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
@@ -73,6 +73,7 @@ pub fn run(
         Command::Check(args) => (Some((&args.spec, &args.files)), args.coverage),
         Command::Simulate(args) => (Some((&args.spec, &args.files)), args.coverage),
         Command::Induct(args) => (Some((&args.spec, &args.files)), false),
+        Command::Prove(args) => (Some((&args.spec, &args.files)), false),
         _ => (None, false),
     };
     if let Some((spec, Files { trace, report })) = files {
@@ -114,7 +115,8 @@ fn dispatch(
         }
         Command::Check(args) => check(loader, args, (control, printer), products),
         Command::Simulate(args) => simulate(loader, args, (control, printer), products),
-        Command::Induct(args) => induct(loader, args, (control, printer), products),
+        Command::Induct(args) => induct::run(loader, args, (control, printer), products),
+        Command::Prove(args) => prove::run(loader, args, (control, printer), products),
         Command::Graph(args) => graph(loader, args, control, products),
         Command::Step(args) => walk(loader, args, (control, printer)),
         Command::Compare(args) => {
@@ -145,7 +147,7 @@ fn model(
 }
 
 /// A search with the defaults, by one engine.
-fn search(engine: Engine, length: Option<usize>, workers: usize, common: &Common) -> Search {
+pub fn search(engine: Engine, length: Option<usize>, workers: usize, common: &Common) -> Search {
     let max_memory = common.max_memory();
     Search {
         engine: Some(engine),
@@ -340,45 +342,6 @@ fn walk(
         Ok(Pretty { value: &value, column: 0, width: text::WIDTH }.to_string())
     };
     step::run(args, (&mut judge, &evaluate), loader, (control, printer))
-}
-
-fn induct(
-    loader: &mut Loader,
-    args: &Induct,
-    (control, printer): (&Control, Printer),
-    products: &mut Products,
-) -> Result<Verdict> {
-    let (spec, mut setup) = loader.load(Some(&args.spec), &args.constants, &args.formulas, None)?;
-    setup.implied = Some(args.implies.iter().map(|name| loader.name("implies", name)).collect());
-    // The configuration's are goals for a search, which need not follow from this invariant.
-    setup.config.postconditions.clear();
-    if args.formulas.properties.is_empty() {
-        setup.config.properties.clear();
-    }
-    let mut model = Model::new(spec, &setup, control).map_err(refusal(Outcome::ConfigError))?;
-    model::annotate(&mut model.program, loader.sources);
-
-    if let Some(goal) = model.liveness.goals.first() {
-        let error = Diagnostic::error(goal.span, "induction on liveness is not supported");
-        return Err(refusal(Outcome::Unsupported)(error));
-    }
-
-    let k = args.k.get();
-    let mut base = search(Engine::Symbolic, Some(k - 1), args.workers, loader.common);
-    base.symbolic.max_len = Some(args.max_len);
-    let context = base.context(&model, control, printer);
-    let mut verdict = check::check(&model, &context, &base);
-    if verdict.outcome == Outcome::Ok {
-        let mut step =
-            symbolic::induct(&model, &context, k, &base.symbolic).within(verdict.max_len);
-        step.diagnostics.splice(0..0, verdict.diagnostics);
-        verdict = Verdict { engine: verdict.engine, ..step };
-    }
-    verdict.length = None;
-    if args.files.report.is_some() {
-        products.evidence = evidence::scope(&model, loader.sources);
-    }
-    Ok(verdict)
 }
 
 fn parse(loader: &mut Loader, args: &Parse) -> Result<Verdict> {

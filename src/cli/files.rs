@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Trace;
-use crate::report::{itf::Itf, module};
+use crate::report::{invariant, itf::Itf, module};
 use crate::source::Sources;
 use atomic_write_file::AtomicWriteFile;
 use std::io::{self, Write};
@@ -13,23 +13,36 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own == extension)
 }
 
-fn stem(path: &Path) -> &str {
+pub fn stem(path: &Path) -> &str {
     path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
 pub fn trace_file(text: &str) -> Result<PathBuf, String> {
-    let path = PathBuf::from(text);
-    let is_ours = |old: Vec<u8>| String::from_utf8_lossy(&old).contains(module::SIGNATURE);
-    if has_extension(&path, "json") {
-        Ok(path)
-    } else if !has_extension(&path, "tla") {
-        Err("the name must end in .itf.json or .tla".into())
-    } else if path.exists() && !std::fs::read(&path).is_ok_and(is_ours) {
-        Err("this would overwrite a module that is not a counterexample".into())
-    } else if !module::can_be_named(stem(&path)) {
-        Err(format!("a module cannot be named `{}`", stem(&path)))
+    match text.as_ref() {
+        path if has_extension(path, "json") => Ok(path.into()),
+        path if has_extension(path, "tla") => {
+            module_file(path, module::SIGNATURE, "a counterexample")
+        }
+        _ => Err("the name must end in .itf.json or .tla".into()),
+    }
+}
+
+pub fn invariant_file(text: &str) -> Result<PathBuf, String> {
+    match has_extension(text.as_ref(), "tla") {
+        true => module_file(text.as_ref(), invariant::SIGNATURE, "a saved invariant"),
+        false => Err("the name must end in .tla".into()),
+    }
+}
+
+/// A file that exists must have the signature of this kind of module.
+fn module_file(path: &Path, signature: &str, kind: &str) -> Result<PathBuf, String> {
+    let is_ours = |old: Vec<u8>| String::from_utf8_lossy(&old).contains(signature);
+    if path.exists() && !std::fs::read(path).is_ok_and(is_ours) {
+        Err(format!("this would overwrite a module that is not {kind}"))
+    } else if !module::can_be_named(stem(path)) {
+        Err(format!("a module cannot be named `{}`", stem(path)))
     } else {
-        Ok(path)
+        Ok(path.into())
     }
 }
 

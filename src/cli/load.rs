@@ -31,6 +31,8 @@ pub struct Loader<'a> {
     /// The spec's own file, once it is read.
     pub root: Option<FileId>,
     pub common: &'a Common,
+    /// The text of a module that extends the spec, and is then the root in its place.
+    pub extension: Option<&'a str>,
     strings: Arc<Strings>,
     /// Expressions from the command line, to resolve with the spec.
     expressions: Vec<ast::Expr>,
@@ -65,6 +67,7 @@ impl<'a> Loader<'a> {
             warnings: Vec::new(),
             root: None,
             common,
+            extension: None,
             strings: Arc::default(),
             expressions: Vec::new(),
             algorithms: Vec::new(),
@@ -165,6 +168,10 @@ impl<'a> Loader<'a> {
         folders.extend(std::env::var_os("TLA_PATH").iter().flat_map(std::env::split_paths));
         let modules = tracing::info_span!("parse").in_scope(|| {
             let mut modules = Modules::load(self.sources, root, folders, self.strings.clone())?;
+            if let Some(text) = self.extension {
+                let file = self.sources.add("<invariant>", text);
+                modules.add_root(self.sources, file)?;
+            }
             if !self.expressions.is_empty() {
                 modules.load_for_expressions(self.sources)?;
             }

@@ -68,6 +68,9 @@ fn render_text(
     if let Some(value) = value {
         writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;
     }
+    if let Some(proof) = &verdict.proof {
+        writeln!(out, "{}", proof.definitions)?;
+    }
     text::coverage(out, &verdict.coverage, sources)?;
     comparison::table(out, runs)?;
     text::conclusion(out, verdict, seconds)

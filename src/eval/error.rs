@@ -44,6 +44,11 @@ impl Error {
         self.0.0
     }
 
+    /// Whether the evaluator could not go on, which says nothing about the value.
+    pub fn is_obstacle(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Stopped | ErrorKind::NotEnumerable)
+    }
+
     /// Places the error, unless a smaller expression already has.
     pub fn at(mut self, span: Span) -> Self {
         self.0.1.span.get_or_insert(span);

@@ -20,6 +20,8 @@ pub struct Induction {
     pub shape: ExprId,
     /// What must follow, in the states that satisfy the invariants and the steps between them.
     pub implied: Vec<Property>,
+    /// Those of them that need no proof, because all their conjuncts are the invariants' too.
+    pub evident: Vec<ExprId>,
 }
 
 impl Induction {
@@ -61,11 +63,16 @@ pub fn prepare(
         let parts = conjunct::split(program, *expr, name);
         conjuncts.extend(parts.into_iter().map(|part| (name.clone(), part)));
     }
+    let mut evident = Vec::new();
+    for Property { name, expr, .. } in &implied {
+        let is_known = |part: &Conjunct| conjuncts.iter().any(|known| known.1.expr == part.expr);
+        evident.extend(conjunct::split(program, *expr, name).iter().all(is_known).then_some(*expr));
+    }
     let shapes = conjuncts.iter().flat_map(|(_, conjunct)| &conjunct.shapes).collect();
     let parts = [constants, ordered(program, shapes, span)?].concat();
     let shape = program.add(Kind::And(parts.into()), span);
     program.analyse();
-    Ok(Induction { invariants, conjuncts, shape, implied })
+    Ok(Induction { invariants, conjuncts, shape, implied, evident })
 }
 
 /// One formula for each variable, after those for the variables that it reads.

@@ -7,8 +7,10 @@ mod formula;
 mod generated;
 mod ground;
 mod induction;
+mod invariant;
 mod judge;
 mod lasso;
+mod sorts;
 mod temporal;
 mod verdict;
 mod walk;
@@ -17,10 +19,14 @@ pub use actions::{Actions, Coverage};
 pub use conjunct::Conjunct;
 pub use generated::annotate;
 pub use induction::Induction;
+pub use invariant::{
+    Atom, Candidate, Count, Cube, Hints, Interval, Invariant, Lemma, Literal, Place, Shape,
+};
 pub use judge::{Failure, IN_TEMPORAL, Judge};
 pub use lasso::Lasso;
+pub use sorts::{Renaming, Sorts, names_in, renamed};
 pub use temporal::{Formula, Goal, Liveness};
-pub use verdict::{Action, Loop, Outcome, Simulated, Trace, TraceState, Verdict, steps};
+pub use verdict::{Action, Loop, Outcome, Proof, Simulated, Trace, TraceState, Verdict, steps};
 pub use walk::{Step, Steps, Walk};
 
 use crate::control::Control;

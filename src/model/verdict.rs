@@ -69,11 +69,22 @@ pub struct Verdict {
     pub violated: Option<Arc<str>>,
     pub counts: Option<Counts>,
     pub trace: Option<Trace>,
+    pub proof: Option<Box<Proof>>,
     pub coverage: Vec<Coverage>,
     pub simulated: Option<Simulated>,
     /// What else was found, when the search went on after this violation.
     pub others: Vec<Verdict>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A k-inductive invariant, as text.
+#[derive(Debug)]
+pub struct Proof {
+    pub name: String,
+    pub definitions: String,
+    /// The definitions, in a module that extends the spec.
+    pub module: String,
+    pub k: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -164,6 +175,7 @@ impl Verdict {
             violated: None,
             counts: None,
             trace: None,
+            proof: None,
             coverage: Vec::new(),
             simulated: None,
             others: Vec::new(),

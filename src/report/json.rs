@@ -34,6 +34,8 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<Itf<(&'a Trace, &'a Sources)>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    invariant: Option<Invariant<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     engines: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     others: Vec<Other<'a>>,
@@ -42,6 +44,13 @@ struct Answer<'a> {
     #[serde(flatten)]
     document: BTreeMap<&'static str, serde_json::Value>,
     diagnostics: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+struct Invariant<'a> {
+    name: &'a str,
+    text: &'a str,
+    k: usize,
 }
 
 #[derive(Serialize)]
@@ -136,6 +145,11 @@ pub fn answer(
         cleared: verdict.cleared,
         max_len: verdict.max_len,
         beyond_limits: verdict.beyond_limits,
+        invariant: (verdict.proof.as_ref()).map(|proof| Invariant {
+            name: &proof.name,
+            text: &proof.definitions,
+            k: proof.k,
+        }),
         engines: comparison::json(runs),
         violated: verdict.violated.as_deref(),
         summary: &verdict.summary,

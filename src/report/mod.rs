@@ -4,6 +4,7 @@
 pub mod comparison;
 pub mod dot;
 pub mod html;
+pub mod invariant;
 pub mod itf;
 pub mod json;
 pub mod module;

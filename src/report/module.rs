@@ -46,6 +46,9 @@ pub fn trace(name: &str, trace: &Trace, summary: &str) -> String {
 
     let (strings, models) = (Strings::default(), RefCell::new((names, IndexMap::new())));
     let rename = |model: &Value| {
+        if matches!(model, Value::Str(_)) {
+            return model.clone();
+        }
         let (names, known) = &mut *models.borrow_mut();
         let name = known.entry(model.to_string()).or_insert_with_key(|own| names.fresh(own));
         Value::Model(strings.get(name))

@@ -46,11 +46,16 @@ impl Modules {
             built_in: Default::default(),
             algorithms: Vec::new(),
         };
-        let root = modules.parse(sources, root)?;
-        let name = root.name.text.clone();
-        modules.trees.insert(name.clone(), root);
-        modules.load_imports(sources, name, &mut Vec::new(), &mut HashSet::default())?;
+        modules.add_root(sources, root)?;
         Ok(modules)
+    }
+
+    /// Any earlier root stays, as a module that this one can import.
+    pub fn add_root(&mut self, sources: &mut Sources, file: FileId) -> Result<(), Diagnostic> {
+        let root = self.parse(sources, file)?;
+        let name = root.name.text.clone();
+        self.trees.shift_insert(0, name.clone(), root);
+        self.load_imports(sources, name, &mut Vec::new(), &mut HashSet::default())
     }
 
     /// Adds the modules that an expression from outside the spec may use.

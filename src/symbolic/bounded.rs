@@ -125,7 +125,7 @@ impl<'a, 'm> Search<'a, 'm> {
                     .encoder
                     .solver
                     .comment(format_args!("a deadlock after {depth} steps"));
-                let answer = self.unrolling.deadlock(&options, None);
+                let answer = self.unrolling.deadlock(&options, &[], None);
                 self.judge(answer, true, true)?;
             }
             self.cleared.add(depth);

@@ -9,20 +9,22 @@ mod induction;
 mod lasso;
 mod ordering;
 mod portfolio;
+mod prove;
 mod prune;
 mod relaxed;
 mod solver;
 mod unrolling;
 mod walk;
 
+pub use bounded::Ending;
 pub use induction::induct;
 pub use portfolio::MAX_CORES;
+pub use prove::find_invariant;
 pub use solver::version as solver_version;
 
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, ErrorKind};
 use crate::model::{Model, Outcome, Verdict};
-use bounded::Ending;
 use encode::Encoder;
 use portfolio::Finding;
 use solver::Solver;

@@ -54,7 +54,7 @@ fn attempt(unrolling: &mut Unrolling, length: usize, cleared: &Cleared) -> Resul
         if model.check_deadlock {
             let options = unrolling.options(behaviour.next)?;
             if !refutes(unrolling, options.undefined)
-                || !matches!(unrolling.deadlock(&options, Some(BUDGET)), Answer::Unsatisfiable)
+                || !matches!(unrolling.deadlock(&options, &[], Some(BUDGET)), Answer::Unsatisfiable)
             {
                 return Ok(false);
             }

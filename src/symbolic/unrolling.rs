@@ -44,6 +44,18 @@ impl<'m> Unrolling<'m> {
         Ok(Options { branches, undefined, mark })
     }
 
+    /// The same for an action from a state of inputs. Each branch may rebuild all of such a state,
+    /// so the larger it is, the sooner a quantifier gets a witness.
+    pub fn options_from_any_state(&mut self, action: ExprId) -> Result<Options> {
+        const BRANCHES_TIMES_INPUTS: f64 = 200_000.0;
+        let usual = self.encoder.max_fanout;
+        let inputs = self.encoder.arena.circuit.inputs() as f64;
+        self.encoder.max_fanout = usual.min(BRANCHES_TIMES_INPUTS / inputs);
+        let options = self.options(action);
+        self.encoder.max_fanout = usual;
+        options
+    }
+
     /// The same for an action, with the ground instance that each branch is of.
     pub fn options_by_instance(&mut self, action: ExprId) -> Result<(Options, Vec<usize>)> {
         let mark = self.encoder.arena.circuit.len();
@@ -152,9 +164,9 @@ impl<'m> Unrolling<'m> {
         Ok(self.encoder.arena.circuit.or(!holds, undefined))
     }
 
-    /// Whether the last state can have no successor. With witnesses in the guards this asks for a
+    /// Whether the last state can have no successor, where the `given` terms hold. With witnesses in the guards this asks for a
     /// state such that all witnesses fail; it is answered by refuting candidates one by one.
-    pub fn deadlock(&mut self, options: &Options, budget: Option<u32>) -> Answer {
+    pub fn deadlock(&mut self, options: &Options, given: &[Term], budget: Option<u32>) -> Answer {
         /// Integer witnesses can be refuted for ever, so the solver's own quantifiers then take over.
         const MAX_REFUTATIONS: usize = 8;
         let encoder = &mut self.encoder;
@@ -166,7 +178,7 @@ impl<'m> Unrolling<'m> {
         let has_integers = (options.mark..encoder.arena.circuit.len())
             .any(|node| *encoder.arena.circuit.node(node) == Node::Unknown);
         for _ in 0..if has_integers || budget.is_some() { MAX_REFUTATIONS } else { usize::MAX } {
-            match encoder.check(&[is_stuck, !is_enabled], budget) {
+            match encoder.check(&[given, &[is_stuck, !is_enabled]].concat(), budget) {
                 Answer::Satisfiable if is_enabled != FALSE => {}
                 answer => return answer,
             }
@@ -195,7 +207,8 @@ impl<'m> Unrolling<'m> {
         if budget.is_some() {
             return Answer::OverBudget;
         }
-        encoder.solver.check_for_all(&encoder.arena.circuit, &[is_stuck], !is_enabled, options.mark)
+        let given = [given, &[is_stuck]].concat();
+        encoder.solver.check_for_all(&encoder.arena.circuit, &given, !is_enabled, options.mark)
     }
 
     /// The behaviour in the model of the last query.

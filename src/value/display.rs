@@ -16,7 +16,7 @@ fn parts(value: &Value) -> Option<(Brackets, impl Iterator<Item = (String, &Valu
     let (open, separator, close, keys, values) = match value {
         Value::Set(items) => ("{", ",", "}", &[][..], &items[..]),
         Value::Tuple(items) => ("<<", ",", ">>", &[][..], &items[..]),
-        Value::Function(f) if f.keys().iter().all(is_field_name) => {
+        Value::Function(f) if f.keys().iter().all(Value::is_field_name) => {
             ("[", ",", "]", &f.keys()[..], f.values())
         }
         Value::Function(f) => ("(", " @@", ")", &f.keys()[..], f.values()),
@@ -31,13 +31,15 @@ fn parts(value: &Value) -> Option<(Brackets, impl Iterator<Item = (String, &Valu
     Some((Brackets { open, separator, close }, labelled))
 }
 
-fn is_field_name(key: &Value) -> bool {
-    let Value::Str(key) = key else { return false };
-    let text = key.text();
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && text.bytes().any(|byte| byte.is_ascii_alphabetic())
-        && !text.starts_with("WF_")
-        && !text.starts_with("SF_")
+impl Value {
+    pub fn is_field_name(&self) -> bool {
+        let Value::Str(key) = self else { return false };
+        let text = key.text();
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && text.bytes().any(|byte| byte.is_ascii_alphabetic())
+            && !text.starts_with("WF_")
+            && !text.starts_with("SF_")
+    }
 }
 
 impl Display for Value {
@@ -96,7 +98,7 @@ impl Display for Lazy {
                 let range = sets.first().cloned().unwrap_or_else(Value::empty_set);
                 write!(f, "[{} -> {range}]", Value::Set(keys.clone()))
             }
-            Lazy::Functions(keys, sets) if keys.iter().all(is_field_name) => {
+            Lazy::Functions(keys, sets) if keys.iter().all(Value::is_field_name) => {
                 let fields = keys.iter().flat_map(Value::as_str).zip(sets);
                 let mut fields = fields.map(|(field, set)| format!("{} : {set}", field.text()));
                 write!(f, "[{}]", fields.join(", "))

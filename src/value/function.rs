@@ -1,7 +1,7 @@
 //! Functions with a finite domain, which tuples, sequences and records all are.
 
 use super::items::digest;
-use super::{Fault, Items, Value};
+use super::{Fault, Items, Lazy, Value};
 use itertools::Either;
 use triomphe::ThinArc;
 
@@ -149,19 +149,33 @@ impl Value {
         })
     }
 
-    /// The same value with each model value in it renamed, one to one.
+    /// The same value with each model value and each string in it renamed.
     pub fn renamed(&self, rename: &impl Fn(&Value) -> Value) -> Result<Value, Fault> {
         let all = |items: &[Value]| -> Result<Vec<_>, _> {
             items.iter().map(|item| item.renamed(rename)).collect()
         };
         match self {
-            Value::Model(_) => Ok(rename(self)),
+            Value::Model(_) | Value::Str(_) => Ok(rename(self)),
             Value::Set(items) => Value::set(all(items)?),
             Value::Tuple(items) => Ok(Value::Tuple(Items::new(all(items)?))),
             Value::Function(function) => Value::from_pairs(
                 all(function.keys())?.into_iter().zip(all(function.values())?).collect(),
             ),
-            _ => Ok(self.clone()),
+            Value::Lazy(lazy) => Ok(Value::from(match &**lazy {
+                Lazy::Subsets(base) => Lazy::Subsets(base.renamed(rename)?),
+                Lazy::Sequences(base) => Lazy::Sequences(base.renamed(rename)?),
+                Lazy::WideFunctions(domain, range) => {
+                    Lazy::WideFunctions(domain.renamed(rename)?, range.renamed(rename)?)
+                }
+                Lazy::Functions(keys, sets) => {
+                    let mut pairs: Vec<_> = all(keys)?.into_iter().zip(all(sets)?).collect();
+                    pairs.sort_by(|a, b| a.0.cmp(&b.0));
+                    let (keys, sets) = pairs.into_iter().unzip();
+                    Lazy::Functions(Items::new(keys), sets)
+                }
+                other => other.clone(),
+            })),
+            Value::Bool(_) | Value::Int(_) | Value::Big(_) => Ok(self.clone()),
         }
     }
 }

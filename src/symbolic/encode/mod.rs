@@ -17,6 +17,7 @@ mod generate;
 mod instance;
 mod member;
 mod primitive;
+mod representative;
 mod strings;
 mod witness;
 
@@ -88,6 +89,8 @@ pub struct Encoder<'m> {
     recursions: HashMap<ExprId, Recursion>,
     /// The product of the sizes of the quantifiers that are being expanded.
     fanout: f64,
+    /// Beyond this product, a quantifier gets a witness.
+    pub max_fanout: f64,
     /// Forbids witnesses, for a formula that must not depend on new inputs.
     is_exact: bool,
     /// The elements that quantifiers were given in place of being expanded.
@@ -126,6 +129,7 @@ impl<'m> Encoder<'m> {
             memory: Default::default(),
             recursions: Default::default(),
             fanout: 1.0,
+            max_fanout: witness::MAX_FANOUT,
             is_exact: false,
             witnesses: Vec::new(),
             expanded: Default::default(),
@@ -177,6 +181,17 @@ impl<'m> Encoder<'m> {
                 answer => return answer,
             }
         }
+    }
+
+    /// Like [`Encoder::check`] without a budget, for a query whose model is not wanted.
+    pub fn probe(&mut self, assumptions: &[Term]) -> Result<Answer> {
+        while !self.control.is_stopped() {
+            match self.solver.probe(&self.arena.circuit, assumptions, None) {
+                Answer::OverBudget => {}
+                answer => return Ok(answer),
+            }
+        }
+        Err(Error::stopped())
     }
 
     fn within<R>(&mut self, step: Step, run: impl FnOnce(&mut Self) -> R) -> R {

@@ -11,7 +11,7 @@ use crate::symbolic::circuit::{Bounds, FALSE, TRUE};
 /// A set of subsets, functions or records is expanded up to this size, which keeps its members concrete.
 const MAX_EXPANDED_FORM: f64 = 32.0;
 /// Nested quantifiers over constant sets are expanded up to this many instances in all.
-const MAX_FANOUT: f64 = 2048.0;
+pub const MAX_FANOUT: f64 = 2048.0;
 /// A witness in a wider interval is a solver integer.
 const MAX_INTERVAL_CHOICE: usize = 128;
 /// The evaluator goes through a domain up to this size when it replays, beside any witnesses.
@@ -56,7 +56,7 @@ impl Encoder<'_> {
         }
         let source = Source::Expr(domain, env);
         let Size { members, is_compact, is_sparse } = self.apart(|this| this.size(source)).0?;
-        let is_wide = !is_sparse && members > 4.0 && members * self.fanout > MAX_FANOUT;
+        let is_wide = !is_sparse && members > 4.0 && members * self.fanout > self.max_fanout;
         if is_wide
             || is_compact && members > MAX_EXPANDED_FORM
             || !self.has(Optimisation::Expansion)

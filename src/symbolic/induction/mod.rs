@@ -8,14 +8,14 @@ mod replay;
 mod shrink;
 
 use super::Options;
-use super::bounded::{Ending, bug};
+use super::bounded::{Ending, bug, is_satisfiable};
 use super::circuit::{FALSE, Term};
 use super::encode::{Encoder, Polarity};
-use super::solver::{self, Answer, Solver};
-use super::unrolling::Unrolling;
+use super::solver::{self, Solver};
+use super::unrolling::{self, Unrolling};
 use crate::eval::{Context, Error, ErrorKind};
 use crate::ir::{ExprId, Kind, Op};
-use crate::model::{Action, Induction, Judge, Model, Outcome, Property, Scope, Verdict};
+use crate::model::{Action, Induction, Judge, Model, Outcome, Property, Scope, Sorts, Verdict};
 use itertools::Itertools;
 use replay::Claim;
 
@@ -34,7 +34,10 @@ pub fn induct(model: &Model, context: &Context, k: usize, options: &Options) -> 
     let span = model.program.span(induction.shape);
     judge.hypothesis = Some(Action { name: induction.name().into(), arguments: Vec::new(), span });
     let unrolling = Unrolling::new(model, encoder);
-    let mut proof = Proof { unrolling, judge, induction, next, false_alarms: 0 };
+    // A longer hypothesis leaves out the states where it is undefined, which are not symmetric.
+    let formulas = induction.invariants.iter().map(|one| one.expr).chain([induction.shape, next]);
+    let sorts = if k == 1 { Sorts::of(context, formulas) } else { Sorts::default() };
+    let mut proof = Proof { unrolling, judge, induction, next, sorts, false_alarms: 0 };
     let ending = solver::interruptible(context.control, || proof.run(k));
     let used = options.max_len.filter(|_| proof.unrolling.encoder.used_max_len);
     // Taking a large formula apart costs time, and the process is about to end.
@@ -67,6 +70,7 @@ struct Proof<'m> {
     judge: Judge<'m>,
     induction: &'m Induction,
     next: ExprId,
+    sorts: Sorts,
     false_alarms: usize,
 }
 
@@ -83,10 +87,13 @@ impl<'m> Proof<'m> {
         self.check_implied(Scope::States)?;
         for depth in 1..=k {
             let _depth = tracing::info_span!("step", depth).entered();
-            let options = self.unrolling.options(self.next)?;
+            let options = self.unrolling.options_from_any_state(self.next)?;
             match depth < k {
                 true => self.exclude(options.undefined, Claim::HasDefinedSteps)?,
                 false => self.refute(options.undefined, Claim::HasDefinedSteps)?,
+            }
+            if depth == k && self.unrolling.model.check_deadlock {
+                self.check_live(&options)?;
             }
             if options.branches.is_empty() {
                 break;
@@ -148,16 +155,29 @@ impl<'m> Proof<'m> {
         }
     }
 
+    fn check_live(&mut self, options: &unrolling::Options) -> Result<(), Ending> {
+        if !is_satisfiable(self.unrolling.deadlock(options, &[], None))? {
+            return Ok(());
+        }
+        let summary = format!("{} does not rule out deadlock", self.induction.name());
+        Err(Ending::Verdict(Verdict::new(Outcome::NotInductive, summary).into()))
+    }
+
+    /// Symmetry may hide that a conjunct is undefined, but not that it is false. That is enough:
+    /// the type conjuncts are checked in full, and the invariant is defined wherever they hold.
     fn check_conjuncts(&mut self) -> Result<(), Ending> {
         for (name, conjunct) in &self.induction.conjuncts {
-            let fault = self.violation(conjunct.expr, false)?;
+            let Unrolling { encoder, states, .. } = &mut self.unrolling;
+            let last = states.last().expect("a step was taken");
+            let fault = encoder.violation_up_to(&self.sorts, conjunct.expr, last)?;
             self.refute(fault, Claim::IsKept(name, conjunct))?;
         }
         Ok(())
     }
 
     fn check_implied(&mut self, scope: Scope) -> Result<(), Ending> {
-        let is_due = |property: &&Property| property.scope == scope;
+        let evident = &self.induction.evident;
+        let is_due = |one: &&Property| one.scope == scope && !evident.contains(&one.expr);
         for property in self.induction.implied.iter().filter(is_due) {
             let fault = self.violation(property.expr, scope == Scope::Steps)?;
             self.refute(fault, Claim::Follows(property))?;
@@ -184,13 +204,8 @@ impl<'m> Proof<'m> {
     fn refute(&mut self, mut fault: Term, claim: Claim<'m>) -> Result<(), Ending> {
         while fault != FALSE {
             let _query = tracing::debug_span!("query").entered();
-            match self.unrolling.encoder.check(&[fault], None) {
-                Answer::Unsatisfiable => break,
-                Answer::Unknown(reason) => {
-                    return Err(Ending::Unknown(format!("the solver gave up ({reason})")));
-                }
-                Answer::OverBudget => unreachable!("the query has no budget"),
-                Answer::Satisfiable => {}
+            if !is_satisfiable(self.unrolling.encoder.check(&[fault], None))? {
+                break;
             }
             let example = self.unrolling.example().ok_or_else(|| bug("a state has no value"))?;
             if let Some(verdict) = self.replay(&example, claim)? {

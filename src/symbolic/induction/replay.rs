@@ -2,7 +2,7 @@
 
 use super::Proof;
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, ErrorKind, State};
+use crate::eval::{self, State};
 use crate::model::{Conjunct, Failure, Outcome, Property, Scope, Verdict};
 use crate::symbolic::bounded::{Ending, bug};
 use crate::symbolic::unrolling::Example;
@@ -28,15 +28,11 @@ impl Claim<'_> {
     }
 }
 
-fn is_obstacle(error: &eval::Error) -> bool {
-    matches!(error.kind(), ErrorKind::Stopped | ErrorKind::NotEnumerable)
-}
-
 fn confirm(holds: eval::Result<bool>, what: &str) -> Result<(), Ending> {
     match holds {
         Ok(true) => Ok(()),
         Ok(false) => Err(bug(what)),
-        Err(error) if is_obstacle(&error) => Err(error.into()),
+        Err(error) if error.is_obstacle() => Err(error.into()),
         Err(error) => Err(bug(&format!("{what}: {}", error.into_diagnostic().message))),
     }
 }
@@ -72,7 +68,7 @@ impl<'m> Proof<'m> {
         match holds {
             Ok(true) => Ok(None),
             Ok(false) => Ok(Some(self.refutation(claim, states))),
-            Err(Failure::Error(error) | Failure::InNext(error)) if is_obstacle(&error) => {
+            Err(Failure::Error(error) | Failure::InNext(error)) if error.is_obstacle() => {
                 Err(error.into())
             }
             Err(failure) => {
@@ -137,7 +133,8 @@ impl<'m> Proof<'m> {
             }
             Claim::IsDefined(_) | Claim::HasDefinedSteps => unreachable!("only an error fails it"),
         };
-        let help = "if no behaviour reaches state 1, add a conjunct that rules it out";
+        let help = "if no behaviour reaches state 1, add a conjunct that rules it out; `symcheck prove` \
+                    looks for such conjuncts, and keeps those that you have";
         Verdict {
             violated: Some(name.clone()),
             diagnostics: vec![error.with_help(help)],

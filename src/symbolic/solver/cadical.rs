@@ -84,6 +84,15 @@ impl Backend {
         }
     }
 
+    pub fn core(&mut self, assumed: &[Term]) -> Vec<Term> {
+        let Some(sat) = &mut self.sat else { return self.z3.core(assumed) };
+        let is_needed = |term: &Term| {
+            let literal = sat.literal((*term).into());
+            sat.solver.failed(literal)
+        };
+        assumed.iter().copied().filter(is_needed).collect()
+    }
+
     pub fn model(&self, sent: Vec<bool>) -> Input<'static> {
         let Some(sat) = &self.sat else { return self.z3.model(sent) };
         let mut values: Vec<_> = sent.into_iter().map(|is_sent| is_sent.then_some(false)).collect();

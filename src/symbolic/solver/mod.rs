@@ -43,6 +43,8 @@ pub struct Solver {
     hints: Vec<Vec<Term>>,
     /// The model of the last satisfiable query, until something more is asserted.
     model: Option<Assignment<'static>>,
+    /// What the last query gave the solver to assume.
+    assumed: Vec<Term>,
     pub statistics: Statistics,
 }
 
@@ -62,6 +64,7 @@ impl Solver {
             pending: Vec::new(),
             hints: Vec::new(),
             model: None,
+            assumed: Vec::new(),
             statistics: Statistics::default(),
         }
     }
@@ -113,15 +116,31 @@ impl Solver {
         assumptions: &[Term],
         budget: Option<u32>,
     ) -> Answer {
-        if assumptions.contains(&FALSE) {
-            return Answer::Unsatisfiable;
-        }
-        if self
-            .model
-            .as_mut()
-            .is_some_and(|model| assumptions.iter().all(|&term| model.truth(circuit, term)))
+        if !assumptions.contains(&FALSE)
+            && (self.model.as_mut())
+                .is_some_and(|model| assumptions.iter().all(|&term| model.truth(circuit, term)))
         {
             return Answer::Satisfiable;
+        }
+        let answer = self.probe(circuit, assumptions, budget);
+        if let Answer::Satisfiable = answer {
+            let started = Instant::now();
+            self.model = Some(Assignment::new(self.backend.model(self.sent.clone())));
+            self.statistics.solving += started.elapsed();
+        }
+        answer
+    }
+
+    /// The same, but without finding a model.
+    pub fn probe(
+        &mut self,
+        circuit: &Circuit,
+        assumptions: &[Term],
+        budget: Option<u32>,
+    ) -> Answer {
+        self.assumed.clear();
+        if assumptions.contains(&FALSE) {
+            return Answer::Unsatisfiable;
         }
         let assumptions: Vec<_> =
             assumptions.iter().copied().filter(|&term| term != TRUE).collect();
@@ -131,12 +150,17 @@ impl Solver {
         // Z3's SMT core loses its progress between slices, and was ten times slower with them.
         let slice = if self.backend.has_integers() { u32::MAX } else { SLICE };
         let answer = self.backend.check(&assumptions, budget.unwrap_or(slice));
-        if let Answer::Satisfiable = answer {
-            self.model = Some(Assignment::new(self.backend.model(self.sent.clone())));
-        }
+        self.assumed = assumptions;
         self.statistics.queries += 1;
         self.statistics.solving += started.elapsed();
         answer
+    }
+
+    /// Assumptions of the last query, which was unsatisfiable, that are enough to make it so.
+    pub fn core(&mut self) -> foldhash::HashSet<Term> {
+        let needed =
+            if self.assumed.is_empty() { Vec::new() } else { self.backend.core(&self.assumed) };
+        needed.into_iter().chain([FALSE]).collect()
     }
 
     /// Whether the terms can hold while `body` holds for all values of the inputs made since `mark`.

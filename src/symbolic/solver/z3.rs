@@ -234,6 +234,11 @@ impl Backend {
         answer(&self.solver, self.solver.check_assumptions(&assumptions))
     }
 
+    pub fn core(&mut self, assumed: &[Term]) -> Vec<Term> {
+        let core: foldhash::HashSet<Bool> = self.solver.get_unsat_core().into_iter().collect();
+        assumed.iter().copied().filter(|&term| core.contains(&self.literal(term.into()))).collect()
+    }
+
     pub fn model(&self, sent: Vec<bool>) -> Input<'static> {
         inputs(&self.solver, sent, self.numbers.keys().map(|number| number.node()).collect())
     }

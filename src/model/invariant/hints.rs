@@ -1,0 +1,102 @@
+//! What a spec's own definitions suggest to a proof. None of it is trusted.
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{DefId, ExprId, Kind, Level, Op, Program};
+use crate::model::{Model, conjunct};
+use crate::syntax::tla::ast::Name;
+use foldhash::HashMap;
+use itertools::Itertools;
+use std::sync::Arc;
+
+/// A recursive definition may unfold without end.
+const MAX_DEPTH: usize = 50;
+
+pub struct Hints {
+    /// Variables, each with a constant set that a type invariant says it is in.
+    pub types: Vec<(usize, ExprId)>,
+    pub candidates: Vec<Candidate>,
+}
+
+/// A conjunct that the user offers as a lemma.
+pub struct Candidate {
+    pub expr: ExprId,
+    /// The definition that it is the whole of.
+    pub name: Option<Arc<str>>,
+}
+
+type Definitions = HashMap<Arc<str>, DefId>;
+
+impl Hints {
+    /// `definitions` are those that the root module can name.
+    pub fn of(
+        model: &mut Model,
+        definitions: &Definitions,
+        offered: &[Name],
+    ) -> Result<Hints, Diagnostic> {
+        let program = &mut model.program;
+        let mut candidates = Vec::new();
+        for name in offered {
+            let Some(body) = definitions.get(&name.text).and_then(|&def| predicate(program, def))
+            else {
+                let message = format!("`{}` is not the name of a state predicate", name.text);
+                let names = definitions.keys().map(|name| &**name);
+                return Err(Diagnostic::error(name.span, message).suggesting(&name.text, names));
+            };
+            split(program, definitions, (body, Some(&name.text)), 0, &mut candidates);
+        }
+
+        let typing = definitions.iter().filter(|(name, _)| name.contains("Type")).sorted();
+        let formulas: Vec<_> = (model.properties.iter().filter(|one| one.is_invariant))
+            .map(|property| property.expr)
+            .chain(candidates.iter().map(|candidate: &Candidate| candidate.expr))
+            .chain(typing.filter_map(|(_, &def)| predicate(program, def)))
+            .collect();
+        let mut types = Vec::new();
+        for formula in formulas {
+            let conjuncts = conjunct::split(program, formula, &"".into());
+            for shape in conjuncts.into_iter().flat_map(|conjunct| conjunct.shapes) {
+                let Kind::Op(op, sides) = program.kind(shape.formula).clone() else { continue };
+                let set = match op {
+                    Op::In => sides[1],
+                    Op::Subseteq => program.add_op(Op::Subsets, [sides[1]], program.span(formula)),
+                    _ => continue,
+                };
+                types.push((shape.variable.index(), set));
+            }
+        }
+        program.analyse();
+        types.retain(|&(_, set)| program.facts(set).constant);
+        Ok(Hints { types, candidates })
+    }
+}
+
+/// The body of a definition that is a state predicate.
+fn predicate(program: &Program, def: DefId) -> Option<ExprId> {
+    let def = program.def(def);
+    def.body.filter(|&body| def.params.is_empty() && program.facts(body).level <= Level::State)
+}
+
+/// Goes only through definitions that the root module can name, so that each part can be written.
+fn split(
+    program: &Program,
+    definitions: &Definitions,
+    (expr, name): (ExprId, Option<&Arc<str>>),
+    depth: usize,
+    found: &mut Vec<Candidate>,
+) {
+    match program.kind(expr) {
+        Kind::And(items) => {
+            items.iter().for_each(|&item| split(program, definitions, (item, None), depth, found))
+        }
+        Kind::Call(def, _)
+            if depth < MAX_DEPTH
+                && let name = &program.def(*def).name
+                && definitions.get(name) == Some(def)
+                && let Some(body) = predicate(program, *def) =>
+        {
+            split(program, definitions, (body, Some(name)), depth + 1, found)
+        }
+        _ if found.iter().any(|known| known.expr == expr) => {}
+        _ => found.push(Candidate { expr, name: name.cloned() }),
+    }
+}

@@ -1,0 +1,112 @@
+//! An inductive invariant as a TLA+ module that extends the spec, in the spec's own names.
+
+mod formula;
+mod sets;
+
+use crate::model::{Invariant, Lemma, Proof};
+use crate::value::Value;
+use foldhash::HashSet;
+use itertools::Itertools;
+use std::sync::Arc;
+
+/// By this line a file is known as ours to overwrite.
+pub const SIGNATURE: &str = "\\* An inductive invariant, written by symcheck.";
+const BULLET: &str = "    /\\ ";
+
+/// What the text may refer to, and what it must not redefine.
+pub struct Names {
+    pub root: Arc<str>,
+    pub variables: Vec<Arc<str>>,
+    /// Definitions with their values: finite sets, model values and strings.
+    pub constants: Vec<(Arc<str>, Value)>,
+    pub taken: HashSet<Arc<str>>,
+    /// Those of the taken names that are the standard modules' operators.
+    pub standard: HashSet<Arc<str>>,
+    /// The state invariants, which become conjuncts.
+    pub invariants: Vec<Arc<str>>,
+    /// The text of each candidate.
+    pub candidates: Vec<String>,
+    /// The spec's strings in their order, if an operator such as `CHOOSE` may depend on that.
+    pub ranked: Vec<Value>,
+}
+
+impl Names {
+    pub fn fresh(&self, wanted: &str) -> String {
+        let mut name = wanted.to_string();
+        while self.taken.contains(&*name) || *self.root == name {
+            name.push('_');
+        }
+        name
+    }
+}
+
+struct Writer<'a> {
+    names: &'a Names,
+    invariant: &'a Invariant,
+    /// The members that stand for bound variables, with those variables' names.
+    bound: Vec<(Value, String)>,
+    /// How many function constructors enclose what is being written.
+    depth: usize,
+    /// The standard modules that are needed, and that the spec does not extend.
+    instances: Vec<&'static str>,
+    needs_integers: bool,
+}
+
+impl Writer<'_> {
+    /// An instance with a name cannot clash with the spec's definitions.
+    fn standard(&mut self, module: &'static str, operator: &str) -> String {
+        if self.names.standard.contains(operator) {
+            return operator.into();
+        }
+        self.instances.push(module);
+        format!("{}!{operator}", self.names.fresh(module))
+    }
+
+    /// One of the operators and sets of `Integers`.
+    fn arithmetic<'o>(&mut self, operator: &'o str) -> &'o str {
+        self.needs_integers |= !self.names.standard.contains(operator);
+        operator
+    }
+}
+
+pub fn write(module: &str, invariant: &Invariant, k: usize, names: &Names) -> Proof {
+    let mut writer = Writer {
+        names,
+        invariant,
+        bound: Vec::new(),
+        depth: 0,
+        instances: Vec::new(),
+        needs_integers: false,
+    };
+    let types = names.variables.iter().zip(&invariant.shapes);
+    let mut conjuncts = types.map(|(variable, shape)| writer.typing(variable, shape)).collect_vec();
+    conjuncts.extend(invariant.lemmas.iter().map(|lemma| match lemma {
+        Lemma::Excludes(cube) => writer.lemma(cube),
+        Lemma::Given(index) => names.candidates[*index].clone(),
+    }));
+    // These come last, since they may be undefined where a lemma is false.
+    conjuncts.extend(names.invariants.iter().map(|name| name.to_string()));
+
+    let indent = format!("\n{:1$}", "", BULLET.len());
+    let items = conjuncts.iter().map(|text| format!("{BULLET}{}\n", text.replace('\n', &indent)));
+    let instances = writer.instances.iter().unique();
+    let instances =
+        instances.map(|one| format!("{} == INSTANCE {one}\n", names.fresh(one))).join("");
+    let name = names.fresh("InductiveInv");
+    let definitions = format!("{instances}{name} ==\n{}", items.format(""));
+    let order = match &names.ranked[..] {
+        [] => String::new(),
+        strings => format!(
+            "\\* Strings rank in the order in which they first appear. This keeps the spec's order.\n{} == <<{}>>\n\n",
+            names.fresh("StringOrder"),
+            strings.iter().join(", ")
+        ),
+    };
+    let module = format!(
+        "---- MODULE {module} ----\n{SIGNATURE}\n\\* It is {}inductive for the constants that it was found with.\nEXTENDS {}{}\n\n{order}{definitions}====\n",
+        if k > 1 { format!("{k}-") } else { String::new() },
+        names.root,
+        if writer.needs_integers { ", Integers" } else { "" },
+    );
+    Proof { name, definitions, module, k }
+}

@@ -1,0 +1,122 @@
+//! The lemmas that a solver knows, each behind a switch; and which of them are inductive, or needed.
+
+use super::system::{At, System};
+use crate::model::Lemma;
+use crate::symbolic::bounded::{Ending, is_satisfiable};
+use crate::symbolic::circuit::Term;
+use foldhash::HashMap;
+use itertools::Itertools;
+
+pub struct Known {
+    pub lemma: Lemma,
+    /// Assuming it assumes the lemma before the step.
+    pub switch: Term,
+    /// See [`System::violation`]: after the step.
+    pub broken: Term,
+}
+
+/// A lemma is named by its index.
+#[derive(Default)]
+pub struct Lemmas {
+    pub all: Vec<Known>,
+    by_meaning: HashMap<Vec<Vec<Term>>, usize>,
+}
+
+impl Lemmas {
+    pub fn add(&mut self, system: &mut System, lemma: Lemma) -> Result<usize, Ending> {
+        let cubes = system.excluded(&lemma)?;
+        if let Some(&index) = self.by_meaning.get(&cubes) {
+            return Ok(index);
+        }
+        let broken = system.violation(&lemma, At::Next)?;
+        let encoder = system.encoder();
+        let switch = encoder.arena.circuit.input();
+        for cube in &cubes {
+            let clause = cube.iter().chain([&switch]).map(|&term| !term).collect_vec();
+            encoder.solver.assert_any(&encoder.arena.circuit, &clause);
+        }
+        self.by_meaning.insert(cubes, self.all.len());
+        self.all.push(Known { lemma, switch, broken });
+        Ok(self.all.len() - 1)
+    }
+
+    pub fn switches(&self, indices: &[usize]) -> Vec<Term> {
+        indices.iter().map(|&index| self.all[index].switch).collect()
+    }
+
+    /// The largest subset that steps keep, as Houdini finds it.
+    pub fn inductive(
+        &self,
+        system: &mut System,
+        mut alive: Vec<usize>,
+    ) -> Result<Vec<usize>, Ending> {
+        let (mut position, mut kept) = (0, 0);
+        while kept < alive.len() {
+            position %= alive.len();
+            let broken = self.all[alive[position]].broken;
+            let terms = system.entering(&self.switches(&alive), &[broken]);
+            let encoder = system.encoder();
+            if is_satisfiable(encoder.check(&terms, None))? {
+                let (circuit, model) = (&encoder.arena.circuit, encoder.solver.model());
+                alive.retain(|&index| !model.truth(circuit, self.all[index].broken));
+                kept = 0;
+            } else {
+                (position, kept) = (position + 1, kept + 1);
+            }
+        }
+        Ok(alive)
+    }
+
+    /// A subset of a proof that is one too, and from which no single lemma can go.
+    pub fn needed(&self, system: &mut System, mut proof: Vec<usize>) -> Result<Vec<usize>, Ending> {
+        let _phase = tracing::info_span!("prune", lemmas = proof.len()).entered();
+        let sorts = &system.instance.sorts;
+        proof.sort_by_cached_key(|&index| match &self.all[index].lemma {
+            Lemma::Given(_) => None,
+            Lemma::Excludes(cube) => Some(cube.weight(sorts)),
+        });
+        proof = self.cited(system, &proof)?;
+        for index in proof.clone().into_iter().rev() {
+            let rest = proof.iter().copied().filter(|&other| other != index).collect_vec();
+            if rest.len() < proof.len() && self.proves(system, &rest)? {
+                proof = self.cited(system, &rest)?;
+            }
+        }
+        Ok(proof)
+    }
+
+    fn proves(&self, system: &mut System, lemmas: &[usize]) -> Result<bool, Ending> {
+        let frame = self.switches(lemmas);
+        let broken = lemmas.iter().map(|&index| self.all[index].broken);
+        let faults = system.faults().into_iter().chain(broken).collect_vec();
+        let is_wrong = system.encoder().arena.circuit.any(faults);
+        Ok(!system.is_possible(&[&frame[..], &[is_wrong]].concat())?
+            && !system.can_deadlock(&frame)?)
+    }
+
+    /// The lemmas of a proof that the solver's refutations lead to, starting from the faults.
+    fn cited(&self, system: &mut System, proof: &[usize]) -> Result<Vec<usize>, Ending> {
+        let frame = self.switches(proof);
+        let (mut pending, mut cited) = (system.faults(), Vec::new());
+        loop {
+            let core = match pending.pop() {
+                Some(goal) if system.is_possible(&[&frame[..], &[goal]].concat())? => {
+                    return Ok(proof.to_vec());
+                }
+                Some(_) => system.core(),
+                None if !system.can_deadlock(&self.switches(&cited))? => break,
+                None if cited.len() == proof.len() || system.can_deadlock(&frame)? => {
+                    return Ok(proof.to_vec());
+                }
+                None => frame.iter().copied().collect(),
+            };
+            for &index in proof.iter().filter(|&&index| core.contains(&self.all[index].switch)) {
+                if !cited.contains(&index) {
+                    cited.push(index);
+                    pending.push(self.all[index].broken);
+                }
+            }
+        }
+        Ok(proof.iter().copied().filter(|index| cited.contains(index)).collect())
+    }
+}

@@ -1,0 +1,177 @@
+//! Finds an inductive invariant, or a counterexample.
+//!
+//! Nothing here is trusted. The evaluator replays a counterexample, and the caller checks the text
+//! of an invariant by induction.
+
+mod cells;
+mod comparisons;
+mod generalise;
+mod ic3;
+mod infer;
+mod lemmas;
+mod orbit;
+mod smaller;
+mod step;
+mod system;
+mod vocabulary;
+
+use super::bounded::Ending;
+use super::solver;
+use super::unrolling::Example;
+use crate::eval::{Context, Witnesses};
+use crate::model::{Failure, Hints, Invariant, Judge, Lemma, Model, Shape, Sorts, Verdict};
+use ic3::{Conclusion, Ic3};
+use infer::Boundless;
+use system::{Fault, System};
+
+/// The sizes of the sorts in the instances that are tried before a larger one.
+const SMALL_SIZES: [usize; 2] = [3, 4];
+/// How often a behaviour may lead out of the shapes before they are given up.
+const MAX_ESCAPES: usize = 12;
+
+/// A model with its constants, or with smaller ones.
+pub struct Instance<'m> {
+    model: &'m Model,
+    hints: &'m Hints,
+    /// Its program has the model's expressions, by the same ids.
+    context: &'m Context<'m>,
+    sorts: Sorts,
+    max_memory: u64,
+    /// Is told what is known so far, where integers may keep IC3 from finishing. Only the model
+    /// itself has one.
+    observer: Option<&'m dyn Fn(Invariant)>,
+}
+
+pub fn find_invariant(
+    (model, hints): (&Model, &Hints),
+    context: &Context,
+    max_memory: u64,
+    observer: &dyn Fn(Invariant),
+) -> Result<Invariant, Ending> {
+    let instance = Instance::new((model, hints), context, max_memory, Some(observer));
+    solver::interruptible(context.control, || instance.prove())
+}
+
+/// How an attempt with fixed shapes ends, if not for good.
+enum Attempt {
+    Proof(Vec<Lemma>),
+    /// With the state that is outside them.
+    Escape(crate::eval::State),
+}
+
+impl<'m> Instance<'m> {
+    fn new(
+        (model, hints): (&'m Model, &'m Hints),
+        context: &'m Context<'m>,
+        max_memory: u64,
+        observer: Option<&'m dyn Fn(Invariant)>,
+    ) -> Self {
+        let candidates = hints.candidates.iter().map(|candidate| candidate.expr);
+        let sorts = Sorts::of(context, model.formulas().chain(candidates));
+        Instance { model, hints, context, sorts, max_memory, observer }
+    }
+
+    fn invariant(&self, shapes: &[Shape], lemmas: Vec<Lemma>) -> Invariant {
+        Invariant { shapes: shapes.to_vec(), sorts: self.sorts.clone(), lemmas }
+    }
+
+    fn boundless(&self, Boundless(variable): Boundless) -> Ending {
+        let name = &self.model.program.variables[variable].name;
+        Ending::Unknown(format!("no finite shape was found for the values of `{name}`"))
+    }
+
+    fn prove(&self) -> Result<Invariant, Ending> {
+        let variables = self.model.program.variables.len();
+        let mut result = Ok(self.invariant(&vec![Shape::default(); variables], Vec::new()));
+        for shapes in self.shapes()?.map_err(|variable| self.boundless(variable))? {
+            result = self.prove_from(shapes);
+            if !result.as_ref().is_err_and(Ending::is_inconclusive) {
+                break;
+            }
+        }
+        result
+    }
+
+    /// Enlarges the shapes by each state outside them that IC3 finds a path to.
+    fn prove_from(&self, mut shapes: Vec<Shape>) -> Result<Invariant, Ending> {
+        let mut escapes = 0;
+        loop {
+            let state = match self.attempt(&shapes)? {
+                Attempt::Proof(lemmas) => return Ok(self.invariant(&shapes, lemmas)),
+                Attempt::Escape(state) => state,
+            };
+            let before = shapes.clone();
+            self.add(&mut shapes, &state).map_err(|variable| self.boundless(variable))?;
+            escapes += 1;
+            if escapes > MAX_ESCAPES {
+                let grown = shapes.iter().zip(&before).position(|(now, before)| now != before);
+                return Err(self.boundless(Boundless(grown.unwrap_or(0))));
+            }
+        }
+    }
+
+    fn attempt(&self, shapes: &[Shape]) -> Result<Attempt, Ending> {
+        let _phase = tracing::info_span!("ic3", is_small = self.observer.is_none()).entered();
+        let observer = self.observer.filter(|_| shapes.iter().any(Shape::has_interval));
+        observer.inspect(|tell| tell(self.invariant(shapes, Vec::new())));
+        let mut ic3 = Ic3::new(System::new(self, shapes)?);
+        let given = (0..self.hints.candidates.len()).map(Lemma::Given).collect();
+        let sizes = SMALL_SIZES.into_iter().filter(|_| self.observer.is_some());
+        for guesses in std::iter::once(given).chain(sizes.map_while(|size| self.learn_on(size))) {
+            if let Some(lemmas) = ic3.offer(guesses)? {
+                return Ok(Attempt::Proof(lemmas));
+            }
+        }
+        let cleared = |steps| {
+            let mut progress = self.context.control.progress();
+            progress.cleared = progress.cleared.max(self.observer.and(Some(steps)));
+        };
+        loop {
+            let (fault, mut path) = match ic3.run(cleared)? {
+                Conclusion::Proof(lemmas) => return Ok(Attempt::Proof(lemmas)),
+                Conclusion::Path(fault, path) => (fault, path),
+            };
+            let replayed = self.replay(fault, &path);
+            if let Ok(Some(verdict)) = replayed {
+                return Err(Ending::Verdict(verdict.into()));
+            }
+            if replayed.is_err() && ic3.system.refine()? {
+                continue;
+            }
+            if let (Fault::Escape, Some(mut last)) = (fault, path.pop()) {
+                return Ok(Attempt::Escape(last.states.remove(1)));
+            }
+            let Some(tell) = observer else {
+                let why = "an expression may be undefined where the evaluator finds no error";
+                return Err(Ending::Unknown(why.into()));
+            };
+            tell(self.invariant(shapes, ic3.settle()?));
+            let why = "no lemmas over the spec's comparisons of integers make a proof";
+            return Err(Ending::Unknown(why.into()));
+        }
+    }
+
+    /// Guesses from a proof with sorts of this size, if that is smaller and there is one.
+    fn learn_on(&self, size: usize) -> Option<Vec<Lemma>> {
+        let program = smaller::program(&self.model.program, &self.sorts, size)?;
+        let context = Context::new(&program, self.context.control, &|_| ());
+        let small = Instance::new((self.model, self.hints), &context, self.max_memory, None);
+        let lemmas = small.prove().ok()?.lemmas.into_iter();
+        Some(lemmas.flat_map(|lemma| smaller::readings(lemma, &self.sorts)).collect())
+    }
+
+    /// What is wrong at the end of a path. `Err` if it is no behaviour.
+    fn replay(&self, fault: Fault, path: &[Example]) -> Result<Option<Verdict>, String> {
+        let last = path.last().filter(|_| fault != Fault::InState).map(|last| &last.states[1]);
+        let states: Vec<_> = path.iter().map(|step| &step.states[0]).chain(last).cloned().collect();
+        let mut witnesses = Witnesses::default();
+        for (&site, values) in path.iter().flat_map(|step| &step.witnesses) {
+            witnesses.entry(site).or_default().extend(values.iter().cloned());
+        }
+        let mut judge = Judge::new(self.model, self.context);
+        let failure = judge.replay(&states, &witnesses, fault == Fault::InState)?;
+        // Bounded search has the means to judge what the evaluator cannot go through.
+        let is_clear = |failure: &Failure| failure.error().is_none_or(|error| !error.is_obstacle());
+        Ok(failure.filter(is_clear).map(|failure| judge.verdict(failure, states)))
+    }
+}

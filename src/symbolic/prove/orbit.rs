@@ -1,0 +1,142 @@
+//! The ground instances of a lemma: all of them to assume it, and one of each kind to check it.
+
+use super::system::{At, System};
+use crate::eval::{Error, Result};
+use crate::model::{Count, Cube, Lemma, Literal, Sorts};
+use crate::symbolic::circuit::{FALSE, TRUE, Term};
+use crate::value::Value;
+use foldhash::HashMap;
+use itertools::Itertools;
+
+/// Of a lemma with more instances, the solver is told only the representatives. That is sound, as
+/// it then knows less than is true.
+const MAX_INSTANCES: usize = 200_000;
+
+/// For each of a cube's members, what it stands for.
+type Images<'v> = Vec<&'v Value>;
+
+fn orbit_size(members: &[Value], sorts: &Sorts) -> usize {
+    let sizes = members.iter().filter_map(|member| sorts.peers(member)).map(<[Value]>::len);
+    sizes.fold(1, usize::saturating_mul)
+}
+
+/// With `all`, every way to instantiate a cube. Otherwise one way from each orbit of those.
+fn instances<'v>(
+    cube: &Cube,
+    members: &'v [Value],
+    sorts: &'v Sorts,
+    all: bool,
+) -> Vec<Images<'v>> {
+    let distinct = cube.distinct(sorts);
+    let mut rows = vec![Images::new()];
+    for (index, member) in members.iter().enumerate() {
+        let differs = |earlier: &Value| distinct.iter().any(|(a, b)| a == earlier && b == member);
+        let others: Vec<_> = members[..index].iter().positions(differs).collect();
+        let choices = match sorts.peers(member) {
+            Some(peers) if all => peers,
+            _ => &members[..=index],
+        };
+        let extended = rows.iter().flat_map(|row| {
+            let is_allowed = |image: &&Value| {
+                (all || *image == member || row.contains(image) && sorts.are_peers(image, member))
+                    && others.iter().all(|&other| row[other] != *image)
+            };
+            let images: Vec<_> = choices.iter().filter(is_allowed).collect();
+            images.into_iter().map(move |image| [&row[..], &[image]].concat())
+        });
+        rows = extended.collect();
+    }
+    rows
+}
+
+impl System<'_, '_> {
+    /// The instances of a cube, each as its terms.
+    fn ground(&mut self, cube: &Cube, at: At, all: bool) -> Result<Vec<Vec<Term>>> {
+        let sorts = &self.instance.sorts;
+        let members = cube.members(sorts);
+        // Each part depends on few members, so most instances share its term.
+        let mut reads: Vec<Vec<usize>> = (cube.literals.iter().map(|one| one.members(sorts)))
+            .map(|own| members.iter().positions(|member| own.contains(member)).collect())
+            .collect();
+        reads.extend(cube.count.as_ref().map(|_| (0..members.len()).collect()));
+        let (mut known, mut grounded) = (HashMap::default(), Vec::new());
+        for images in instances(cube, &members, sorts, all) {
+            if self.instance.context.control.is_stopped() {
+                return Err(Error::stopped());
+            }
+            let mut terms = Vec::with_capacity(reads.len());
+            for (part, read) in reads.iter().enumerate() {
+                let key = (part, read.iter().map(|&index| images[index]).collect_vec());
+                if let Some(&term) = known.get(&key) {
+                    terms.push(term);
+                    continue;
+                }
+                let renaming = read.iter().map(|&at| (members[at].clone(), images[at].clone()));
+                let renaming = renaming.collect_vec();
+                let term = match (cube.literals.get(part), &cube.count) {
+                    (Some(literal), _) => self.literal(&literal.renamed(&renaming), at)?,
+                    (None, count) => {
+                        self.count(count.as_ref().expect("it is a part"), renaming, at)?
+                    }
+                };
+                terms.push(*known.entry(key).or_insert(term));
+            }
+            terms.retain(|&term| term != TRUE);
+            terms.sort_unstable();
+            terms.dedup();
+            if !terms.contains(&FALSE) && terms.windows(2).all(|pair| pair[0] != !pair[1]) {
+                grounded.push(terms);
+            }
+        }
+        grounded.sort_unstable();
+        grounded.dedup();
+        Ok(grounded)
+    }
+
+    fn count(&mut self, count: &Count, mut renaming: Vec<(Value, Value)>, at: At) -> Result<Term> {
+        let mut counted = Vec::new();
+        for peer in self.instance.sorts.peers(&count.member).unwrap_or_default() {
+            if count.is_apart && renaming.iter().any(|pair| pair.1 == *peer) {
+                continue;
+            }
+            renaming.push((count.member.clone(), peer.clone()));
+            let mut cases = Vec::new();
+            for case in &count.cases {
+                let case: Vec<Literal> = case.iter().map(|one| one.renamed(&renaming)).collect();
+                let terms = self.literals(&case, at)?;
+                cases.push(self.encoder().arena.circuit.all(terms));
+            }
+            renaming.pop();
+            counted.push(self.encoder().arena.circuit.any(cases));
+        }
+        let arena = &mut self.encoder().arena;
+        Ok(match count.least {
+            least if least > counted.len() => FALSE,
+            least if least == counted.len() => arena.circuit.all(counted),
+            least => arena.thresholds(&counted, least)[least - 1],
+        })
+    }
+
+    /// Holds where a representative of a lemma fails, and so in some permutation of each state in
+    /// which the lemma does.
+    pub fn violation(&mut self, lemma: &Lemma, at: At) -> Result<Term> {
+        let cubes = match lemma {
+            Lemma::Excludes(cube) => self.ground(cube, at, false)?,
+            Lemma::Given(index) => return Ok(self.candidate_fails(*index, at)?.0),
+        };
+        let circuit = &mut self.encoder().arena.circuit;
+        let cubes: Vec<_> = cubes.into_iter().map(|cube| circuit.all(cube)).collect();
+        Ok(circuit.any(cubes))
+    }
+
+    /// What a lemma rules out before a step, in an order that is the same for equal lemmas.
+    pub fn excluded(&mut self, lemma: &Lemma) -> Result<Vec<Vec<Term>>> {
+        match lemma {
+            Lemma::Excludes(cube) => {
+                let sorts = &self.instance.sorts;
+                self.ground(cube, At::Now, orbit_size(&cube.members(sorts), sorts) <= MAX_INSTANCES)
+            }
+            Lemma::Given(_) => Ok(vec![vec![self.violation(lemma, At::Now)?]]),
+        }
+    }
+}

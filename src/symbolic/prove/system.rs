@@ -1,0 +1,192 @@
+//! A model as IC3 sees it: initial states, one step, and the faults that must not be reached.
+
+use super::Instance;
+use super::cells::{View, fits};
+use super::step::{Start, Step, is_assumed};
+use super::vocabulary::Vocabulary;
+use crate::eval::{self, Result};
+use crate::model::{Literal, Scope, Shape};
+use crate::symbolic::bounded::{Ending, bug, is_satisfiable};
+use crate::symbolic::circuit::{FALSE, TRUE, Term};
+use crate::symbolic::encode::{Encoder, Polarity};
+use crate::symbolic::unrolling::Example;
+use foldhash::HashSet;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum At {
+    Start,
+    Now,
+    Next,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// Before the step, or in finding it.
+    InState,
+    InStep,
+    /// The step leads out of the shapes.
+    Escape,
+}
+
+/// What a satisfiable query found.
+pub struct Found {
+    pub cube: Vec<Literal>,
+    /// The states before and after the step.
+    pub example: Example,
+}
+
+pub struct System<'a, 'm> {
+    pub instance: &'a Instance<'m>,
+    step: Step<'m>,
+    /// By [`At`].
+    views: [View; 3],
+    pub vocabulary: Vocabulary,
+    /// Where the state at [`At::Start`] is an initial one.
+    starts: Term,
+    /// Where the state at [`At::Now`] is.
+    pub is_initial: Term,
+    faults: Vec<(Fault, Term)>,
+}
+
+impl<'a, 'm> System<'a, 'm> {
+    pub fn new(instance: &'a Instance<'m>, shapes: &[Shape]) -> Result<Self> {
+        let mut unrolling = instance.unrolling();
+        let start = Start::new(&mut unrolling)?;
+        let mut step = Step::new(unrolling, shapes)?;
+        let [now, next] = [0, 1].map(|index| step.unrolling.states[index].clone());
+        let encoder = &mut step.unrolling.encoder;
+
+        let mut faults =
+            vec![(Fault::InState, step.undefined), (Fault::InState, step.options.undefined)];
+        for property in &instance.model.properties {
+            let (fault, after) = match property.scope {
+                Scope::InitialStates => continue,
+                _ if is_assumed(property) => {
+                    let violation =
+                        encoder.violation_up_to(&instance.sorts, property.expr, &next)?;
+                    faults.push((Fault::InStep, violation));
+                    continue;
+                }
+                Scope::States => (Fault::InState, None),
+                Scope::Steps => (Fault::InStep, Some(&next)),
+            };
+            let (holds, undefined) =
+                encoder.formula(property.expr, &now, after, Polarity::Negative)?;
+            faults.push((fault, encoder.arena.circuit.or(!holds, undefined)));
+        }
+        let arena = &mut encoder.arena;
+        let mut is_initial = vec![start.guard];
+        for (index, shape) in shapes.iter().enumerate() {
+            let [start, now, next] = [&start.state, &now, &next]
+                .map(|state| state.cells[index].expect("a state gives every variable a value"));
+            faults.push((Fault::Escape, !fits(arena, next, shape)?));
+            is_initial.push(arena.equal(now, start));
+        }
+        for (_, term) in faults.iter_mut().filter(|fault| fault.0 != Fault::InState) {
+            *term = arena.circuit.and(step.moves, *term);
+        }
+        faults.retain(|fault| fault.1 != FALSE);
+        let is_initial = arena.circuit.all(is_initial);
+        let mut views = [start.state, now, next].map(View::new);
+        let vocabulary = Vocabulary::new(arena, &mut views[1], shapes, &instance.sorts)?;
+        Ok(System { instance, step, views, vocabulary, starts: start.guard, is_initial, faults })
+    }
+
+    pub fn encoder(&mut self) -> &mut Encoder<'m> {
+        &mut self.step.unrolling.encoder
+    }
+
+    pub fn literal(&mut self, literal: &Literal, at: At) -> Result<Term> {
+        let arena = &mut self.step.unrolling.encoder.arena;
+        Ok(self.views[at as usize].atom(arena, &literal.atom)?.negated_if(!literal.holds))
+    }
+
+    pub fn literals(&mut self, literals: &[Literal], at: At) -> Result<Vec<Term>> {
+        literals.iter().map(|literal| self.literal(literal, at)).collect()
+    }
+
+    /// Where a candidate is false or undefined.
+    pub fn candidate_fails(&mut self, index: usize, at: At) -> Result<(Term, Term)> {
+        let (expr, state) =
+            (self.instance.hints.candidates[index].expr, &self.views[at as usize].state);
+        let encoder = &mut self.step.unrolling.encoder;
+        let polarity = if at == At::Now { Polarity::Positive } else { Polarity::Negative };
+        let (holds, undefined) = encoder.formula(expr, state, None, polarity)?;
+        Ok((encoder.arena.circuit.or(!holds, undefined), undefined))
+    }
+
+    pub fn refine(&mut self) -> Result<bool> {
+        let [_, now, next] = &mut self.views;
+        self.vocabulary.refine(&mut self.step.unrolling.encoder.arena, now, next)
+    }
+
+    /// Whether terms can hold together. This leaves no model behind.
+    pub fn is_possible(&mut self, terms: &[Term]) -> std::result::Result<bool, Ending> {
+        is_satisfiable(self.encoder().probe(terms)?)
+    }
+
+    /// Whether terms about [`At::Start`] can hold in an initial state.
+    pub fn can_start(&mut self, terms: &[Term]) -> std::result::Result<bool, Ending> {
+        if terms.iter().all(|&term| term == TRUE) {
+            return Ok(true);
+        }
+        self.is_possible(&[&[self.starts], terms].concat())
+    }
+
+    /// What a step must satisfy to go from a frame to where these terms hold.
+    pub fn entering(&self, frame: &[Term], terms: &[Term]) -> Vec<Term> {
+        [frame, &[self.step.moves], terms].concat()
+    }
+
+    /// The terms that made the last query impossible.
+    pub fn core(&mut self) -> HashSet<Term> {
+        self.encoder().solver.core()
+    }
+
+    /// A step in which the terms hold.
+    pub fn find(&mut self, terms: &[Term]) -> std::result::Result<Option<Found>, Ending> {
+        is_satisfiable(self.encoder().check(terms, None))?.then(|| self.found()).transpose()
+    }
+
+    fn found(&mut self) -> std::result::Result<Found, Ending> {
+        if self.instance.context.control.is_stopped() {
+            return Err(eval::Error::stopped().into());
+        }
+        let example = self.step.unrolling.example().ok_or_else(|| bug("a state has no value"))?;
+        let Encoder { arena, solver, .. } = &mut self.step.unrolling.encoder;
+        Ok(Found { cube: self.vocabulary.describe(&arena.circuit, solver.model()), example })
+    }
+
+    /// The conditions of the faults, but for deadlock.
+    pub fn faults(&self) -> Vec<Term> {
+        self.faults.iter().map(|fault| fault.1).collect()
+    }
+
+    pub fn can_deadlock(&mut self, frame: &[Term]) -> std::result::Result<bool, Ending> {
+        let Step { unrolling, options, .. } = &mut self.step;
+        Ok(self.instance.model.check_deadlock
+            && is_satisfiable(unrolling.deadlock(options, frame, None))?)
+    }
+
+    /// Something that can go wrong in a state of a frame, or in a step from it.
+    pub fn fault(&mut self, frame: &[Term]) -> std::result::Result<Option<(Fault, Found)>, Ending> {
+        // What a step leads to means nothing where finding the step is undefined.
+        let (in_state, in_step): (Vec<_>, Vec<_>) =
+            self.faults.iter().copied().partition(|fault| fault.0 == Fault::InState);
+        let stays = [frame, &[!self.step.moves]].concat();
+        for (fault, term) in in_state {
+            if let Some(found) = self.find(&[&stays[..], &[term]].concat())? {
+                return Ok(Some((fault, found)));
+            }
+        }
+        if self.can_deadlock(frame)? {
+            return Ok(Some((Fault::InState, self.found()?)));
+        }
+        for (fault, term) in in_step {
+            if let Some(found) = self.find(&[frame, &[term]].concat())? {
+                return Ok(Some((fault, found)));
+            }
+        }
+        Ok(None)
+    }
+}
