@@ -23,20 +23,39 @@ pub type Confirm<'a> = &'a (dyn Fn(&Invariant, usize, &Control) -> Result<Proof,
 struct Prover<'a> {
     model: &'a Model,
     hints: &'a Hints,
+    claim: &'a str,
     confirm: Confirm<'a>,
     max_memory: u64,
     /// What k-induction starts from, if the state has unbounded integers.
     partial: Mutex<Option<Invariant>>,
 }
 
+/// What a proof of the model would show.
+pub fn claim(model: &Model) -> String {
+    let is_partial = |name| model.liveness.goals.iter().any(|goal| goal.name == name);
+    let names = model.properties.iter().map(|property| match is_partial(property.name.clone()) {
+        true => format!("the safety part of {}", property.name),
+        false => property.name.to_string(),
+    });
+    let deadlock = if model.check_deadlock { ", and none ends in deadlock" } else { "" };
+    match &names.unique().collect_vec()[..] {
+        [] if model.check_deadlock => "no behaviour ends in deadlock or an error".into(),
+        [] => "no behaviour ends in an error (the model names no invariant)".into(),
+        [only] => format!("{only} holds in every behaviour{deadlock}"),
+        [others @ .., last] => {
+            format!("{} and {last} hold in every behaviour{deadlock}", others.join(", "))
+        }
+    }
+}
+
 /// Nothing may be wrong in the model's initial states, and it must have no constraint or liveness.
 pub fn prove(
-    (model, hints): (&Model, &Hints),
+    (model, hints, claim): (&Model, &Hints, &str),
     context: &Context,
     &symbolic::Options { workers, max_memory, .. }: &symbolic::Options,
     confirm: Confirm,
 ) -> Verdict {
-    let prover = Prover { model, hints, confirm, max_memory, partial: Mutex::new(None) };
+    let prover = Prover { model, hints, claim, confirm, max_memory, partial: Mutex::new(None) };
     let verdict = match workers {
         1 => prover.deduce(context),
         _ => {
@@ -135,18 +154,7 @@ impl Prover<'_> {
     }
 
     fn proved(&self, proof: Proof) -> Verdict {
-        let names = self.model.properties.iter().map(|property| &property.name).unique();
-        let names = names.collect_vec();
-        let verb = if names.len() == 1 { "holds" } else { "hold" };
-        let mut summary = match (names.is_empty(), self.model.check_deadlock) {
-            (true, true) => "no behaviour ends in deadlock or an error".into(),
-            (true, false) => "no behaviour ends in an error".into(),
-            (false, _) => format!("{} {verb} in every behaviour", names.iter().join(", ")),
-        };
-        if !names.is_empty() && self.model.check_deadlock {
-            summary += ", and none ends in deadlock";
-        }
-        summary += "; this is proved for these constants only";
+        let mut summary = format!("{}; this is proved for these constants only", self.claim);
         if proof.k > 1 {
             summary += &format!(", by {0}-induction (induct --k {0})", proof.k);
         }

@@ -164,3 +164,48 @@ fn a_failure_names_the_conjunct_and_the_action_in_small_states() {
     assert_eq!(first["s"]["#set"].as_array().map(Vec::len), Some(1), "{first}");
     assert_eq!((&first["q"], &first["n"]), (&json!([]), &json!({"#bigint": "0"})));
 }
+
+#[test]
+fn members_are_taken_as_alike_only_if_nothing_tells_them_apart() {
+    // In each, some member can be added, but not the first.
+    let guards = [
+        "n = Last",
+        "n # (CHOOSE m \\in Nodes \\ x : TRUE)",
+        "Rank[n] = 3",
+        "n \\in Late",
+        "<<\"a\", n>> \\in {<<\"a\", \"b\">>, <<\"b\", \"cc\">>, <<\"cc\", \"a\">>}",
+        "Len(n) = 2",
+        "ToString(n) = ToString(\"c\" \\o \"c\")",
+        "[a |-> y, b |-> y, cc |-> 1][n] = 1",
+        "[m \\in {n} |-> y] \\in [Late -> Nat]",
+    ];
+    for guard in guards {
+        let body = format!(
+            "VARIABLES x, y\nNodes == {{\"a\", \"b\", \"cc\"}}\nLast == \"cc\"\nLate == Nodes \\ {{\"a\", \"b\"}}
+Rank == [a |-> 1, b |-> 2, cc |-> 3]\nInit == x = {{}} /\\ y = 0
+Next == \\E n \\in Nodes : {guard} /\\ x' = x \\cup {{n}} /\\ y' = y
+Inv == x \\subseteq Nodes /\\ y \\in {{0}} /\\ \\A n \\in Nodes : n \\notin x"
+        );
+        induct(&body, "", "")
+            .assert(&json!({"outcome": "not-inductive", "says": "symcheck prove"}), guard);
+    }
+}
+
+#[test]
+fn each_way_in_which_bound_members_can_coincide_is_tried() {
+    for pattern in [
+        "a = b /\\ b = c",
+        "a = b /\\ b # c",
+        "a # b /\\ b = c",
+        "a = c /\\ a # b",
+        "Cardinality({a, b, c}) = 3",
+    ] {
+        let body = format!(
+            "CONSTANT Nodes\nVARIABLE x\nInit == x = {{}}
+Next == \\E a, b, c \\in Nodes : {pattern} /\\ x' = x \\cup {{<<a, b, c>>}}
+Inv == x \\subseteq Nodes \\X Nodes \\X Nodes /\\ \\A a, b, c \\in Nodes : <<a, b, c>> \\notin x"
+        );
+        induct(&body, "CONSTANT Nodes = {n1, n2, n3, n4}", "")
+            .assert(&json!({"outcome": "not-inductive"}), pattern);
+    }
+}

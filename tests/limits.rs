@@ -144,3 +144,14 @@ fn a_full_disk_leaves_no_half_written_file() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).starts_with("error: cannot write the answer"));
 }
+
+#[test]
+fn a_replay_that_is_cut_short_is_not_called_a_bug() {
+    // The solver finds the lasso at once, and the evaluator would try 10^12 cases to confirm it.
+    let body = "VARIABLE x
+        Spec == x \\in 0..1 /\\ [][x' = x]_x
+        Live == <>(\\E a, b, c, d, e, f \\in 1..100 : x = 1)";
+    let answer =
+        common::check(body, "", &["--engine", "symbolic", "--property", "Live", "--timeout", "1"]);
+    assert_eq!((answer.outcome(), &*answer.messages()), ("unknown", ""));
+}

@@ -9,7 +9,7 @@ use super::load::{Loader, Result, refusal};
 use super::{compare, evidence, fsp, induct, prove, step, translate, typeset};
 use crate::check::{self, Search};
 use crate::control::{Control, Engine};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, Evaluator, Printer};
 use crate::explicit::{self, Picture, Simulation};
 use crate::ir::Level;
@@ -58,6 +58,8 @@ pub fn run(
     let mut verdict = dispatch(command, &mut loader, (control, printer), &mut products)
         .unwrap_or_else(|verdict| *verdict);
     if let (Outcome::Unknown, Some(reason)) = (verdict.outcome, control.reason()) {
+        // What was cut short may have taken that for a fault, as a replay does.
+        verdict.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Warning);
         verdict = Verdict {
             length: verdict.length,
             simulated: verdict.simulated,

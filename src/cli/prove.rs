@@ -40,6 +40,7 @@ pub fn run(
         induct::refuse_liveness(&model, "a proof of liveness")?;
     }
     model.warnings.extend(left_out);
+    let claim = prove::claim(&model);
     for goal in std::mem::take(&mut model.liveness).goals {
         let message = format!("the liveness of `{}` is not proved", goal.name);
         model.warnings.push(Diagnostic::warning(goal.span, message).with_help("`check` checks it"));
@@ -78,7 +79,7 @@ pub fn run(
             _ => Err(verdict.summary),
         }
     };
-    let mut verdict = prove::prove((&model, &hints), &context, &start.symbolic, &confirm);
+    let mut verdict = prove::prove((&model, &hints, &claim), &context, &start.symbolic, &confirm);
     verdict.diagnostics.splice(0..0, initially.diagnostics);
     if let (Some(path), Some(proof)) = (&args.save_invariant, &verdict.proof) {
         verdict.diagnostics.extend(write(path, proof.module.as_bytes()).err());

@@ -1,5 +1,5 @@
 //! Checks generated specs by several routes, which must agree: the two engines, each optimisation
-//! on and off, and TLC where `$TLC` is set. A failure is shrunk before it is shown.
+//! on and off, `prove`, and TLC where `$TLC` is set. A failure is shrunk before it is shown.
 //!
 //! `docs/testing.md` has the commands for long runs.
 
@@ -7,6 +7,7 @@
 pub mod common;
 mod generator;
 mod grammar;
+mod proof;
 mod routes;
 mod server;
 mod tlc;
@@ -71,7 +72,7 @@ impl Tally {
     }
 }
 
-fn shrunk(spec: &Spec, route: &Route) -> String {
+fn shrunk(spec: &Spec, route: &Route, answers: String) -> String {
     let disagreement = |body: &Tree| {
         let spec = Spec { body: body.clone(), ..*spec };
         let folder = spec.folder();
@@ -86,7 +87,7 @@ fn shrunk(spec: &Spec, route: &Route) -> String {
     if std::env::var_os("SYMCHECK_NO_SHRINK").is_none() {
         body.shrink(&mut |body| disagreement(body).is_some());
     }
-    format!("{body}{}", disagreement(&body).unwrap_or("It does not recur.".into()))
+    format!("{body}{}", disagreement(&body).unwrap_or(format!("It does not recur:\n{answers}")))
 }
 
 fn compare_all(
@@ -122,10 +123,13 @@ fn compare_all(
         for route in routes(&spec, seed) {
             match route.compare(&spec, &folder, &explicit) {
                 Finding::Agreement => note(format!("agreed: {}", route.name())),
+                Finding::AgreementOn(outcome) => {
+                    note(format!("agreed: {}, {outcome}", route.name()))
+                }
                 Finding::Open(why) => note(format!("open: {}: {why}", route.name())),
-                Finding::Disagreement(_) => {
+                Finding::Disagreement(answers) => {
                     let failure = format!("seed {seed}, length {}, {route:?}", spec.length);
-                    eprintln!("{failure}:\n{}\n", shrunk(&spec, &route));
+                    eprintln!("{failure}:\n{}\n", shrunk(&spec, &route, answers));
                     return tally_now().failures.push(failure);
                 }
             }
@@ -155,6 +159,18 @@ fn each_operator_is_encoded_as_it_is_evaluated() {
     let tally = compare_all(common::seeds(700), Generator::table, routes);
     assert!(tally.count("outcome: ok") * 10 > tally.count("outcome") * 8);
     assert!(tally.count("open") * 20 < tally.count("agreed"));
+}
+
+#[test]
+fn proofs_agree_with_exhaustive_search() {
+    let routes = |_: &Spec, seed| {
+        [Route::Proof].into_iter().chain((seed % 8 == 0).then_some(Route::UnboundedProof)).collect()
+    };
+    let tally = compare_all(common::seeds(200), Generator::spec, routes);
+    let specs = tally.count("outcome");
+    assert!(
+        tally.count("agreed: prove, ok") * 5 > specs && tally.count("open: prove:") * 10 < specs
+    );
 }
 
 #[test]

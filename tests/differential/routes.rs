@@ -27,12 +27,17 @@ pub enum Route {
     /// With these options, which must change nothing at all in the answer.
     Explicit(&'static [&'static str]),
     Symmetry,
+    Proof,
+    /// Without the guard that keeps the states finite.
+    UnboundedProof,
     Tlc,
 }
 
 /// How a comparison came out.
 pub enum Finding {
     Agreement,
+    /// With the outcome, for a route that changes the spec.
+    AgreementOn(String),
     /// Why there is nothing to compare.
     Open(String),
     Disagreement(String),
@@ -67,6 +72,8 @@ impl Route {
             Route::Symbolic(_) => "symbolic, with switches",
             Route::Explicit(_) => "explicit, with switches",
             Route::Symmetry => "explicit, with symmetry",
+            Route::Proof => "prove",
+            Route::UnboundedProof => "prove without a bound",
             Route::Tlc => "TLC",
         }
     }
@@ -84,6 +91,8 @@ impl Route {
                 })
             }
             Route::Symmetry => symmetry(spec, explicit),
+            Route::Proof => crate::proof::compare(spec, true),
+            Route::UnboundedProof => crate::proof::compare(spec, false),
             Route::Tlc => crate::tlc::compare(spec),
         }
     }

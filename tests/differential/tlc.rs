@@ -4,6 +4,7 @@
 use crate::common::{Answer, Folder};
 use crate::routes::{Finding, is_in_temporal_formula, open};
 use crate::{Spec, run};
+use itertools::Itertools;
 use std::process::Command;
 
 /// Larger models would only make TLC slow.
@@ -64,6 +65,9 @@ fn compare_once(spec: &Spec) -> Finding {
     if let Some((_, why)) = refusals.iter().find(|refusal| log.contains(refusal.0)) {
         return Finding::Open(why.to_string());
     }
+    if spec.has_misfits && is_in_the_key_of_an_except(&log, &folder) {
+        return Finding::Open("a key of EXCEPT is unlike the function's keys".into());
+    }
     let is_finite_violation = [2107, 2108, 2110, 2112].into_iter().any(|code| messages(code) > 0);
     let theirs = match output.status.code() {
         Some(0) => "ok",
@@ -113,6 +117,19 @@ fn is_in_a_mixed_set(answer: &Answer, folder: &Folder) -> bool {
         .into_iter()
         .flatten()
         .any(|error| is_there(error) == Some(true))
+}
+
+/// Whether TLC could not compare two values, and was in an `EXCEPT` itself and not in an operand.
+fn is_in_the_key_of_an_except(log: &str, folder: &Folder) -> bool {
+    let text = std::fs::read_to_string(folder.path().join("Test.tla")).expect("it was written");
+    let innermost = || {
+        let place = log.lines().rfind(|line| line.contains(". Line "))?;
+        let numbers = place.split([' ', ',']).filter_map(|word| word.parse::<usize>().ok());
+        let [line, first, _, last] = numbers.collect_array()?;
+        text.lines().nth(line - 1)?.get(first - 1..last)
+    };
+    log.contains("Attempted to check equality")
+        && innermost().is_some_and(|expr| expr.starts_with('[') && expr.contains(" EXCEPT !"))
 }
 
 /// The log from the search on, without its markers.

@@ -169,6 +169,10 @@ impl Cube {
         let count = self.count.as_ref();
         let counted = count.map_or(0, |it| 2 + usize::from(it.is_apart) + it.cases.concat().len());
         let parts = self.literals.len() + counted + self.distinct(sorts).len();
-        (self.members(sorts).len(), parts, count.map_or(0, |count| count.least))
+        (
+            self.members(sorts).len() + count.map_or(0, |_| 2),
+            parts,
+            count.map_or(0, |count| count.least),
+        )
     }
 }

@@ -10,6 +10,7 @@ const MAX_SEEN_INTEGERS: usize = 32;
 const MAX_LISTED_INTEGERS: usize = 128;
 /// Functions with more different domains than this, but for sequences, become one partial function.
 const MAX_DOMAINS: usize = 12;
+const MAX_SEQUENCE: usize = 12;
 const MAX_PARTS: usize = 50_000;
 const MAX_DEPTH: usize = 8;
 
@@ -195,7 +196,12 @@ impl Shape {
     }
 
     pub fn is_encodable(&self) -> bool {
-        self.size() <= MAX_PARTS
+        self.size() <= MAX_PARTS && !self.has_long_sequences()
+    }
+
+    fn has_long_sequences(&self) -> bool {
+        self.is_sequence() && self.functions.keys().any(|keys| keys.len() > MAX_SEQUENCE)
+            || self.parts().any(Shape::has_long_sequences)
     }
 
     /// Keys that have shapes of their own are in no sort, so they keep their order.
@@ -264,7 +270,7 @@ impl Shape {
     }
 
     /// Roughly the number of inputs that its encoding has.
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         let partial = self.partial.iter().map(|(keys, part)| keys.len() * (1 + part.size()));
         let functions = self.domains().flatten().map(|pair| pair.1.size());
         let own = 1 + self.scalars.len() + self.subsets.as_ref().map_or(0, BTreeSet::len);

@@ -6,6 +6,9 @@ use crate::report::text::WIDTH;
 use crate::value::Value;
 use itertools::Itertools;
 
+/// What may stand before the body of a quantifier, on its line.
+const MARGIN: usize = 13;
+
 /// A formula and its negation, each fit to be an operand of `/\`.
 struct Claim {
     holds: String,
@@ -40,13 +43,21 @@ fn denial(mut claims: Vec<(Claim, bool)>) -> String {
     {
         last.1 = true;
     }
-    let premises = claims.iter().filter(|claim| !claim.1).map(|claim| &claim.0.holds).join(" /\\ ");
-    let conclusions =
-        claims.iter().filter(|claim| claim.1).map(|claim| &claim.0.fails).join(" \\/ ");
-    match (premises.is_empty(), conclusions.is_empty()) {
-        (_, true) => "FALSE".into(),
-        (true, false) => conclusions,
-        (false, false) => format!("{premises} => {conclusions}"),
+    let (conclusions, premises): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| claim.1);
+    let premises = premises.into_iter().map(|claim| claim.0.holds).collect_vec();
+    let conclusions = conclusions.into_iter().map(|claim| claim.0.fails).collect_vec();
+    let sides =
+        [(premises, "/\\"), (conclusions, "\\/")].into_iter().filter(|side| !side.0.is_empty());
+    let text = filled(&sides.map(|(parts, operator)| filled(&parts, operator)).collect_vec(), "=>");
+    if text.is_empty() { "FALSE".into() } else { text.replace("\n\\/", "\n   \\/") }
+}
+
+/// Operands on one line if they fit, and else each later one on its own, after its operator.
+fn filled(operands: &[String], operator: &str) -> String {
+    let line = operands.join(&format!(" {operator} "));
+    match line.len() + MARGIN <= WIDTH && !line.contains('\n') {
+        true => line,
+        false => operands.join(&format!("\n{operator} ")),
     }
 }
 
@@ -237,12 +248,12 @@ impl Writer<'_> {
         }
         self.bound.clear();
         let (head, body) = (format!("\\A {} :", bindings.join(", ")), denial(claims));
+        let is_short =
+            !body.contains('\n') && super::BULLET.len() + head.len() + body.len() < WIDTH;
         match bindings.is_empty() {
             true => body,
-            false if super::BULLET.len() + head.len() + body.len() < WIDTH => {
-                format!("{head} {body}")
-            }
-            false => format!("{head}\n   {body}"),
+            false if is_short => format!("{head} {body}"),
+            false => format!("{head}\n   {}", body.replace('\n', "\n   ")),
         }
     }
 }

@@ -101,7 +101,7 @@ impl System<'_, '_> {
     }
 
     /// Lets members coincide where the lemma holds then too.
-    fn relaxed(&mut self, mut cube: Cube, frame: &[Term]) -> Result<Cube, Ending> {
+    pub fn relaxed(&mut self, mut cube: Cube, frame: &[Term]) -> Result<Cube, Ending> {
         let sorts = &self.instance.sorts;
         if cube.members(sorts).len() <= MAX_RELAXED_MEMBERS {
             for pair in cube.distinct(sorts) {

@@ -7,15 +7,20 @@
 
 use super::lemmas::Lemmas;
 use super::system::{At, Fault, Found, System};
-use crate::model::Lemma;
+use crate::model::{Cube, Lemma};
 use crate::symbolic::bounded::Ending;
 use crate::symbolic::circuit::Term;
 use crate::symbolic::unrolling::Example;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
+/// A proof that has learnt this many lemmas is likely to gain from guesses.
+const PATIENCE: usize = 25;
+
 pub enum Conclusion {
     Proof(Vec<Lemma>),
+    /// Comes once at most.
+    Slow,
     /// The steps to a fault, from an initial state on. With unbounded integers they need not connect.
     Path(Fault, Vec<Example>),
 }
@@ -29,6 +34,8 @@ pub struct Ic3<'a, 'm> {
     levels: BTreeMap<usize, usize>,
     /// A switch for each frame, which turns on all later ones.
     frames: Vec<Term>,
+    /// How many more lemmas are learnt before [`Conclusion::Slow`].
+    patience: Option<usize>,
 }
 
 impl<'a, 'm> Ic3<'a, 'm> {
@@ -40,11 +47,32 @@ impl<'a, 'm> Ic3<'a, 'm> {
             lasting: Vec::new(),
             levels: BTreeMap::new(),
             frames,
+            patience: Some(PATIENCE),
         }
     }
 
-    /// Takes guesses, before the first [`Ic3::run`]. Returns a proof, if some of them are one.
+    /// Returns a proof, if some of the lemmas are one with these guesses.
     pub fn offer(&mut self, guesses: Vec<Lemma>) -> Result<Option<Vec<Lemma>>, Ending> {
+        self.admit(guesses)?;
+        match self.system.fault(&self.lemmas.switches(&self.lasting))? {
+            None => self.proof(self.lasting.clone()).map(Some),
+            Some(_) => Ok(None),
+        }
+    }
+
+    /// The inductive ones among some guesses, each as strong as it can be made.
+    pub fn sift(mut self, guesses: Vec<Cube>) -> Result<Vec<Lemma>, Ending> {
+        let kept = self.admit(guesses.into_iter().map(Lemma::Excludes).collect())?;
+        let frame = self.lemmas.switches(&self.lasting);
+        let strengthen = |lemma| match lemma {
+            Lemma::Excludes(cube) => self.system.relaxed(cube, &frame).map(Lemma::Excludes),
+            given => Ok(given),
+        };
+        kept.into_iter().map(strengthen).collect()
+    }
+
+    /// Puts those that hold initially in frame 0, and settles.
+    fn admit(&mut self, guesses: Vec<Lemma>) -> Result<Vec<Lemma>, Ending> {
         let _phase = tracing::info_span!("guesses", count = guesses.len()).entered();
         for lemma in guesses {
             // A conjunct that may be undefined cannot be written before those that guard it.
@@ -56,14 +84,10 @@ impl<'a, 'm> Ic3<'a, 'm> {
             }
             let at_start = self.system.violation(&lemma, At::Start)?;
             if !self.system.can_start(&[at_start])? {
-                self.levels.insert(self.lemmas.add(&mut self.system, lemma)?, 0);
+                self.levels.entry(self.lemmas.add(&mut self.system, lemma)?).or_default();
             }
         }
-        self.settle()?;
-        match self.system.fault(&self.lemmas.switches(&self.lasting))? {
-            None => self.proof(self.lasting.clone()).map(Some),
-            Some(_) => Ok(None),
-        }
+        self.settle()
     }
 
     /// Finds the lemmas that hold after any number of steps, and returns them.
@@ -87,8 +111,8 @@ impl<'a, 'm> Ic3<'a, 'm> {
         [vec![self.frames[level]], self.lemmas.switches(&self.lasting)].concat()
     }
 
-    /// Calls `cleared` with each number of steps within which there is no fault. After a path, it
-    /// can be run again, with a finer vocabulary.
+    /// Calls `cleared` with each number of steps within which there is no fault. It can be run again,
+    /// with more lemmas or a finer vocabulary.
     pub fn run(&mut self, cleared: impl Fn(usize)) -> Result<Conclusion, Ending> {
         loop {
             let last = self.frames.len() - 1;
@@ -96,6 +120,9 @@ impl<'a, 'm> Ic3<'a, 'm> {
             while let Some((fault, found)) = self.system.fault(&self.frame(last))? {
                 if let Some(path) = self.block(found)? {
                     return Ok(Conclusion::Path(fault, path));
+                }
+                if self.patience.take_if(|left| *left == 0).is_some() {
+                    return Ok(Conclusion::Slow);
                 }
             }
             cleared(last);
@@ -165,6 +192,7 @@ impl<'a, 'm> Ic3<'a, 'm> {
             let lemma = self.system.generalise(cube, &frame)?;
             tracing::debug!(level, ?lemma);
             let index = self.lemmas.add(&mut self.system, lemma)?;
+            self.patience = self.patience.map(|left| left.saturating_sub(1));
             self.raise(index, level);
             while level + 1 < self.frames.len() && self.push(index, level)? {
                 level += 1;

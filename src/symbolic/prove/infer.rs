@@ -3,7 +3,7 @@
 use super::Instance;
 use super::cells::fits;
 use super::step::{Start, Step};
-use crate::eval::{Evaluator, State};
+use crate::eval::Evaluator;
 use crate::model::Shape;
 use crate::symbolic::bounded::{Ending, is_satisfiable};
 use crate::symbolic::circuit::Term;
@@ -14,12 +14,6 @@ use crate::value::Value;
 const MAX_ROUNDS: usize = 40;
 /// The values that the solver may add to the shapes, one at a time.
 const MAX_ADDITIONS: usize = 2_000;
-
-const WALKS: usize = 30;
-const WALK_LENGTH: usize = 300;
-/// A walk chooses among this many of a state's successors.
-const CHOICES: usize = 500;
-const MAX_GENERATED: usize = 200_000;
 
 /// The variable whose values have no shape that can be encoded.
 pub struct Boundless(pub usize);
@@ -57,7 +51,7 @@ impl Instance<'_> {
             return Ok(closed.map(|shapes| vec![shapes]));
         }
         // A step alone may take a value further than any behaviour does.
-        Ok(match (self.sample(initial), closed) {
+        Ok(match (self.seen_shapes(initial), closed) {
             (Some(seen), Ok(closed)) if intervals(&seen) < intervals(&closed) => {
                 Ok(vec![seen, closed])
             }
@@ -80,39 +74,6 @@ impl Instance<'_> {
             }
         }
         shapes
-    }
-
-    /// Adds the states of some random behaviours, if the evaluator can find them.
-    fn sample(&self, mut shapes: Vec<Shape>) -> Option<Vec<Shape>> {
-        let behaviour = self.model.behaviour?;
-        let (mut evaluator, mut random) =
-            (Evaluator::new(self.context), fastrand::Rng::with_seed(1));
-        evaluator.quiet = true;
-        let collect = |states: &mut Vec<State>, state| {
-            states.push(state);
-            states.len() == CHOICES
-        };
-        let (mut initial, mut generated) = (Vec::new(), 0);
-        evaluator
-            .initial_states(behaviour.init, &mut |state, _| collect(&mut initial, state))
-            .ok()?;
-        for _ in 0..WALKS {
-            let mut state = random.choice(&initial)?.clone();
-            for _ in 0..WALK_LENGTH {
-                let is_huge = |value: &Value| value.has_part(&|part| matches!(part, Value::Big(_)));
-                if generated > MAX_GENERATED || state.iter().any(is_huge) {
-                    return Some(shapes);
-                }
-                let (next, mut found) = ((behaviour.next, &self.model.actions.indices), Vec::new());
-                evaluator.successors(next, &state, &mut |to, _, _| collect(&mut found, to)).ok()?;
-                generated += found.len();
-                found.retain(|successor| *successor != state);
-                let Some(successor) = random.choice(found) else { break };
-                self.add(&mut shapes, &successor).ok()?;
-                state = successor;
-            }
-        }
-        Some(shapes)
     }
 
     pub fn add(&self, shapes: &mut [Shape], state: &[Value]) -> Result<(), Boundless> {

@@ -78,38 +78,46 @@ impl Lemmas {
         proof = self.cited(system, &proof)?;
         for index in proof.clone().into_iter().rev() {
             let rest = proof.iter().copied().filter(|&other| other != index).collect_vec();
-            if rest.len() < proof.len() && self.proves(system, &rest)? {
-                proof = self.cited(system, &rest)?;
+            if rest.len() < proof.len()
+                && let Some(smaller) = self.proof_within(system, rest)?
+            {
+                proof = smaller;
             }
         }
-        Ok(proof)
+        self.cited(system, &proof)
     }
 
-    fn proves(&self, system: &mut System, lemmas: &[usize]) -> Result<bool, Ending> {
-        let frame = self.switches(lemmas);
+    /// If these lemmas are a proof, those of them that the solver needed to show it.
+    fn proof_within(
+        &self,
+        system: &mut System,
+        lemmas: Vec<usize>,
+    ) -> Result<Option<Vec<usize>>, Ending> {
         let broken = lemmas.iter().map(|&index| self.all[index].broken);
         let faults = system.faults().into_iter().chain(broken).collect_vec();
         let is_wrong = system.encoder().arena.circuit.any(faults);
-        Ok(!system.is_possible(&[&frame[..], &[is_wrong]].concat())?
-            && !system.can_deadlock(&frame)?)
+        if system.is_possible(&[self.switches(&lemmas), vec![is_wrong]].concat())? {
+            return Ok(None);
+        }
+        let core = system.core();
+        let needed = lemmas.iter().copied().filter(|&index| core.contains(&self.all[index].switch));
+        for proof in [needed.collect(), lemmas] {
+            if !system.can_deadlock(&self.switches(&proof))? {
+                return Ok(Some(proof));
+            }
+        }
+        Ok(None)
     }
 
     /// The lemmas of a proof that the solver's refutations lead to, starting from the faults.
     fn cited(&self, system: &mut System, proof: &[usize]) -> Result<Vec<usize>, Ending> {
         let frame = self.switches(proof);
         let (mut pending, mut cited) = (system.faults(), Vec::new());
-        loop {
-            let core = match pending.pop() {
-                Some(goal) if system.is_possible(&[&frame[..], &[goal]].concat())? => {
-                    return Ok(proof.to_vec());
-                }
-                Some(_) => system.core(),
-                None if !system.can_deadlock(&self.switches(&cited))? => break,
-                None if cited.len() == proof.len() || system.can_deadlock(&frame)? => {
-                    return Ok(proof.to_vec());
-                }
-                None => frame.iter().copied().collect(),
-            };
+        while let Some(goal) = pending.pop() {
+            if system.is_possible(&[&frame[..], &[goal]].concat())? {
+                return Ok(proof.to_vec());
+            }
+            let core = system.core();
             for &index in proof.iter().filter(|&&index| core.contains(&self.all[index].switch)) {
                 if !cited.contains(&index) {
                     cited.push(index);
@@ -117,6 +125,7 @@ impl Lemmas {
                 }
             }
         }
-        Ok(proof.iter().copied().filter(|index| cited.contains(index)).collect())
+        let needs_all = system.can_deadlock(&self.switches(&cited))?;
+        Ok(proof.iter().copied().filter(|index| needs_all || cited.contains(index)).collect())
     }
 }

@@ -10,6 +10,7 @@ mod ic3;
 mod infer;
 mod lemmas;
 mod orbit;
+mod sample;
 mod smaller;
 mod step;
 mod system;
@@ -22,6 +23,7 @@ use crate::eval::{Context, Witnesses};
 use crate::model::{Failure, Hints, Invariant, Judge, Lemma, Model, Shape, Sorts, Verdict};
 use ic3::{Conclusion, Ic3};
 use infer::Boundless;
+use itertools::Itertools;
 use system::{Fault, System};
 
 /// The sizes of the sorts in the instances that are tried before a larger one.
@@ -36,6 +38,8 @@ pub struct Instance<'m> {
     /// Its program has the model's expressions, by the same ids.
     context: &'m Context<'m>,
     sorts: Sorts,
+    /// What a still smaller instance suggests.
+    guesses: Vec<Lemma>,
     max_memory: u64,
     /// Is told what is known so far, where integers may keep IC3 from finishing. Only the model
     /// itself has one.
@@ -68,7 +72,7 @@ impl<'m> Instance<'m> {
     ) -> Self {
         let candidates = hints.candidates.iter().map(|candidate| candidate.expr);
         let sorts = Sorts::of(context, model.formulas().chain(candidates));
-        Instance { model, hints, context, sorts, max_memory, observer }
+        Instance { model, hints, context, sorts, guesses: Vec::new(), max_memory, observer }
     }
 
     fn invariant(&self, shapes: &[Shape], lemmas: Vec<Lemma>) -> Invariant {
@@ -115,12 +119,17 @@ impl<'m> Instance<'m> {
         let observer = self.observer.filter(|_| shapes.iter().any(Shape::has_interval));
         observer.inspect(|tell| tell(self.invariant(shapes, Vec::new())));
         let mut ic3 = Ic3::new(System::new(self, shapes)?);
-        let given = (0..self.hints.candidates.len()).map(Lemma::Given).collect();
-        let sizes = SMALL_SIZES.into_iter().filter(|_| self.observer.is_some());
-        for guesses in std::iter::once(given).chain(sizes.map_while(|size| self.learn_on(size))) {
-            if let Some(lemmas) = ic3.offer(guesses)? {
+        let given = (0..self.hints.candidates.len()).map(Lemma::Given);
+        let mut guesses = given.chain(self.guesses.iter().cloned()).collect_vec();
+        let mut sizes = SMALL_SIZES.into_iter().filter(|_| self.observer.is_some());
+        loop {
+            if let Some(lemmas) = ic3.offer(guesses.clone())? {
                 return Ok(Attempt::Proof(lemmas));
             }
+            let Some(more) = sizes.next().and_then(|size| self.learn_on(size, guesses)) else {
+                break;
+            };
+            guesses = more;
         }
         let cleared = |steps| {
             let mut progress = self.context.control.progress();
@@ -129,6 +138,13 @@ impl<'m> Instance<'m> {
         loop {
             let (fault, mut path) = match ic3.run(cleared)? {
                 Conclusion::Proof(lemmas) => return Ok(Attempt::Proof(lemmas)),
+                Conclusion::Slow => {
+                    let guesses = self.inductive_guesses(&ic3.system, shapes)?;
+                    match ic3.offer(guesses)? {
+                        Some(lemmas) => return Ok(Attempt::Proof(lemmas)),
+                        None => continue,
+                    }
+                }
                 Conclusion::Path(fault, path) => (fault, path),
             };
             let replayed = self.replay(fault, &path);
@@ -151,12 +167,23 @@ impl<'m> Instance<'m> {
         }
     }
 
+    /// The short lemmas that random behaviours suggest and steps keep. They are sifted on a solver
+    /// of their own, since the many false ones would slow every later query.
+    fn inductive_guesses(&self, system: &System, shapes: &[Shape]) -> Result<Vec<Lemma>, Ending> {
+        let _phase = tracing::info_span!("sample").entered();
+        let cubes = self.unseen(&system.vocabulary.atoms().collect_vec(), shapes);
+        if cubes.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ic3::new(System::new(self, shapes)?).sift(cubes)
+    }
+
     /// Guesses from a proof with sorts of this size, if that is smaller and there is one.
-    fn learn_on(&self, size: usize) -> Option<Vec<Lemma>> {
+    fn learn_on(&self, size: usize, guesses: Vec<Lemma>) -> Option<Vec<Lemma>> {
         let program = smaller::program(&self.model.program, &self.sorts, size)?;
         let context = Context::new(&program, self.context.control, &|_| ());
         let small = Instance::new((self.model, self.hints), &context, self.max_memory, None);
-        let lemmas = small.prove().ok()?.lemmas.into_iter();
+        let lemmas = Instance { guesses, ..small }.prove().ok()?.lemmas.into_iter();
         Some(lemmas.flat_map(|lemma| smaller::readings(lemma, &self.sorts)).collect())
     }
 

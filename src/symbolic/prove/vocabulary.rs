@@ -67,6 +67,10 @@ impl Vocabulary {
         Ok(this)
     }
 
+    pub fn atoms(&self) -> impl Iterator<Item = &Atom> {
+        self.atoms.keys()
+    }
+
     fn extend(&mut self, arena: &mut Arena, now: &mut View, atoms: Vec<Atom>) -> Result<()> {
         for atom in atoms {
             let term = now.atom(arena, &atom)?;
