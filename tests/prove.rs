@@ -139,8 +139,7 @@ Inv == \\A a, b \\in waiting : ticket[a] = ticket[b] => a = b";
     assert!(invariant.contains("n \\in waiting => ticket[n] < drawn"), "{invariant}");
 
     // No comparison says that both are even, but two steps do.
-    let swap =
-        "VARIABLES x, y\nInit == \\E a, b \\in Nat : x = 2 * a /\\ y = 2 * b\nNext == x' = y + 2 /\\ y' = x\nInv == x % 2 = 0";
+    let swap = "VARIABLES x, y\nInit == \\E a, b \\in Nat : x = 2 * a /\\ y = 2 * b\nNext == x' = y + 2 /\\ y' = x\nInv == x % 2 = 0";
     prove(swap, "", "");
     let summary = &run(&Folder::with_model(swap, ""), "prove Test --inv Inv").json["summary"];
     assert!(summary.to_string().contains("induct --k 2"), "{summary}");

@@ -1,16 +1,16 @@
 //! A run of neighbouring states of one level, with what comes of expanding them.
 
 use super::heap::Word;
+use super::rows::Rows;
 use super::seen::Seen;
 use super::system::{Batch, Explorer, Fault, Labels, row};
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// This many successors are looked up together.
 const LOOKUPS: usize = 256;
 
 /// A state's parent, and its place among that one's successors. For an initial state, only its place.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Origin {
     pub parent: u32,
     pub ordinal: u32,
@@ -20,7 +20,8 @@ pub struct Chunk<F> {
     /// The successors that may be new; after [`Chunk::check`], those that are.
     pub batch: Batch,
     pub origins: Vec<Origin>,
-    pub is_new: Vec<AtomicBool>,
+    /// Copies of the words and origins of the new ones, for the search to keep.
+    pub found: (Vec<Word>, Vec<Origin>),
     pub labels: Vec<Labels>,
     /// If the graph is kept: each step's target and label, and the number of each parent's steps.
     pub steps: Vec<(u64, Word)>,
@@ -34,7 +35,7 @@ impl<F> Default for Chunk<F> {
         Chunk {
             batch: Batch::default(),
             origins: Vec::new(),
-            is_new: Vec::new(),
+            found: Default::default(),
             labels: Vec::new(),
             steps: Vec::new(),
             degrees: Vec::new(),
@@ -48,7 +49,7 @@ impl<F> Default for Chunk<F> {
 pub struct Level {
     pub depth: usize,
     pub states: Range<u32>,
-    pub words: Vec<Word>,
+    pub words: Rows<Word>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,8 +73,7 @@ impl<F> Chunk<F> {
         self.origins.clear();
         self.steps.clear();
         self.degrees.clear();
-        for parent in parents {
-            let state = row(&level.words, width, (parent - level.states.start) as usize);
+        for (parent, state) in parents.clone().zip(level.words.range(parents, width)) {
             let before = self.origins.len();
             let out = (aim != Aim::Parents && self.fault.is_none()).then_some(&mut self.batch);
             let result = explorer.expand(Some(state), level.depth, out);
@@ -93,12 +93,6 @@ impl<F> Chunk<F> {
             }
         }
         self.sift(sifted, width, seen);
-        self.unmark();
-    }
-
-    pub fn unmark(&mut self) {
-        self.is_new.clear();
-        self.is_new.resize_with(self.origins.len(), AtomicBool::default);
     }
 
     /// Drops the successors from `start` on that earlier rounds have seen.
@@ -124,10 +118,16 @@ impl<F> Chunk<F> {
         kept
     }
 
-    /// Keeps the successors that are marked as new, and checks them.
-    pub fn check<E: Explorer<Failure = F>>(&mut self, explorer: &mut E, depth: usize) {
+    /// Keeps the successors that are new, and checks them.
+    pub fn check<E: Explorer<Failure = F>>(
+        &mut self,
+        explorer: &mut E,
+        depth: usize,
+        is_new: impl Fn(usize, u64) -> bool,
+    ) {
         let width = explorer.width();
-        self.retain(0, width, |this, at| this.is_new[at].load(Relaxed));
+        self.retain(0, width, |this, at| is_new(at, this.batch.arrivals[at].fingerprint));
+        self.found = (self.batch.words.clone(), self.origins.clone());
         self.labels.clear();
         for (at, arrival) in self.batch.arrivals.iter().enumerate() {
             let state = row(&self.batch.words, width, at);

@@ -10,6 +10,7 @@ mod lasso;
 mod liveness;
 mod machine;
 mod picture;
+mod rows;
 mod search;
 mod seen;
 mod simulate;

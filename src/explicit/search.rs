@@ -9,11 +9,11 @@ use super::chunk::{Aim, Chunk, Level, Origin};
 use super::crew::Crew;
 use super::graph::{Edge, Graph};
 use super::heap::Word;
-use super::seen::{Seen, part_of};
+use super::rows::Rows;
+use super::seen::{self, PARTS, Seen, part_of};
 use super::system::{Batch, Explorer, Fault, row};
 use crate::control::{Control, Counts};
 use foldhash::HashMap;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 const MAX_CHUNK: u32 = 128;
@@ -50,16 +50,20 @@ pub struct Search<'a, E: Explorer> {
     options: Options,
     pub counts: Counts,
     seen: Seen,
-    origins: Vec<Origin>,
+    origins: Rows<Origin>,
     /// The level that is being filled.
     next: Level,
     chunks: Vec<Chunk<E::Failure>>,
     /// What a state took one worker in the last round. It decides only how the work is shared.
     pace: Duration,
-    /// All states, unless they can be found again.
-    kept: Option<Vec<Word>>,
+    /// By share of the parts, and by chunk: which of its successors that share found new. Each
+    /// share has its own, so that no two workers write to one cache line.
+    marks: Vec<Vec<Vec<bool>>>,
+    /// The earlier levels, unless their states can be found again.
+    kept: Option<Vec<Level>>,
     pub graph: Graph,
-    numbers: HashMap<u64, u32>,
+    /// If the graph is kept: by part, the number of the state with each fingerprint.
+    numbers: Vec<HashMap<u64, u32>>,
 }
 
 impl<'a, E: Explorer> Search<'a, E> {
@@ -70,24 +74,31 @@ impl<'a, E: Explorer> Search<'a, E> {
             options,
             counts: Counts::default(),
             seen: Seen::new(),
-            origins: Vec::new(),
+            origins: Rows::default(),
             next: Level::default(),
             chunks: Vec::new(),
             pace: Duration::ZERO,
             kept: (options.keeps_graph || options.has_effects).then(Vec::new),
             graph: Graph::default(),
-            numbers: HashMap::default(),
+            numbers: vec![HashMap::default(); PARTS],
+            marks: Vec::new(),
         }
     }
 
     /// Goes on by one level, until there is an ending.
     pub fn step(&mut self) -> Result<(), Ending<E::Failure>> {
         let (depth, end) = (self.next.depth, self.next.states.end);
-        let next = Level { depth: depth + 1, states: end..end, words: Vec::new() };
+        let next = Level { depth: depth + 1, states: end..end, words: Rows::default() };
         let level = std::mem::replace(&mut self.next, next);
-        if depth == 0 {
-            return self.start();
+        let result = if depth == 0 { self.start() } else { self.expand(&level) };
+        if let Some(kept) = &mut self.kept {
+            kept.push(level);
         }
+        result
+    }
+
+    fn expand(&mut self, level: &Level) -> Result<(), Ending<E::Failure>> {
+        let (depth, end) = (level.depth, level.states.end);
         if level.states.is_empty() {
             return Err(Ending::Exhausted);
         }
@@ -106,7 +117,7 @@ impl<'a, E: Explorer> Search<'a, E> {
                 true => Aim::Graph,
                 false => Aim::Successors,
             };
-            match self.round(&level, start..stop, size, aim) {
+            match self.round(level, start..stop, size, aim) {
                 Err(ending @ Ending::Failed(Fault { successor: Some(_), .. }, _)) => {
                     deeper = Some(ending)
                 }
@@ -135,15 +146,15 @@ impl<'a, E: Explorer> Search<'a, E> {
     }
 
     fn initial_in_parts(&mut self) -> Option<Vec<Batch>> {
-        const PARTS: usize = 32;
+        const SLICES: usize = 32;
         let started = Instant::now();
-        let mut parts = vec![Some(self.crew.first().initial_part(0, PARTS)?)];
-        let in_parallel = started.elapsed() * PARTS as u32 > 10 * WORTH_SHARING;
-        parts.resize_with(PARTS, || None);
+        let mut parts = vec![Some(self.crew.first().initial_part(0, SLICES)?)];
+        let in_parallel = started.elapsed() * SLICES as u32 > 10 * WORTH_SHARING;
+        parts.resize_with(SLICES, || None);
         self.crew.share(
             in_parallel,
             parts.iter_mut().enumerate().skip(1),
-            |explorer, (index, part)| *part = explorer.initial_part(index, PARTS),
+            |explorer, (index, part)| *part = explorer.initial_part(index, SLICES),
         );
         parts.into_iter().collect()
     }
@@ -151,28 +162,35 @@ impl<'a, E: Explorer> Search<'a, E> {
     fn start(&mut self) -> Result<(), Ending<E::Failure>> {
         const SHARE: usize = 4 * MAX_CHUNK as usize;
         self.report(0);
-        let (mut all, mut result, width) = (Batch::default(), Ok(()), self.crew.first().width());
-        match (!self.options.has_effects).then(|| self.initial_in_parts()).flatten() {
-            Some(parts) => parts.into_iter().for_each(|part| all.append(part)),
-            None => result = self.crew.first().expand(None, 0, Some(&mut all)),
+        let (mut result, width) = (Ok(()), self.crew.first().width());
+        let parts = (!self.options.has_effects).then(|| self.initial_in_parts()).flatten();
+        let parts = parts.unwrap_or_else(|| {
+            let mut all = Batch::default();
+            result = self.crew.first().expand(None, 0, Some(&mut all));
+            vec![all]
+        });
+        self.counts.generated =
+            parts.iter().map(|part| part.generated).fold(0, u64::saturating_add);
+        self.counts.depth = usize::from(self.counts.generated > 0);
+        let (mut shares, mut ordinal) = (Vec::new(), 0);
+        for part in &parts {
+            for (arrivals, first) in part.arrivals.chunks(SHARE).zip((0..).step_by(SHARE)) {
+                let words = &part.words[first * width..][..arrivals.len() * width];
+                shares.push((words, arrivals, ordinal as u32));
+                ordinal += arrivals.len();
+            }
         }
-        self.counts.generated = all.generated;
-        self.counts.depth = usize::from(all.generated > 0);
-        let mut shares = all.arrivals.chunks(SHARE).zip((0..).step_by(SHARE)).peekable();
-        while shares.peek().is_some() {
-            let chunk = |(arrivals, first): (&[_], usize)| {
-                let words = all.words[first * width..][..arrivals.len() * width].to_vec();
-                let origin = |ordinal| Origin { parent: NO_PARENT, ordinal: ordinal as u32 };
-                let mut chunk = Chunk {
-                    batch: Batch { words, arrivals: arrivals.to_vec(), generated: 0 },
-                    origins: (first..first + arrivals.len()).map(origin).collect(),
-                    ..Chunk::default()
-                };
-                chunk.unmark();
-                chunk
-            };
-            self.chunks = shares.by_ref().take(ROUND).map(chunk).collect();
-            self.admit(self.chunks.len(), self.chunks.len() > 1 && !self.options.has_effects)?;
+        let in_parallel = ordinal > SHARE && !self.options.has_effects;
+        for round in shares.chunks(ROUND) {
+            self.chunks.resize_with(round.len(), Chunk::default);
+            let jobs = self.chunks.iter_mut().zip(round);
+            self.crew.share(in_parallel, jobs, |_, (chunk, &(words, arrivals, first))| {
+                let origin = |ordinal| Origin { parent: NO_PARENT, ordinal };
+                words.clone_into(&mut chunk.batch.words);
+                arrivals.clone_into(&mut chunk.batch.arrivals);
+                chunk.origins = (first..).take(arrivals.len()).map(origin).collect();
+            });
+            self.admit(round.len(), in_parallel)?;
             self.report(0);
         }
         self.graph.initial = self.next.states.end;
@@ -217,42 +235,50 @@ impl<'a, E: Explorer> Search<'a, E> {
     fn admit(&mut self, used: usize, in_parallel: bool) -> Result<(), Ending<E::Failure>> {
         let chunks = &mut self.chunks[..used];
         let shares = if in_parallel { self.crew.size() } else { 1 };
-        let share = self.seen.parts.len().div_ceil(shares);
-        let candidates: Vec<_> =
-            chunks.iter().map(|chunk| (&chunk.batch.arrivals, &chunk.is_new)).collect();
-        let jobs = self.seen.parts.chunks_mut(share).zip((0..).step_by(share));
-        self.crew.share(in_parallel, jobs, |_, (parts, first): (_, usize)| {
+        let share = PARTS.div_ceil(shares);
+        self.marks.resize_with(shares.max(self.marks.len()), Vec::new);
+        let candidates: Vec<_> = chunks.iter().map(|chunk| &chunk.batch.arrivals).collect();
+        let jobs = self.seen.parts.chunks_mut(share).zip((0..).step_by(share)).zip(&mut self.marks);
+        self.crew.share(in_parallel, jobs, |_, ((parts, first), marks)| {
             let mut own = Vec::new();
-            for (arrivals, is_new) in &candidates {
-                let place = |at: usize| (part_of(arrivals[at].fingerprint).wrapping_sub(first), at);
-                own.clear();
-                own.extend((0..arrivals.len()).map(place).filter(|one| one.0 < parts.len()));
-                let slots =
-                    own.iter().map(|&(part, at)| parts[part].first_slot(arrivals[at].fingerprint));
-                std::hint::black_box(slots.fold(0, u64::wrapping_add));
-                for &(part, at) in &own {
-                    is_new[at].store(parts[part].insert(arrivals[at].fingerprint), Relaxed);
-                }
+            marks.resize_with(used.max(marks.len()), Vec::new);
+            for (arrivals, is_new) in candidates.iter().zip(marks) {
+                seen::enter((parts, first), arrivals, &mut own, is_new);
             }
         });
-        let depth = self.next.depth;
-        self.crew
-            .share(in_parallel, chunks.iter_mut(), |explorer, chunk| chunk.check(explorer, depth));
+        let (depth, marks) = (self.next.depth, &self.marks);
+        let sharers: [u8; PARTS] = std::array::from_fn(|part| (part / share) as u8);
+        self.crew.share(in_parallel, chunks.iter_mut().enumerate(), |explorer, (index, chunk)| {
+            let is_new =
+                |at: usize, fingerprint| marks[sharers[part_of(fingerprint)] as usize][index][at];
+            chunk.check(explorer, depth, is_new)
+        });
 
+        let first = self.next.states.end;
         let mut first_fault = None;
-        for chunk in chunks {
-            let first = self.next.states.end;
-            let end = u32::try_from(first as usize + chunk.origins.len()).ok();
+        for chunk in &mut *chunks {
+            let end = u32::try_from(self.next.states.end as usize + chunk.origins.len()).ok();
             self.next.states.end = end.filter(|&end| end < NO_PARENT).ok_or(Ending::Overflowed)?;
-            self.next.words.extend_from_slice(&chunk.batch.words);
-            self.origins.extend_from_slice(&chunk.origins);
-            self.kept.iter_mut().for_each(|kept| kept.extend_from_slice(&chunk.batch.words));
+            let (words, origins) = std::mem::take(&mut chunk.found);
+            self.next.words.push(self.next.states.end, words);
+            self.origins.push(self.next.states.end, origins);
             if self.options.keeps_graph {
                 self.graph.labels.extend_from_slice(&chunk.labels);
-                let fingerprints = chunk.batch.arrivals.iter().map(|arrival| arrival.fingerprint);
-                self.numbers.extend(fingerprints.zip(first..));
             }
             first_fault = first_fault.or(chunk.fault.take());
+        }
+        if self.options.keeps_graph {
+            let jobs = self.numbers.chunks_mut(share).zip((0..).step_by(share));
+            self.crew.share(in_parallel, jobs, |_, (numbers, first_part): (_, usize)| {
+                let arrivals = chunks.iter().flat_map(|chunk| &chunk.batch.arrivals);
+                for (fingerprint, number) in arrivals.map(|one| one.fingerprint).zip(first..) {
+                    if let Some(numbers) =
+                        numbers.get_mut(part_of(fingerprint).wrapping_sub(first_part))
+                    {
+                        numbers.insert(fingerprint, number);
+                    }
+                }
+            });
         }
         self.counts.distinct = self.next.states.end.into();
         if !self.next.states.is_empty() {
@@ -277,7 +303,7 @@ impl<'a, E: Explorer> Search<'a, E> {
             chunks.iter().map(|chunk| (&chunk.steps, free.split_off_mut(..chunk.steps.len())));
         self.crew.share(in_parallel, jobs, |_, (steps, edges)| {
             for (edge, &(fingerprint, label)) in edges.into_iter().flatten().zip(steps) {
-                *edge = Edge { target: self.numbers[&fingerprint], label };
+                *edge = Edge { target: self.numbers[part_of(fingerprint)][&fingerprint], label };
             }
         });
     }
@@ -285,13 +311,14 @@ impl<'a, E: Explorer> Search<'a, E> {
     /// Only for a search that keeps its graph.
     pub fn state(&self, number: u32) -> &[Word] {
         let kept = self.kept.as_deref().expect("the states are kept with the graph");
-        row(kept, self.crew.explorers[0].width(), number as usize)
+        let level = kept.get(kept.partition_point(|level| level.states.end <= number));
+        level.unwrap_or(&self.next).words.get(number, self.crew.explorers[0].width())
     }
 
     /// A shortest behaviour to a state; or, if it is not found again, its number of states.
     pub fn behaviour_to(&mut self, end: Option<u32>) -> Result<Vec<Vec<Word>>, usize> {
         let parent = |&state: &u32| {
-            Some(self.origins[state as usize].parent).filter(|&parent| parent != NO_PARENT)
+            Some(self.origins.get(state, 1)[0].parent).filter(|&parent| parent != NO_PARENT)
         };
         let chain: Vec<u32> = std::iter::successors(end, parent).collect();
         let (mut states, mut batch) = (Vec::<Vec<Word>>::new(), Batch::default());
@@ -300,7 +327,7 @@ impl<'a, E: Explorer> Search<'a, E> {
                 states.push(self.state(number).to_vec());
                 continue;
             }
-            let (explorer, ordinal) = (self.crew.first(), self.origins[number as usize].ordinal);
+            let (explorer, ordinal) = (self.crew.first(), self.origins.get(number, 1)[0].ordinal);
             batch.clear();
             let parent = states.last().map(Vec::as_slice);
             if explorer.expand(parent, states.len(), Some(&mut batch)).is_err()

@@ -1,7 +1,9 @@
 //! The set of fingerprints seen, in parts by their top bits. Workers fill different parts at once
 //! without locks, and a part grows alone, so there is never a second copy of the whole.
 
-const PARTS: usize = 256;
+use super::system::Arrival;
+
+pub const PARTS: usize = 256;
 
 pub struct Seen {
     pub parts: Vec<Part>,
@@ -37,9 +39,33 @@ impl Seen {
     }
 }
 
+/// Enters the arrivals that belong in some parts, of which the first has the index `first`. Says
+/// for each arrival whether it is new there; `own` is room to work in.
+pub fn enter(
+    (parts, first): (&mut [Part], usize),
+    arrivals: &[Arrival],
+    own: &mut Vec<usize>,
+    is_new: &mut Vec<bool>,
+) {
+    let part = |at: usize| part_of(arrivals[at].fingerprint).wrapping_sub(first);
+    // Whether an arrival belongs here cannot be predicted, so this has no branch on it.
+    own.resize(arrivals.len(), 0);
+    let mut count = 0;
+    for at in 0..arrivals.len() {
+        own[count] = at;
+        count += usize::from(part(at) < parts.len());
+    }
+    let slots = own[..count].iter().map(|&at| parts[part(at)].first_slot(arrivals[at].fingerprint));
+    std::hint::black_box(slots.fold(0, u64::wrapping_add));
+    is_new.resize(arrivals.len(), false);
+    for &at in &own[..count] {
+        is_new[at] = parts[part(at)].insert(arrivals[at].fingerprint);
+    }
+}
+
 impl Part {
     #[inline]
-    pub fn first_slot(&self, fingerprint: u64) -> u64 {
+    fn first_slot(&self, fingerprint: u64) -> u64 {
         self.slots[fingerprint as usize & (self.slots.len() - 1)]
     }
 
@@ -55,7 +81,7 @@ impl Part {
 
     /// Returns whether it is new.
     #[inline]
-    pub fn insert(&mut self, fingerprint: u64) -> bool {
+    fn insert(&mut self, fingerprint: u64) -> bool {
         let place = self.place(fingerprint.max(1));
         if self.slots[place] != 0 {
             return false;

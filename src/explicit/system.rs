@@ -57,12 +57,6 @@ pub trait Explorer: Send {
 }
 
 impl Batch {
-    pub fn append(&mut self, mut more: Batch) {
-        self.words.append(&mut more.words);
-        self.arrivals.append(&mut more.arrivals);
-        self.generated = self.generated.saturating_add(more.generated);
-    }
-
     pub fn clear(&mut self) {
         self.words.clear();
         self.arrivals.clear();

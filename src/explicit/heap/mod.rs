@@ -6,6 +6,7 @@
 
 mod convert;
 mod function;
+mod index;
 mod order;
 mod set;
 mod skeleton;
@@ -16,12 +17,14 @@ pub use store::{Store, stir};
 pub use word::{Class, Word};
 
 use crate::value::{Lazy, Str, Strings, Value};
-use hashbrown::HashTable;
+use index::Index;
 use indexmap::IndexSet;
+use std::ops::Range;
+use std::sync::RwLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, RwLock};
 
-const SHARDS: usize = 64;
+/// The most cells that a worker reserves ahead.
+const MAX_PLOT: usize = 1 << 12;
 
 /// A node is a header, the set of a function's keys, its skeleton once that is known, and the items.
 const ITEMS_AT: usize = 3;
@@ -38,20 +41,24 @@ pub enum Shape {
 
 pub struct Heap {
     /// Only reserved: the system maps a page when it is first written. A word reaches another
-    /// thread through a lock or a join, so relaxed accesses see the whole of its node.
+    /// thread through the index or a join, so relaxed accesses see the whole of its node.
     cells: Box<[AtomicU32]>,
     used: Padded<AtomicUsize>,
-    shards: Box<[Padded<Shard>]>,
+    index: Index,
     /// Those that existed when the search began, ascending.
     strings: Vec<Str>,
     table: RwLock<IndexSet<Value, foldhash::fast::RandomState>>,
 }
 
-/// Nodes with their hashes.
-type Shard = Mutex<HashTable<(u32, Word)>>;
+/// The cells that one worker has reserved for its next nodes, so that no two write side by side.
+#[derive(Default)]
+struct Plot {
+    free: Range<usize>,
+    /// How many it has had in all. It reserves no more than that ahead.
+    had: usize,
+}
 
 /// Keeps what one worker writes off the cache lines that the others read.
-#[derive(Default)]
 #[repr(align(128))]
 struct Padded<T>(T);
 
@@ -118,7 +125,7 @@ impl Heap {
             cells: cells.expect("the least heap is smaller than the spec's tree"),
             // The node at offset 0 would be `Word::UNSET`.
             used: Padded(AtomicUsize::new(ITEMS_AT)),
-            shards: (0..SHARDS).map(|_| Padded::default()).collect(),
+            index: Index::new(),
             strings: strings.all(),
             table: RwLock::new([Lazy::Nat, Lazy::Int].into_iter().map(Value::from).collect()),
         }
@@ -155,23 +162,7 @@ impl Heap {
         self.used.0.load(Relaxed) * size_of::<u32>()
     }
 
-    fn intern(&self, hash: u32, shape: Shape, keys: Word, items: &[Word]) -> Option<Word> {
-        // The table takes its tags from the top bits, and the shard is chosen by the top of `hash`.
-        let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let shard = &self.shards[(hash >> (32 - SHARDS.ilog2())) as usize];
-        let mut shard = shard.0.lock().expect("interning does not panic");
-        let is_it = |&(other, word): &(u32, Word)| {
-            other == hash && self.node(word).is_some_and(|node| node.is(shape, keys, items))
-        };
-        if let Some(&(_, word)) = shard.find(spread(hash), is_it) {
-            return Some(word);
-        }
-        let word = self.allocate(shape, keys, items)?;
-        shard.insert_unique(spread(hash), (hash, word), |entry| spread(entry.0));
-        Some(word)
-    }
-
-    fn allocate(&self, shape: Shape, keys: Word, items: &[Word]) -> Option<Word> {
+    fn allocate(&self, plot: &mut Plot, shape: Shape, keys: Word, items: &[Word]) -> Option<Word> {
         if items.len() >> (32 - LENGTH_SHIFT) != 0
             || items.iter().any(|item| item.is(Class::Described))
         {
@@ -184,8 +175,17 @@ impl Heap {
         };
         let flag = if has_models(&keys) || items.iter().any(has_models) { HAS_MODELS } else { 0 };
         let header = (items.len() as u32) << LENGTH_SHIFT | flag | shape as u32;
-        let offset = self.used.0.fetch_add(ITEMS_AT + items.len(), Relaxed);
-        let cells = self.cells.get(offset..offset + ITEMS_AT + items.len())?;
+        let size = ITEMS_AT + items.len();
+        if plot.free.len() < size {
+            // Little is wasted, since a plot holds many nodes or just this one.
+            let ahead = plot.had.min(MAX_PLOT);
+            let reserved = if ahead < 8 * size { size } else { ahead };
+            let start = self.used.0.fetch_add(reserved, Relaxed);
+            (plot.free, plot.had) = (start..start + reserved, plot.had + reserved);
+        }
+        let offset = plot.free.start;
+        plot.free.start += size;
+        let cells = self.cells.get(offset..offset + size)?;
         let contents =
             [header, keys.0, Word::UNSET.0].into_iter().chain(items.iter().map(|item| item.0));
         cells.iter().zip(contents).for_each(|(cell, content)| cell.store(content, Relaxed));

@@ -1,6 +1,7 @@
-//! One worker's way into the heap: a stack to build nodes on, and caches that spare it the locks.
+//! One worker's way into the heap: a stack to build nodes on, and caches of what it has used.
 
-use super::{Heap, Shape, Word};
+use super::index::View;
+use super::{Heap, Plot, Shape, Word};
 use crate::ir::Op;
 
 pub struct Store<'h> {
@@ -9,6 +10,8 @@ pub struct Store<'h> {
     pub stack: Vec<Word>,
     /// Roughly the steps taken, by which the worth of remembering a result is judged.
     pub work: u64,
+    view: View,
+    plot: Plot,
     /// Nodes with their hashes, by hash.
     recent: Cache<(u32, Word)>,
     results: Cache<Outcome>,
@@ -70,6 +73,8 @@ impl<'h> Store<'h> {
             heap,
             stack: Vec::new(),
             work: 0,
+            view: View::default(),
+            plot: Plot::default(),
             recent: Cache::new(),
             results: Cache::new(),
             positions: Box::new([Default::default(); _]),
@@ -87,7 +92,11 @@ impl<'h> Store<'h> {
             || word == Word::UNSET
             || !self.heap.node(word)?.is(shape, keys, items)
         {
-            word = self.heap.intern(hash, shape, keys, items)?;
+            let (heap, plot) = (self.heap, &mut self.plot);
+            let is_it = |word| heap.node(word).is_some_and(|node| node.is(shape, keys, items));
+            word = heap
+                .index
+                .intern(&mut self.view, hash, is_it, || heap.allocate(plot, shape, keys, items))?;
             self.recent.put(hash, (hash, word));
             self.work += 2 * INTERNING_WORK;
         }
