@@ -195,3 +195,12 @@ Rests == <>[](x = 0)\nReturns == []<>(x = 0)";
         .assert(&json!({"outcome": "liveness-violated", "trace_states": 3}), ring);
     assert_eq!(run(ring, "PROPERTY Returns").outcome(), "ok");
 }
+
+#[test]
+fn explicit_search_overtakes_a_solver_that_would_never_finish() {
+    let body = "VARIABLE x\nInit == x = 0\nNext == x' \\in {(x + 1) % 7, (3 * x) % 7}";
+    check(body, "", &["--length", "1000000000", "--workers", "2"]).assert(
+        &json!({"outcome": "ok", "engine": "explicit", "complete": true, "distinct": 7}),
+        body,
+    );
+}

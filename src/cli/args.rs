@@ -58,7 +58,7 @@ impl Common {
 pub enum Command {
     /// Look for a behaviour that violates an invariant or a property, or ends in deadlock
     Check(Box<Check>),
-    /// Prove an invariant for behaviours of any length, by induction
+    /// Check that an invariant is inductive, which proves it for behaviours of any length
     Induct(Box<Induct>),
     /// Prove safety for behaviours of any length, by finding an inductive invariant
     Prove(Box<Prove>),

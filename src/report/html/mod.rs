@@ -50,6 +50,7 @@ pub fn page(
                 (drawing::arrowheads())
                 header { h1 { (title) } (outcome(verdict)) }
                 @for one in &verdict.diagnostics { (diagnostic(one, sources)) }
+                @if let Some(proof) = &verdict.proof { h2 { "The invariant" } .source { pre { (proof.definitions) } } }
                 (trace::viewer(verdict.trace.as_ref(), evidence, sources))
                 @for other in &verdict.others {
                     (outcome(other))
