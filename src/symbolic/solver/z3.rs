@@ -5,7 +5,7 @@ use super::Answer;
 use crate::control::Control;
 use crate::symbolic::circuit::{Arithmetic, Circuit, Input, Node, Number, Term};
 use crate::value::Value;
-use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use itertools::Itertools;
 use num_bigint::BigInt;
 use smallvec::SmallVec;
@@ -15,6 +15,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 use z3::ast::{Ast, Bool, Int};
 use z3::{Params, SatResult};
+
+/// Z3 reuses the ids of terms that are freed, and its search depends on ids. So that a later solver
+/// behaves the same in every run, terms are dropped in a fixed order.
+type HashMap<K, V> = std::collections::HashMap<K, V, FixedState>;
 
 pub fn version() -> &'static str {
     z3::full_version().trim_start_matches("Z3 ")
