@@ -3,7 +3,8 @@
 
 use crate::control::{Control, Engine};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::eval::{Context, ErrorKind};
+use crate::eval::{Context, Error, ErrorKind};
+use crate::ir::{Kind, Op};
 use crate::model::{Hints, Invariant, Model, Outcome, Proof, Verdict};
 use crate::race;
 use crate::symbolic::{self, Ending};
@@ -55,6 +56,12 @@ pub fn prove(
     &symbolic::Options { workers, max_memory, .. }: &symbolic::Options,
     confirm: Confirm,
 ) -> Verdict {
+    // A state must be all that a formula depends on.
+    let is_register = |kind: &Kind| matches!(kind, Kind::Op(Op::TlcGet, _));
+    if let Some(formula) = model.formulas().find(|&one| model.program.reaches(one, is_register)) {
+        let error = Error::unsupported("a proof about a formula that uses `TLCGet`");
+        return Verdict::of_evaluation(error.at(model.program.span(formula)));
+    }
     let prover = Prover { model, hints, claim, confirm, max_memory, partial: Mutex::new(None) };
     let verdict = match workers {
         1 => prover.deduce(context),

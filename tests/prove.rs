@@ -228,7 +228,7 @@ Next == x' = x /\\ y' = CHOOSE s \\in {x, y} : TRUE\nInv == x # y";
 #[test]
 fn what_is_left_out_is_said() {
     let body = "VARIABLE x\nInit == x = 0\nNext == x' = (x + 1) % 9\nSmall == x < 3\nInv == x < 6
-Spec == Init /\\ [][Next]_x\nBoth == [](x < 9) /\\ <>(x = 5)";
+Spec == Init /\\ [][Next]_x\nEarly == TLCGet(\"level\") < 50\nBoth == [](x < 9) /\\ <>(x = 5)";
     let answer = |config, options| {
         run(
             &Folder::with_model(body, &format!("SPECIFICATION Spec {config}")),
@@ -237,6 +237,8 @@ Spec == Init /\\ [][Next]_x\nBoth == [](x < 9) /\\ <>(x = 5)";
     };
     answer("CONSTRAINT Small INVARIANT Inv", "")
         .assert(&json!({"outcome": "safety-violated", "says": "not applied"}), "a constraint");
+    answer("INVARIANT Early", "")
+        .assert(&json!({"outcome": "unsupported", "says": "TLCGet"}), "the level");
     let partial = answer("PROPERTY Both", "");
     partial
         .assert(&json!({"outcome": "ok", "says": "liveness of `Both` is not proved"}), "liveness");
@@ -251,8 +253,8 @@ fn only_a_saved_invariant_is_overwritten() {
         .assert(&json!({"outcome": "usage-error"}), "the spec");
     let spec = std::fs::read_to_string(folder.path().join("Test.tla")).expect("it is there");
     assert_eq!(spec, module("Test", LOCK));
-    for _ in 0..2 {
-        run(&folder, "prove Test --save-invariant Saved.tla").assert(&proved(), "twice");
+    for name in ["Saved", "Saved", "Inv", "InductiveInv"] {
+        run(&folder, &format!("prove Test --save-invariant {name}.tla")).assert(&proved(), name);
     }
 }
 

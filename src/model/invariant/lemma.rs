@@ -38,6 +38,14 @@ pub struct Literal {
 }
 
 impl Literal {
+    /// The `x` and the `v`, if it is `x # v`.
+    pub fn inequality(&self) -> Option<(Place, Value)> {
+        match &self.atom {
+            Atom::Is(place, value) if !self.holds => Some((place.clone(), value.clone())),
+            _ => None,
+        }
+    }
+
     pub fn renamed(&self, renaming: &Renaming) -> Literal {
         let both = |place: &Place, value| (place.renamed(renaming), renamed(value, renaming));
         let atom = match &self.atom {

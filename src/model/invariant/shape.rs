@@ -49,15 +49,16 @@ pub struct Shape {
     pub partial: Option<(BTreeSet<Value>, Box<Shape>)>,
 }
 
-fn is_sequence(keys: &[Value]) -> bool {
-    keys.iter().zip(1..).all(|(key, index)| *key == Value::Int(index))
-}
-
 fn is_record(keys: &[Value], sorts: &Sorts) -> bool {
     keys.iter().all(|key| key.is_field_name() && sorts.peers(key).is_none())
 }
 
 impl Shape {
+    /// Whether a domain is `1..n`.
+    pub fn is_tuple(keys: &[Value]) -> bool {
+        keys.iter().zip(1..).all(|(key, index)| *key == Value::Int(index))
+    }
+
     /// `None` for an infinite set, or for what is nested too deeply.
     pub fn of_value(value: &Value, sorts: &Sorts) -> Option<Shape> {
         let shape = match value {
@@ -107,7 +108,7 @@ impl Shape {
     }
 
     fn of_function(keys: &[Value], mut parts: Vec<Shape>, sorts: &Sorts) -> Shape {
-        if !is_sequence(keys) && !is_record(keys, sorts) {
+        if !Shape::is_tuple(keys) && !is_record(keys, sorts) {
             parts = vec![Shape::union(&parts, sorts)];
         }
         Shape { functions: [(keys.to_vec(), parts)].into(), ..Shape::default() }
@@ -151,7 +152,7 @@ impl Shape {
 
     fn unite_functions(&mut self, sorts: &Sorts) {
         let domains = || self.functions.keys();
-        let are_plain = domains().all(|keys| is_sequence(keys) || is_record(keys, sorts));
+        let are_plain = domains().all(|keys| Shape::is_tuple(keys) || is_record(keys, sorts));
         if self.partial.is_none() && self.is_sequence() {
             let item = Shape::union(self.parts(), sorts);
             self.functions.values_mut().flatten().for_each(|part| part.clone_from(&item));
@@ -166,7 +167,7 @@ impl Shape {
     pub fn is_sequence(&self) -> bool {
         self.functions.len() > 1
             && self.functions.contains_key(&[][..])
-            && self.functions.keys().all(|keys| is_sequence(keys))
+            && self.functions.keys().all(|keys| Shape::is_tuple(keys))
     }
 
     fn widen(&mut self, most: usize, sorts: &Sorts) {

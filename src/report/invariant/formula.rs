@@ -129,15 +129,12 @@ impl Writer<'_> {
 
     /// Each with whether it is negative. Values that one place does not have are gathered in a set.
     fn conjuncts(&mut self, literals: &[Literal]) -> Vec<(Claim, bool)> {
-        let excluded = |literal: &Literal| match &literal.atom {
-            Atom::Is(place, value) if !literal.holds => Some((place.clone(), value.clone())),
-            _ => None,
-        };
         let mut claims = Vec::new();
-        for group in
-            literals.chunk_by(|a, b| excluded(a).zip(excluded(b)).is_some_and(|(a, b)| a.0 == b.0))
+        for group in literals
+            .chunk_by(|a, b| a.inequality().zip(b.inequality()).is_some_and(|(a, b)| a.0 == b.0))
         {
-            let (places, values): (Vec<_>, Vec<_>) = group.iter().filter_map(excluded).unzip();
+            let (places, values): (Vec<_>, Vec<_>) =
+                group.iter().filter_map(Literal::inequality).unzip();
             let (claim, holds) = match group {
                 [only] => (self.atom(&only.atom), only.holds),
                 _ => {

@@ -37,10 +37,6 @@ impl Text {
     }
 }
 
-fn is_tuple(keys: &[Value]) -> bool {
-    keys.iter().zip(1..).all(|(key, index)| *key == Value::Int(index))
-}
-
 impl Writer<'_> {
     pub fn is_field(&self, key: &Value) -> bool {
         key.is_field_name() && self.invariant.sorts.peers(key).is_none()
@@ -202,7 +198,7 @@ impl Writer<'_> {
     fn product(&mut self, keys: &[Value], sets: Vec<Text>) -> Option<Text> {
         if keys.is_empty() {
             Some(Text::closed("{<<>>}"))
-        } else if is_tuple(keys) && keys.len() > 1 {
+        } else if Shape::is_tuple(keys) && keys.len() > 1 {
             Some(Text::open(sets.iter().map(Text::operand).join(" \\X ")))
         } else if keys.iter().all(|key| self.is_field(key)) {
             let mut fields = keys
@@ -256,7 +252,7 @@ impl Writer<'_> {
         } else {
             for (keys, shapes) in &shape.functions {
                 let sets = shapes.iter().map(|part| self.shape(part)).collect_vec();
-                let is_table = keys.len() > 2 && is_tuple(keys) && shapes.iter().all_equal();
+                let is_table = keys.len() > 2 && Shape::is_tuple(keys) && shapes.iter().all_equal();
                 parts.extend(match is_table || sets.len() < keys.len() {
                     true => Some(self.functions(keys, &sets[0])),
                     false => self.product(keys, sets),

@@ -128,14 +128,10 @@ impl Vocabulary {
 
     /// The same cube, with `x = v` where it rules out all other values.
     pub fn shortened(&self, mut literals: Vec<Literal>) -> Vec<Literal> {
-        let excluded = |literal: &Literal| match &literal.atom {
-            Atom::Is(place, value) if !literal.holds => Some((place.clone(), value.clone())),
-            _ => None,
-        };
-        for (place, values) in literals.iter().filter_map(excluded).into_group_map() {
+        for (place, values) in literals.iter().filter_map(Literal::inequality).into_group_map() {
             let left = self.choices.get(&place).into_iter().flatten();
             if let Ok(only) = left.filter(|value| !values.contains(value)).exactly_one() {
-                literals.retain(|literal| excluded(literal).is_none_or(|pair| pair.0 != place));
+                literals.retain(|literal| literal.inequality().is_none_or(|pair| pair.0 != place));
                 literals.push(Literal { atom: Atom::Is(place, only.clone()), holds: true });
             }
         }
