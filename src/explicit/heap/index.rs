@@ -13,9 +13,11 @@ const FIRST_SLOTS: usize = 8;
 /// written once, under its shard's lock, and after its node.
 type Slots = Arc<[AtomicU64]>;
 
+/// With the number of its nodes.
+type Shard = Mutex<(Slots, usize)>;
+
 pub struct Index {
-    /// Each with the number of its nodes.
-    shards: Box<[Padded<Mutex<(Slots, usize)>>]>,
+    shards: Box<[Padded<Shard>]>,
 }
 
 /// The slots as one worker last saw them. Those that have been outgrown only lack some nodes.
