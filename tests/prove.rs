@@ -72,6 +72,25 @@ Inv == \\A a, b \\in leaders : a = b";
 }
 
 #[test]
+fn what_is_somewhere_gets_nested_quantifiers() {
+    let body = "CONSTANTS Nodes, None
+Tags == {\"a\", \"b\", \"c\", \"d\", \"e\"}
+VARIABLES posts, filed, lost
+Init == lost = FALSE /\\ filed = {} /\\ \\E post \\in Nodes \\X Tags : posts = {post}
+Move == \\E old \\in posts, new \\in Nodes \\X Tags : posts' = (posts \\ {old}) \\cup {new}
+File == \\E old \\in posts : posts' = posts \\ {old} /\\ filed' = filed \\cup {old[2]}
+Look == lost' = (posts = {} /\\ filed = {}) /\\ UNCHANGED <<posts, filed>>
+Next == (Move /\\ UNCHANGED <<filed, lost>>) \\/ (File /\\ UNCHANGED lost) \\/ Look
+Inv == ~lost";
+    let invariant = prove(body, NODES, "");
+    assert!(
+        invariant
+            .contains("\\E n \\in Nodes : \\E t \\in Tags : <<n, t>> \\in posts \\/ t \\in filed"),
+        "{invariant}"
+    );
+}
+
+#[test]
 fn shapes_are_inferred() {
     let cases = [
         // Only a lemma keeps the queue short.

@@ -84,6 +84,8 @@ impl Literal {
 pub struct Count {
     /// Stands in the cases for the one that is counted, and nowhere else in the cube.
     pub member: Value,
+    /// Likewise for members of other sorts, with all of which the one that is counted must do so.
+    pub inner: Vec<Value>,
     pub cases: Vec<Vec<Literal>>,
     pub least: usize,
     /// Whether the members that the rest of the cube speaks of do not count.
@@ -112,7 +114,9 @@ impl Cube {
     pub fn members(&self, sorts: &Sorts) -> Vec<Value> {
         let counted = self.count.iter().flat_map(|count| count.cases.iter().flatten());
         let all = self.literals.iter().chain(counted).flat_map(|literal| literal.members(sorts));
-        let is_bound = |member: &Value| self.count.as_ref().is_none_or(|it| it.member != *member);
+        let is_bound = |member: &Value| {
+            self.count.as_ref().is_none_or(|it| it.member != *member && !it.inner.contains(member))
+        };
         all.filter(is_bound).unique().sorted().collect()
     }
 
@@ -141,6 +145,7 @@ impl Cube {
         let cases = members.iter().map(|member| self.about(member, &members[0], sorts));
         let count = Count {
             member: members[0].clone(),
+            inner: Vec::new(),
             cases: cases.unique().collect(),
             least: members.len(),
             is_apart: true,
@@ -151,6 +156,23 @@ impl Cube {
             count: Some(count),
             coinciding: self.coinciding.iter().filter(is_kept).cloned().collect(),
         })
+    }
+
+    /// The same cube with nested quantifiers, if it says the same of all members of several sorts.
+    pub fn throughout(&self, sorts: &Sorts) -> Option<Cube> {
+        let mut whole = self.interchangeable(sorts);
+        whole.retain(|group| sorts.all().contains(group) && self.counting(group, sorts).is_some());
+        let least = whole.first().filter(|_| whole.len() > 1)?.len();
+        let mentions = |literal: &Literal, members: &[Value]| {
+            literal.members(sorts).iter().any(|member| members.contains(member))
+        };
+        let firsts = whole.iter().map(|sort| sort[0].clone()).collect_vec();
+        let is_first = |one: &&Literal| whole.iter().all(|sort| !mentions(one, &sort[1..]));
+        let (case, literals) = (self.literals.iter().filter(is_first).cloned())
+            .partition(|literal| mentions(literal, &firsts));
+        let (member, inner) = (firsts[0].clone(), firsts[1..].to_vec());
+        let count = Count { member, inner, cases: vec![case], least, is_apart: false };
+        Some(Cube { literals, count: Some(count), coinciding: Vec::new() })
     }
 
     /// The sets of two or more members of which it says the same, the largest first.

@@ -185,9 +185,13 @@ impl Writer<'_> {
         let (apart, sort) = (peers.map(|pair| &pair.1).join(", "), self.sort(&count.member));
         let domain =
             if apart.is_empty() { sort.text } else { format!("{} \\ {{{apart}}}", sort.operand()) };
+        let outer = self.bound.len();
         let head = format!("{} \\in {domain}", self.bind(&count.member, true));
+        let binding =
+            |member| format!("{} \\in {}", self.bind(member, true), self.sort(member).text);
+        let inner = count.inner.iter().map(binding).join(", ");
         let cases = count.cases.iter().map(|case| self.conjuncts(case)).collect_vec();
-        self.bound.pop();
+        self.bound.truncate(outer);
 
         let join = |parts: Vec<String>, operator: &str, is_nested: bool| match is_nested
             && parts.len() > 1
@@ -205,8 +209,11 @@ impl Writer<'_> {
             };
             cases.iter().map(case).join(outer)
         };
-        let holds = body(|claim| &claim.holds, [" /\\ ", " \\/ "]);
-        let fails = body(|claim| &claim.fails, [" \\/ ", " /\\ "]);
+        let [all, some] = ["\\A", "\\E"].map(|quantifier| {
+            if inner.is_empty() { String::new() } else { format!("{quantifier} {inner} : ") }
+        });
+        let holds = all + &body(|claim| &claim.holds, [" /\\ ", " \\/ "]);
+        let fails = some + &body(|claim| &claim.fails, [" \\/ ", " /\\ "]);
         let is_negative = cases.iter().flatten().all(|claim| claim.1);
         let quantified = |[first, second]: [&str; 2]| Claim {
             holds: format!("({first} {head} : {holds})"),

@@ -82,6 +82,9 @@ impl System<'_, '_> {
     /// Counts where that says more or is shorter. What holds of a whole sort becomes a quantifier.
     fn counted(&mut self, cube: Cube, frame: &[Term]) -> Result<Cube, Ending> {
         let sorts = &self.instance.sorts;
+        if let Some(nested) = cube.throughout(sorts) {
+            return Ok(nested);
+        }
         let members = cube.members(sorts);
         let covered = sorts.all().iter().filter(|sort| sort.iter().all(|it| members.contains(it)));
         let groups = cube.interchangeable(sorts).into_iter().filter(|group| group.len() >= COUNTED);

@@ -2,7 +2,7 @@
 
 use super::system::{At, System};
 use crate::eval::{Error, Result};
-use crate::model::{Count, Cube, Lemma, Literal, Sorts};
+use crate::model::{Count, Cube, Lemma, Literal, Renaming, Sorts};
 use crate::symbolic::circuit::{FALSE, TRUE, Term};
 use crate::value::Value;
 use foldhash::HashMap;
@@ -76,7 +76,7 @@ impl System<'_, '_> {
                 let term = match (cube.literals.get(part), &cube.count) {
                     (Some(literal), _) => self.literal(&literal.renamed(&renaming), at)?,
                     (None, count) => {
-                        self.count(count.as_ref().expect("it is a part"), renaming, at)?
+                        self.count(count.as_ref().expect("it is a part"), &renaming, at)?
                     }
                 };
                 terms.push(*known.entry(key).or_insert(term));
@@ -93,21 +93,30 @@ impl System<'_, '_> {
         Ok(grounded)
     }
 
-    fn count(&mut self, count: &Count, mut renaming: Vec<(Value, Value)>, at: At) -> Result<Term> {
+    fn count(&mut self, count: &Count, renaming: &Renaming, at: At) -> Result<Term> {
+        let sorts = &self.instance.sorts;
+        let choices = |member: &Value| {
+            let peers = sorts.peers(member).unwrap_or_default().iter();
+            peers.map(|peer| (member.clone(), peer.clone())).collect_vec()
+        };
         let mut counted = Vec::new();
-        for peer in self.instance.sorts.peers(&count.member).unwrap_or_default() {
-            if count.is_apart && renaming.iter().any(|pair| pair.1 == *peer) {
+        for choice in choices(&count.member) {
+            if count.is_apart && renaming.iter().any(|pair| pair.1 == choice.1) {
                 continue;
             }
-            renaming.push((count.member.clone(), peer.clone()));
-            let mut cases = Vec::new();
-            for case in &count.cases {
-                let case: Vec<Literal> = case.iter().map(|one| one.renamed(&renaming)).collect();
-                let terms = self.literals(&case, at)?;
-                cases.push(self.encoder().arena.circuit.all(terms));
+            let mut instances = Vec::new();
+            for inner in count.inner.iter().map(choices).multi_cartesian_product() {
+                let renaming = [renaming, std::slice::from_ref(&choice), &inner].concat();
+                let mut cases = Vec::new();
+                for case in &count.cases {
+                    let case: Vec<Literal> =
+                        case.iter().map(|one| one.renamed(&renaming)).collect();
+                    let terms = self.literals(&case, at)?;
+                    cases.push(self.encoder().arena.circuit.all(terms));
+                }
+                instances.push(self.encoder().arena.circuit.any(cases));
             }
-            renaming.pop();
-            counted.push(self.encoder().arena.circuit.any(cases));
+            counted.push(self.encoder().arena.circuit.all(instances));
         }
         let arena = &mut self.encoder().arena;
         Ok(match count.least {
