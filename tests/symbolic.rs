@@ -217,6 +217,12 @@ fn functions_with_symbolic_keys_and_domains() {
         ("1..2", "Len([n \\in {1, y} |-> 0]) > 0", safe()),
         ("1..3", "Len([n \\in {1, y} |-> 0]) > 0", undefined(1)),
         ("0..200", &alike, safe()),
+        ("1..2", "<<[n \\in Nat |-> n], [n \\in Nat |-> 3]>>[y][3] = 3", safe()),
+        (
+            "0..1000",
+            "(5 :> 1) @@ (6 :> 2) @@ (7 :> 0) # (y :> 1) @@ (y + 1 :> 2) @@ (y + 2 :> \"b\")",
+            undefined(1),
+        ),
     ] {
         let init = format!("x = [n \\in 0..11 |-> n] /\\ y \\in {range}");
         let body = spec(&init, "UNCHANGED <<x, y>>", invariant);
