@@ -20,6 +20,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=Z3_LIBRARY_PATH_OVERRIDE");
 
+    if env::var_os("CARGO_FEATURE_ENGINES").is_none() {
+        return Ok(());
+    }
     // With these features z3-sys brings its own Z3, and docs.rs links nothing.
     if ["CARGO_FEATURE_VENDORED", "CARGO_FEATURE_GH_RELEASE", "DOCS_RS"]
         .iter()

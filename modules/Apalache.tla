@@ -5,7 +5,7 @@ LOCAL INSTANCE Reductions
 
 target := value == target = value
 Gen(size) == BuiltIn(TRUE)
-Guess(set) == CHOOSE element \in set : TRUE
+Guess(set) == BuiltIn
 
 SetAsFun(pairs) == [key \in {pair[1] : pair \in pairs} |-> (CHOOSE pair \in pairs : pair[1] = key)[2]]
 MkSeq(length, Item(_)) == [i \in 1..length |-> Item(i)]

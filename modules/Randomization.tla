@@ -1,5 +1,4 @@
 ---- MODULE Randomization ----
-\* The draws depend on the arguments alone, so both engines and every replay see the same sets.
 LOCAL INSTANCE Naturals
 LOCAL INSTANCE FiniteSets
 

@@ -1,7 +1,7 @@
 //! What passes between a running check and whoever started it: a request to stop, and progress.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -41,30 +41,79 @@ pub struct Progress {
     pub is_ending: bool,
 }
 
+/// Controls form a tree, with one for each part of a run that can be stopped by itself. A stop goes
+/// down the tree, and the depths that are cleared go up.
+#[derive(Clone, Default)]
+pub struct Control(Arc<Node>);
+
 #[derive(Default)]
-pub struct Control {
+struct Node {
     stopped: AtomicBool,
     reason: OnceLock<Stop>,
     progress: Mutex<Progress>,
+    max_memory: OnceLock<u64>,
+    parent: Option<Control>,
+    children: Mutex<Vec<Weak<Node>>>,
 }
 
 impl Control {
+    pub fn child(&self) -> Control {
+        let child = Control(Node { parent: Some(self.clone()), ..Node::default() }.into());
+        let mut children = self.0.children.lock().expect("listing a child does not panic");
+        children.retain(|other| other.strong_count() > 0);
+        children.push(Arc::downgrade(&child.0));
+        // A stop that comes after this look finds the child in the list.
+        self.reason().into_iter().for_each(|reason| child.stop(reason));
+        child
+    }
+
+    fn children(&self) -> Vec<Control> {
+        let children = self.0.children.lock().expect("listing a child does not panic");
+        children.iter().filter_map(Weak::upgrade).map(Control).collect()
+    }
+
     pub fn stop(&self, reason: Stop) {
-        self.reason.get_or_init(|| reason);
-        self.stopped.store(true, Ordering::Release);
+        self.0.reason.get_or_init(|| reason);
+        self.0.stopped.store(true, Ordering::Release);
+        self.children().iter().for_each(|child| child.stop(reason));
     }
 
     #[inline]
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Relaxed)
+        self.0.stopped.load(Ordering::Relaxed)
     }
 
     pub fn reason(&self) -> Option<Stop> {
-        self.reason.get().copied()
+        self.0.reason.get().copied()
+    }
+
+    pub fn wait_for_stop(&self) {
+        self.0.reason.wait();
+    }
+
+    /// Has it stopped once [`Control::note_memory`] tells of more than this.
+    pub fn limit_memory(&self, bytes: u64) {
+        self.0.max_memory.get_or_init(|| bytes);
+    }
+
+    /// Tells the whole tree how many bytes the process has.
+    pub fn note_memory(&self, used: u64) {
+        match self.0.max_memory.get() {
+            Some(&most) if used > most => self.stop(Stop::Memory),
+            _ => self.children().iter().for_each(|child| child.note_memory(used)),
+        }
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {
-        self.progress.lock().expect("updating progress does not panic")
+        self.0.progress.lock().expect("updating progress does not panic")
+    }
+
+    /// Records that no behaviour of at most this many steps has a violation.
+    pub fn clear(&self, length: usize) {
+        for control in std::iter::successors(Some(self), |control| control.0.parent.as_ref()) {
+            let mut progress = control.progress();
+            progress.cleared = progress.cleared.max(Some(length));
+        }
     }
 }
 

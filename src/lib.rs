@@ -1,28 +1,45 @@
 //! A symbolic and explicit model checker for TLA+.
 //!
-//! The product is the `symcheck` command, and its JSON is the way to use it from a program. This
-//! library exports only that command's entry point. `docs/architecture.md` maps the modules.
+//! The product is the `symcheck` command, and its JSON is the way to use it from a program. The
+//! public modules are its front end, which builds without Z3 when the feature `engines` is off. They
+//! may change with any release. `docs/architecture.md` maps the modules.
 
-mod check;
+pub mod control;
+pub mod diagnostic;
+pub mod eval;
+pub mod files;
+pub mod ir;
+pub mod model;
+pub mod optimisation;
+pub mod pluscal;
+pub mod project;
+pub mod resolve;
+pub mod source;
+pub mod syntax;
+pub mod types;
+pub mod value;
+pub mod verdict;
+
+#[cfg(feature = "engines")]
 mod cli;
-mod control;
-mod diagnostic;
-mod eval;
+#[cfg(feature = "engines")]
 mod explicit;
+#[cfg(feature = "engines")]
 mod fsp;
-mod ir;
+#[cfg(feature = "engines")]
 mod memory;
-mod model;
-mod optimisation;
-mod pluscal;
-mod prove;
-mod race;
+#[cfg(feature = "engines")]
 mod report;
-mod resolve;
+#[cfg(feature = "engines")]
 mod rewrite;
-mod source;
+#[cfg(feature = "engines")]
+mod schedule;
+#[cfg(feature = "engines")]
+mod search;
+#[cfg(feature = "engines")]
 mod symbolic;
-mod syntax;
-mod value;
+#[cfg(feature = "engines")]
+mod typeset;
 
+#[cfg(feature = "engines")]
 pub use cli::run;

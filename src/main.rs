@@ -4,5 +4,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    symcheck::run(std::env::args_os())
+    symcheck::run(std::env::args_os()).into()
 }

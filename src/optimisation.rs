@@ -3,7 +3,8 @@
 //! Several choose between two encodings by size. Switching one off sends small specs down the path
 //! that otherwise only large ones take, which is how the differential tests reach it.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "engines", derive(clap::ValueEnum))]
 pub enum Optimisation {
     /// Reuse the result of an expression where what it reads is the same, in both engines
     Memos,
@@ -27,6 +28,8 @@ pub enum Optimisation {
     Ordering,
     /// Try steps that take many actions at once, from length 16 on
     Relaxation,
+    /// Give the first of several searches the cores to itself for a while
+    Delays,
 }
 
 /// The optimisations that are on; by default, all.
@@ -43,6 +46,11 @@ impl Optimisations {
     #[inline]
     pub fn has(self, optimisation: Optimisation) -> bool {
         self.off & 1 << optimisation as u16 == 0
+    }
+
+    /// How long a search waits before it starts beside another.
+    pub fn delay(self, usual: std::time::Duration) -> std::time::Duration {
+        if self.has(Optimisation::Delays) { usual } else { std::time::Duration::ZERO }
     }
 
     /// The size up to which an optimisation applies.

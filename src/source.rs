@@ -1,8 +1,9 @@
 //! Source texts, and places in them.
 
-use std::io::Read;
+use crate::files::Files;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A text in [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,6 +43,14 @@ pub struct Source {
     origins: Vec<Origin>,
 }
 
+impl Source {
+    fn new(name: String, text: String) -> Source {
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        Source { name, text, built_in: false, line_starts, origins: Vec::new() }
+    }
+}
+
 /// What a made text stands for, from an offset up to the next origin.
 #[derive(Clone, Copy, Debug)]
 pub struct Origin {
@@ -69,32 +78,29 @@ impl std::fmt::Display for Location<'_> {
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Every text that a run has read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
-    files: Vec<Source>,
+    files: Vec<Arc<Source>>,
 }
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
-        let text = text.into();
-        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        let line_starts = std::iter::once(0).chain(breaks).collect();
-        let (name, origins) = (name.into(), Vec::new());
-        self.files.push(Source { name, text, built_in: false, line_starts, origins });
-        FileId(self.files.len() as u32 - 1)
+        self.push(Source::new(name.into(), text.into()))
     }
 
     pub fn add_built_in(&mut self, module: &str, text: &str) -> FileId {
-        let file = self.add(format!("<built-in {module}>"), text);
-        self.files[file.0 as usize].built_in = true;
-        file
+        let source = Source::new(format!("<built-in {module}>"), text.into());
+        self.push(Source { built_in: true, ..source })
     }
 
     /// Adds a text that was made from `original`. Places in it are reported as their origins.
     pub fn add_derived(&mut self, original: FileId, text: String, origins: Vec<Origin>) -> FileId {
-        let file = self.add(self.get(original).name.clone(), text);
-        self.files[file.0 as usize].origins = origins;
-        file
+        self.push(Source { origins, ..Source::new(self.get(original).name.clone(), text) })
+    }
+
+    fn push(&mut self, source: Source) -> FileId {
+        self.files.push(source.into());
+        FileId(self.files.len() as u32 - 1)
     }
 
     /// The text that the user wrote for a span.
@@ -112,16 +118,8 @@ impl Sources {
     }
 
     /// Reads a file as UTF-8. Stray bytes become U+FFFD, which the lexers accept in comments only.
-    pub fn read(&mut self, path: &Path) -> std::io::Result<FileId> {
-        // A pipe or a device has no length to ask for.
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            let limit = MAX_FILE_BYTES >> 20;
-            return Err(std::io::Error::other(format!(
-                "it is larger than the limit of {limit} MiB"
-            )));
-        }
+    pub fn read(&mut self, files: &Files, path: &Path) -> std::io::Result<FileId> {
+        let mut bytes = files.read(path, MAX_FILE_BYTES)?.to_vec();
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             return Err(std::io::Error::other("it is in UTF-16; save it as UTF-8"));
         }

@@ -18,6 +18,12 @@ fn counts(distinct: usize, generated: usize, depth: usize) -> Json {
     json!({"outcome": "ok", "complete": true, "distinct": distinct, "generated": generated, "depth": depth})
 }
 
+fn cut(constraint: &str, distinct: usize, generated: usize, depth: usize) -> Json {
+    let mut expected = counts(distinct, generated, depth);
+    (expected["complete"], expected["rests_on"]) = (false.into(), json!([constraint]));
+    expected
+}
+
 fn fails(outcome: &str, states: usize) -> Json {
     json!({"outcome": outcome, "trace_states": states})
 }
@@ -69,9 +75,14 @@ fn the_shortest_failure_wins() {
 
 #[test]
 fn constraints_cut_the_search_after_the_invariants() {
-    check(COUNT, "CONSTRAINT Small", &[], counts(3, 4, 3));
+    check(COUNT, "CONSTRAINT Small", &[], cut("CONSTRAINT Small", 3, 4, 3));
     check(COUNT, "CONSTRAINT Small INVARIANT Small", &[], fails("safety-violated", 4));
-    check(&format!("{COUNT}Short == x' < 2"), "ACTION_CONSTRAINT Short", &[], counts(2, 3, 2));
+    check(
+        &format!("{COUNT}Short == x' < 2"),
+        "ACTION_CONSTRAINT Short",
+        &[],
+        cut("ACTION_CONSTRAINT Short", 2, 3, 2),
+    );
 }
 
 #[test]
@@ -116,7 +127,7 @@ Next == x' = x + 1 /\ y' = Level'
 Inv == Level = x + 1 /\ (x > 0 => y = Level)
 Step == Level = x + 1 /\ Level' = x + 2
 Short == Level < 4"#;
-    check(spec, "INVARIANTS Inv Step CONSTRAINT Short", &[], counts(3, 4, 3));
+    check(spec, "INVARIANTS Inv Step CONSTRAINT Short", &[], cut("CONSTRAINT Short", 3, 4, 3));
 }
 
 #[test]

@@ -114,7 +114,9 @@ fn a_bound_on_collections_is_in_the_verdict() {
     let short = &format!("{typed} /\\ Len(x) < 7");
     let bounded = |most| json!({"outcome": "ok", "complete": false, "max_len": most});
     expect(&[
-        (init, push, typed, "", bounded(4)),
+        (init, push, typed, "--max-len 4", bounded(4)),
+        (init, push, typed, "", json!({"outcome": "unknown", "rests_on": ["--max-len 32"]})),
+        (init, push, short, "", json!({"outcome": "not-inductive"})),
         (init, push, short, "--max-len 5", bounded(5)),
         (init, push, short, "--max-len 6", json!({"outcome": "not-inductive"})),
         (
@@ -129,7 +131,9 @@ fn a_bound_on_collections_is_in_the_verdict() {
     common::check(body, "INVARIANT Inv", &["--length=1", "--max-len=2"]).assert(&bounded(2), body);
     let body = "VARIABLE x\nInit == x = <<>>\nNext == x' \\in Seq({1}) /\\ Len(x') = 5";
     let expected = json!({"outcome": "unknown", "max_len": 4});
-    common::check(body, "", &["--engine=symbolic"]).assert(&expected, body);
+    common::check(body, "", &["--engine=symbolic", "--max-len=4"]).assert(&expected, body);
+    common::check(body, "", &["--engine=symbolic", "--length=2"])
+        .assert(&json!({"outcome": "unknown", "trace_states": 0}), body);
 }
 
 #[test]

@@ -152,7 +152,7 @@ Rests == <>[][FALSE]_holder\nMoves == []<><<Next>>_holder\nAlike == Permutations
     run("Rests")
         .assert(&json!({"outcome": "liveness-violated", "trace_states": 2, "distinct": 1}), body);
     run("Moves")
-        .assert(&json!({"outcome": "ok", "complete": false, "says": "reduced graph"}), body);
+        .assert(&json!({"outcome": "ok", "complete": true, "rests_on": [], "distinct": 1}), body);
 
     let body = "VARIABLE n\nSpec == n = 0 /\\ [][n' = n + 1]_n /\\ WF_n(n' = n + 1)
 Parity == n % 2\nSettles == <>[](Parity = 0)";

@@ -68,10 +68,12 @@ fn fun_as_seq_reads_no_further_than_the_length_and_the_capacity() {
 }
 
 #[test]
-fn equal_sets_give_equal_random_subsets() {
-    let body = "Same(set) == RandomSubset(5, set) = RandomSubset(5, {one : one \\in set})
-                ASSUME Same(1..9000) /\\ Same(SUBSET (1..13)) /\\ Same([1..6 -> 1..5])";
-    check(&extending("Naturals, Randomization", body)).assert(&json!({"outcome": "ok"}), body);
+fn each_evaluation_draws_anew() {
+    let body = "Differ(set) == RandomSubset(5, set) # RandomSubset(5, set)
+                Once == RandomSubset(5, 1..9000) \\cup {0}
+                ASSUME Differ(1..9000) /\\ Differ(SUBSET (1..13)) /\\ Differ([1..6 -> 1..5]) /\\ Once = Once /\\ \\A n \\in Once : n \\in Once";
+    check(&extending("Naturals, Randomization", body))
+        .assert(&json!({"outcome": "ok", "rests_on": ["random draws"]}), body);
 }
 
 #[test]

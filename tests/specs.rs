@@ -30,7 +30,8 @@ fn the_explicit_engine_agrees_with_tlc() {
         for workers in ["1", "2", "8"] {
             let answer = check(&spec, &["--engine", "explicit", "--workers", workers]);
             answer.assert(&expected, &spec);
-            assert_eq!(answer.json["complete"], answer.outcome() == "ok", "{spec}");
+            let is_cut = answer.json["rests_on"].to_string().contains("CONSTRAINT");
+            assert_eq!(answer.json["complete"], answer.outcome() == "ok" && !is_cut, "{spec}");
         }
     }
 }

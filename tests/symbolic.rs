@@ -358,10 +358,7 @@ fn an_encoding_is_given_up_within_the_memory_limit() {
     );
     let body = body.replace("a + b > 1", "a + b + 1 \\notin x");
     let answer = check(&body, CONFIG, &[&SYMBOLIC[..], &["--max-memory", "300MB"]].concat());
-    answer.assert(
-        &json!({"outcome": "unsupported", "says": "too large to encode", "line": 6}),
-        &body,
-    );
+    answer.assert(&json!({"outcome": "unknown", "says": "too large to encode", "line": 6}), &body);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The commands and options.
 
-use super::files::{graph_file, invariant_file, report_file, smt_file, trace_file};
+use super::outputs::{
+    Format, graph_file, invariant_file, report_file, smt_file, trace_file, typeset_file,
+};
 use super::tlc;
 use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
@@ -9,9 +11,6 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
-
-/// Enough for most faults to show, and small enough for collections of collections.
-pub const DEFAULT_MAX_LEN: usize = 4;
 
 /// Checks TLA+ specs, symbolically or state by state.
 ///
@@ -67,7 +66,7 @@ pub enum Command {
     /// Check random behaviours
     Simulate(Box<Simulate>),
     /// Walk through a model by hand
-    Step(Box<super::step::Step>),
+    Step(Box<Step>),
     /// Write the state graph as DOT or SVG
     Graph(Box<Graph>),
     /// Check a spec's syntax, names and levels; or list the processes of an FSP file
@@ -75,9 +74,9 @@ pub enum Command {
     /// Evaluate a constant expression
     Eval(Eval),
     /// Translate a PlusCal algorithm to TLA+
-    Translate(super::translate::Translate),
+    Translate(Translate),
     /// Typeset a spec as LaTeX, PDF or HTML
-    Typeset(super::typeset::Typeset),
+    Typeset(Typeset),
 }
 
 #[derive(Args)]
@@ -104,8 +103,8 @@ pub struct Check {
     #[arg(num_args = 0.., require_equals = true, value_delimiter = ',')]
     pub no_rewrite: Option<Vec<&'static str>>,
 
-    /// Take members of Seq(S), and subsets of infinite sets, up to this size [default: 4 with
-    /// --engine symbolic, else none]
+    /// Take members of Seq(S), and subsets of infinite sets, up to this size. Without it,
+    /// `--engine symbolic` tries some sizes, and gives no `ok` that rests on one
     #[arg(long, value_name = "N", value_parser = max_len, help_heading = "The search")]
     pub max_len: Option<usize>,
 
@@ -115,6 +114,9 @@ pub struct Check {
     /// Show a table of the actions, and how often each is taken
     #[arg(long, help_heading = "The search")]
     pub coverage: bool,
+    /// Ignore the VIEW, and a SYMMETRY that cannot be shown to be real
+    #[arg(long, help_heading = "The search")]
+    pub sound_reductions: bool,
     /// Search explicitly with the reference evaluator alone, which is slow
     #[arg(long, help_heading = "The search")]
     pub interpret: bool,
@@ -149,9 +151,10 @@ pub struct Induct {
     /// Assume the invariant in K states in a row
     #[arg(long, value_name = "K", default_value = "1", help_heading = "The proof")]
     pub k: std::num::NonZeroUsize,
-    /// Take members of Seq(S), and subsets of infinite sets, up to this size
-    #[arg(long, value_name = "N", value_parser = max_len, default_value_t = DEFAULT_MAX_LEN, help_heading = "The proof")]
-    pub max_len: usize,
+    /// Take members of Seq(S), and subsets of infinite sets, up to this size. Without it, some
+    /// sizes are tried, and there is no `ok` that rests on one
+    #[arg(long, value_name = "N", value_parser = max_len, help_heading = "The proof")]
+    pub max_len: Option<usize>,
     /// The most cores to use, or `auto` for all
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The proof")]
     pub workers: usize,
@@ -175,6 +178,9 @@ pub struct Prove {
     /// The most cores to use, or `auto` for all
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The proof")]
     pub workers: usize,
+    /// Switch off these optimisations, to check a result by a second route
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
+    pub without: Vec<Optimisation>,
 
     #[command(flatten)]
     pub files: Files,
@@ -288,7 +294,7 @@ pub struct Fsp {
 #[derive(Args)]
 #[command(next_help_heading = "The model")]
 pub struct Constants {
-    /// A TLC configuration [default: SPEC.cfg, if it exists]
+    /// A TLC configuration [default: SPEC.cfg, or the CONFIG section of SPEC.tla]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Do not load SPEC.cfg
@@ -299,7 +305,7 @@ pub struct Constants {
     pub values: Vec<(String, String)>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "The model")]
 pub struct Formulas {
     /// The initial predicate
@@ -353,6 +359,51 @@ pub struct Eval {
     pub spec: Option<PathBuf>,
     #[command(flatten)]
     pub constants: Constants,
+}
+
+#[derive(Args)]
+pub struct Step {
+    /// A .tla or .lts file
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+    #[command(flatten)]
+    pub fsp: Fsp,
+    /// Start at the end of this ITF trace
+    #[arg(long, value_name = "FILE", help_heading = "The walk")]
+    pub load: Option<String>,
+    /// Draw the same random steps as an earlier walk
+    #[arg(long, value_name = "S", value_parser = seed, allow_negative_numbers = true, help_heading = "The walk")]
+    pub seed: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Translate {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    /// Put the translation between the markers in the file, in place of printing the module
+    #[arg(long)]
+    pub write: bool,
+    /// Only check: fail unless the file has the translation of its algorithm
+    #[arg(long, conflicts_with = "write")]
+    pub check: bool,
+    /// With --write, also replace a translation that has been edited
+    #[arg(long, requires = "write")]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Typeset {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    /// A .tex, .pdf or .html file to write [default: LaTeX on the standard output]
+    #[arg(short, long, value_name = "FILE", value_parser = typeset_file)]
+    pub output: Option<(PathBuf, Format)>,
+    /// Set comments on a grey background
+    #[arg(long)]
+    pub shade: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -1,23 +1,17 @@
 //! The commands on an FSP model.
 
-use super::args::{Check, Constants, EngineChoice, Formulas, Fsp, Graph, Parse};
-use super::commands::{Products, deliver_graph};
-use super::files::has_extension;
-use super::load::{Loader, Result, refusal};
+use super::args::{Check, Constants, EngineChoice, Formulas, Fsp, Graph, Parse, Step};
+use super::checks::deliver_graph;
+use super::session::{Result, Session};
 use super::step;
-use crate::control::Control;
 use crate::diagnostic::Diagnostic;
-use crate::eval::Printer;
+use crate::files::has_extension;
 use crate::fsp::{Goals, Model, System};
-use crate::model::{Outcome, Verdict};
-use crate::report::{html, processes};
+use crate::report::{Conclusion, html, processes};
 use crate::source::{FileId, Span};
 use crate::syntax::fsp::{self as syntax, ast};
+use crate::verdict::{Objection, Refusal, refusal};
 use std::path::Path;
-
-pub fn is_model(path: &Path) -> bool {
-    has_extension(path, "lts") || has_extension(path, "fsp")
-}
 
 /// For a TLA+ spec.
 pub fn refuse_options(Fsp { process, progress, minimise, unfair }: &Fsp) -> Result<()> {
@@ -35,42 +29,41 @@ pub fn refuse_options(Fsp { process, progress, minimise, unfair }: &Fsp) -> Resu
 /// Refuses the first option that is given, since it would have no effect.
 fn refuse(options: &[(&str, bool)], language: &str) -> Result<()> {
     let Some((option, _)) = options.iter().find(|option| option.1) else { return Ok(()) };
-    Err(refusal(Outcome::UsageError)(Diagnostic::error(
-        None,
-        format!("`{option}` does not apply to {language}"),
-    )))
+    Err(Objection::Usage
+        .because(Diagnostic::error(None, format!("`{option}` does not apply to {language}")))
+        .into())
 }
 
 type Parser<T> = fn(FileId, &str) -> std::result::Result<T, Diagnostic>;
 
 /// The value of an option, parsed, with its text.
 fn option<T>(
-    loader: &mut Loader,
+    session: &mut Session,
     option: &str,
     text: &str,
     parse: Parser<T>,
-) -> Result<(ast::Name, T)> {
-    let file = loader.sources.add(format!("<--{option}>"), text);
+) -> std::result::Result<(ast::Name, T), Refusal> {
+    let file = session.reader.sources.add(format!("<--{option}>"), text);
     let name = ast::Name { text: text.into(), span: Span::new(file, 0..text.len()) };
-    Ok((name, parse(file, text).map_err(refusal(Outcome::ConfigError))?))
+    Ok((name, parse(file, text).map_err(refusal(Objection::Config))?))
 }
 
-fn read(loader: &mut Loader, path: &Path) -> Result<(FileId, Vec<ast::Definition>)> {
-    let file = loader.read(path, Outcome::UsageError)?;
+fn read(session: &mut Session, path: &Path) -> Result<(FileId, Vec<ast::Definition>)> {
+    let file = session.reader.read(path, Objection::Usage)?;
     Ok((
         file,
-        syntax::parse_file(file, &loader.sources.get(file).text)
-            .map_err(refusal(Outcome::ParseError))?,
+        syntax::parse_file(file, &session.reader.sources.get(file).text)
+            .map_err(refusal(Objection::Parse))?,
     ))
 }
 
 /// Runs on the process that the options choose.
 fn with_system(
-    loader: &mut Loader,
+    session: &mut Session,
     (path, constants, formulas, fsp): (&Path, &Constants, &Formulas, &Fsp),
-    (workers, control): (usize, &Control),
-    run: impl FnOnce(&mut Loader, &mut Model, System) -> Result<Verdict>,
-) -> Result<Verdict> {
+    workers: usize,
+    run: impl FnOnce(&mut Session, &mut Model, System) -> Result<Conclusion>,
+) -> Result<Conclusion> {
     let names_behaviour =
         formulas.init.is_some() || formulas.next.is_some() || formulas.specification.is_some();
     refuse(
@@ -82,30 +75,31 @@ fn with_system(
         ],
         "FSP",
     )?;
-    let (_, definitions) = read(loader, path)?;
+    let (_, definitions) = read(session, path)?;
+    session.spare_inputs()?;
     let mut overrides = Vec::new();
     for (name, value) in &constants.values {
         overrides.push((
-            loader.name("const", name),
-            option(loader, "const", value, syntax::parse_expression)?.1,
+            session.reader.name("const", name),
+            option(session, "const", value, syntax::parse_expression)?.1,
         ));
     }
     let target = fsp
         .process
         .as_ref()
-        .map(|text| option(loader, "process", text, syntax::parse_composition))
+        .map(|text| option(session, "process", text, syntax::parse_composition))
         .transpose()?;
-    let mut model = Model::new(&definitions, &overrides, control)?;
+    let mut model = Model::new(&definitions, &overrides, session.control)?;
     model.workers = workers;
     let system = model.target(target.as_ref());
-    loader.warnings.append(&mut model.warnings);
-    let verdict = run(loader, &mut model, system?);
-    loader.warnings.append(&mut model.warnings);
-    verdict
+    session.reader.warnings.append(&mut model.warnings);
+    let conclusion = run(session, &mut model, system?);
+    session.reader.warnings.append(&mut model.warnings);
+    conclusion
 }
 
 fn goals(
-    loader: &mut Loader,
+    session: &mut Session,
     formulas: &Formulas,
     fsp: &Fsp,
     length: Option<usize>,
@@ -117,9 +111,9 @@ fn goals(
     let assertions = formulas
         .properties
         .iter()
-        .map(|text| option(loader, "property", text, syntax::parse_formula));
+        .map(|text| option(session, "property", text, syntax::parse_formula));
     Ok(Goals {
-        assertions: assertions.collect::<Result<_>>()?,
+        assertions: assertions.collect::<std::result::Result<_, _>>()?,
         deadlock: !formulas.no_deadlock,
         progress: fsp.progress,
         is_fair: !fsp.unfair,
@@ -128,12 +122,7 @@ fn goals(
     })
 }
 
-pub fn check(
-    loader: &mut Loader,
-    args: &Check,
-    control: &Control,
-    products: &mut Products,
-) -> Result<Verdict> {
+pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
     let is_module = |path: &Path| has_extension(path, "tla");
     refuse(
         &[
@@ -144,81 +133,66 @@ pub fn check(
         ],
         "FSP",
     )?;
-    let goals = goals(loader, &args.formulas, &args.fsp, args.length)?;
+    let goals = goals(session, &args.formulas, &args.fsp, args.length)?;
     let inputs = (&*args.spec, &args.constants, &args.formulas, &args.fsp);
-    with_system(loader, inputs, (args.workers, control), |_, model, mut system| {
-        let verdict = model.check(&mut system, &goals)?;
+    with_system(session, inputs, args.workers, |session, model, mut system| {
+        let finding = model.check(&mut system, &goals)?;
         if args.files.report.is_some() {
             let [checked, unchecked] = model.scope(&system, &goals);
             let graph = model
-                .draw(&system, (args.length, html::MAX_STATES), verdict.trace.as_ref())
+                .draw(&system, (args.length, html::MAX_STATES), finding.verdict.trace())
                 .ok()
                 .flatten();
-            products.evidence = html::Evidence {
+            session.products.evidence = html::Evidence {
                 checked,
                 unchecked,
                 graph,
                 machines: system.machines(html::MAX_MACHINE_STATES),
             };
         }
-        Ok(verdict)
+        Ok(finding.into())
     })
 }
 
-pub fn graph(
-    loader: &mut Loader,
-    args: &Graph,
-    control: &Control,
-    products: &mut Products,
-) -> Result<Verdict> {
-    let goals = goals(loader, &args.formulas, &args.fsp, args.length)?;
+pub fn graph(session: &mut Session, args: &Graph) -> Result<Conclusion> {
+    let goals = goals(session, &args.formulas, &args.fsp, args.length)?;
     let inputs = (&*args.spec, &args.constants, &args.formulas, &args.fsp);
-    with_system(loader, inputs, (args.workers, control), |_, model, mut system| {
+    with_system(session, inputs, args.workers, |session, model, mut system| {
         let quotient = goals.minimises.then(|| model.minimised(&system)).transpose()?;
         let extent = (args.length, args.max_states);
         let Some(plain) = model.draw(quotient.as_ref().unwrap_or(&system), extent, None)? else {
-            return deliver_graph(None, args, products);
+            return deliver_graph(session, None, args);
         };
         // The verdict is the whole system's, whose trace is no path in the quotient.
-        let verdict = model.check(&mut system, &Goals { minimises: false, ..goals })?;
-        let picture = match verdict.trace.as_ref().filter(|_| quotient.is_none()) {
+        let finding = model.check(&mut system, &Goals { minimises: false, ..goals })?;
+        let picture = match finding.verdict.trace().filter(|_| quotient.is_none()) {
             Some(trace) => model.draw(&system, extent, Some(trace))?,
             None => Some(plain),
         };
-        deliver_graph(picture.zip(Some(verdict)), args, products)
+        deliver_graph(session, picture.zip(Some(finding)), args)
     })
 }
 
-pub fn parse(
-    loader: &mut Loader,
-    args: &Parse,
-    control: &Control,
-    products: &mut Products,
-) -> Result<Verdict> {
-    let (file, definitions) = read(loader, &args.spec)?;
+pub fn parse(session: &mut Session, args: &Parse) -> Result<Conclusion> {
+    let (file, definitions) = read(session, &args.spec)?;
     if args.syntax_only {
-        return Ok(Verdict::safe("the syntax is correct"));
+        return Ok(Conclusion::Done("the syntax is correct".into()));
     }
-    let mut model = Model::new(&definitions, &[], control)?;
+    let mut model = Model::new(&definitions, &[], session.control)?;
     let summaries = model.summaries(Span::new(file, 0..0));
-    loader.warnings.append(&mut model.warnings);
-    products.document = Some(processes::listing(&summaries?));
-    Ok(Verdict::safe("the definitions are correct"))
+    session.reader.warnings.append(&mut model.warnings);
+    session.products.document = Some(processes::listing(&summaries?));
+    Ok(Conclusion::Done("the definitions are correct".into()))
 }
 
-pub fn step(
-    loader: &mut Loader,
-    args: &step::Step,
-    control: &Control,
-    printer: Printer,
-) -> Result<Verdict> {
+pub fn step(session: &mut Session, args: &Step) -> Result<Conclusion> {
     let inputs = (&*args.spec, &args.constants, &args.formulas, &args.fsp);
-    with_system(loader, inputs, (1, control), |loader, model, system| {
-        let evaluate = |loader: &mut Loader, text: &str, _: &[_]| {
-            let (_, expr) = option(loader, "eval", text, syntax::parse_expression)
-                .map_err(|verdict| verdict.diagnostics)?;
+    with_system(session, inputs, 1, |session, model, system| {
+        let evaluate = |session: &mut Session, text: &str, _: &[_]| {
+            let (_, expr) = option(session, "eval", text, syntax::parse_expression)
+                .map_err(|refusal| refusal.errors)?;
             model.evaluate(&expr)
         };
-        step::run(args, (&mut &system, &evaluate), loader, (control, printer))
+        step::run(session, args, &mut &system, &evaluate)
     })
 }

@@ -1,16 +1,16 @@
 //! The command line: arguments in, an answer and an exit code out.
 
 mod args;
+mod checks;
 mod commands;
 mod compare;
-mod evidence;
-mod files;
 mod fsp;
-mod induct;
+mod inspect;
 mod itf;
-mod load;
-mod output;
-mod prove;
+mod outputs;
+mod print;
+mod session;
+mod signals;
 mod step;
 mod tlc;
 mod translate;
@@ -18,19 +18,19 @@ mod typeset;
 mod watch;
 
 use crate::diagnostic::Diagnostic;
-use crate::model::{Outcome, Verdict};
-use output::Output;
+use crate::verdict::{Halt, Objection};
+use print::Output;
 use std::ffi::OsString;
 use std::io;
-use std::process::ExitCode;
+
 use std::time::Instant;
 use tracing_subscriber::fmt::{format::FmtSpan, time::uptime};
 
-/// Runs `symcheck` with these arguments, of which the first is the program's name.
+/// Runs `symcheck` with these arguments, of which the first is the program's name. Returns the exit code.
 ///
-/// Call it once in a process, and exit when it returns: it handles Ctrl-C, and a check that was
-/// stopped may still be winding down.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+/// It handles Ctrl-C and SIGTERM while it runs. What it has used is freed, though perhaps only a
+/// moment after it returns.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let started = Instant::now();
     let arguments: Vec<OsString> = arguments.into_iter().collect();
     let as_json = arguments.iter().any(|argument| argument == "--json");
@@ -42,10 +42,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(error) if as_json && error.use_stderr() => {
             let message = error.render().to_string();
             let message = message.trim_start_matches("error: ").trim_end();
-            let errors = vec![Diagnostic::error(None, message)];
-            Output::of(&Verdict::of_errors(Outcome::UsageError, errors).into(), true, started)
+            let refusal = Objection::Usage.because(Diagnostic::error(None, message));
+            Output::of(&Halt::from(refusal).into(), true, started)
         }
-        Err(error) => error.exit(),
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
     };
     output.print()
 }
@@ -59,5 +62,6 @@ fn start_logging(verbosity: u8) {
     let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level);
     // Reporting that the standard error is closed, on the standard error, would panic.
     let log = log.log_internal_errors(false);
-    log.with_timer(uptime()).with_target(false).with_span_events(FmtSpan::CLOSE).init();
+    // An earlier run in this process may have started it.
+    let _ = log.with_timer(uptime()).with_target(false).with_span_events(FmtSpan::CLOSE).try_init();
 }

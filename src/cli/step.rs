@@ -1,35 +1,15 @@
 //! `symcheck step`: walks through a model by hand, at a terminal or from a script.
 
-use super::args::{Constants, Formulas, Fsp, seed};
-use super::load::{Loader, Result, refusal};
-use super::{files, itf};
-use crate::control::Control;
+use super::args::Step;
+use super::session::{Result, Session};
+use super::{itf, outputs};
 use crate::diagnostic::Diagnostic;
-use crate::eval::Printer;
-use crate::model::{self, Outcome, Steps, Trace, TraceState, Verdict, Walk};
-use crate::report::text;
+use crate::model::{self, Steps, Walk};
+use crate::report::{Conclusion, text};
+use crate::verdict::{Objection, Refusal, Trace, TraceState, Verdict, steps};
 use itertools::Itertools;
 use rustyline::error::ReadlineError;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
-
-#[derive(clap::Args)]
-pub struct Step {
-    /// A .tla or .lts file
-    pub spec: PathBuf,
-    #[command(flatten)]
-    pub constants: Constants,
-    #[command(flatten)]
-    pub formulas: Formulas,
-    #[command(flatten)]
-    pub fsp: Fsp,
-    /// Start at the end of this ITF trace
-    #[arg(long, value_name = "FILE", help_heading = "The walk")]
-    load: Option<String>,
-    /// Draw the same random steps as an earlier walk
-    #[arg(long, value_name = "S", value_parser = seed, allow_negative_numbers = true, help_heading = "The walk")]
-    seed: Option<u64>,
-}
 
 const HELP: &str = "\
 NUMBER or ACTION   take that step
@@ -49,15 +29,13 @@ const COMMANDS: [&str; 10] =
 const MAX_LISTED: usize = 30;
 
 /// Evaluates an expression, from its text, at the end of a path.
-pub type Evaluate<'e> = &'e dyn Fn(&mut Loader, &str, &[model::Step]) -> Outcomes<String>;
+pub type Evaluate<'e> = &'e dyn Fn(&mut Session, &str, &[model::Step]) -> Outcomes<String>;
 type Outcomes<T> = std::result::Result<T, Vec<Diagnostic>>;
 
-struct Session<'s, 'l> {
+struct Dialogue<'s, 'l> {
     walk: &'s mut dyn Walk,
     evaluate: Evaluate<'s>,
-    loader: &'s mut Loader<'l>,
-    control: &'s Control,
-    printer: Printer<'s>,
+    session: &'s mut Session<'l>,
     random: fastrand::Rng,
     path: Vec<model::Step>,
     /// From the end of the path.
@@ -70,34 +48,29 @@ fn mistake(message: impl Into<String>) -> Vec<Diagnostic> {
 
 /// At a terminal a mistake is only pointed out. A script ends at its first.
 pub fn run(
+    session: &mut Session,
     args: &Step,
-    (walk, evaluate): (&mut dyn Walk, Evaluate),
-    loader: &mut Loader,
-    (control, printer): (&Control, Printer),
-) -> Result<Verdict> {
-    let failed = |errors| Box::new(Verdict::of_errors(Outcome::UsageError, errors));
-    let unreadable = |error: ReadlineError| {
-        refusal(Outcome::UsageError)(Diagnostic::error(
-            None,
-            format!("cannot read a command: {error}"),
-        ))
-    };
+    walk: &mut dyn Walk,
+    evaluate: Evaluate,
+) -> Result<Conclusion> {
+    let (control, printer) = (session.control, session.printer);
+    let failed = |errors| Refusal { objection: Objection::Usage, errors };
+    let unreadable =
+        |error: ReadlineError| failed(mistake(format!("cannot read a command: {error}")));
     let random = args.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
-    let mut session = Session {
+    let mut dialogue = Dialogue {
         walk,
         evaluate,
-        loader,
-        control,
-        printer,
+        session,
         random,
         path: Vec::new(),
         steps: Steps::whole(Vec::new()),
     };
-    let warnings = std::mem::take(&mut session.loader.warnings);
-    session.complain(&warnings);
+    let warnings = std::mem::take(&mut dialogue.session.reader.warnings);
+    dialogue.complain(&warnings);
     match &args.load {
-        Some(file) => session.obey("load", file),
-        None => session.obey("restart", ""),
+        Some(file) => dialogue.obey("load", file),
+        None => dialogue.obey("restart", ""),
     }
     .map_err(failed)?;
     let is_scripted = !io::stdin().is_terminal();
@@ -116,25 +89,24 @@ pub fn run(
         if is_scripted && !line.is_empty() {
             printer(&format!("step> {line}"));
         }
-        match session.line(line) {
+        match dialogue.line(line) {
             Ok(false) => break,
-            Err(errors) if is_scripted => return Err(failed(errors)),
-            Err(errors) => session.complain(&errors),
+            Err(errors) if is_scripted => return Err(failed(errors).into()),
+            Err(errors) => dialogue.complain(&errors),
             Ok(true) => {}
         }
     }
+    if control.is_stopped() {
+        return Err(Verdict::stopped().into());
+    }
     let summary = format!(
         "walked {}; nothing else was checked",
-        model::steps(session.path.len().saturating_sub(1))
+        steps(dialogue.path.len().saturating_sub(1))
     );
-    let outcome = if control.is_stopped() { Outcome::Unknown } else { Outcome::Ok };
-    Ok(Verdict {
-        trace: session.loader.common.json.then(|| session.trace()),
-        ..Verdict::new(outcome, summary)
-    })
+    Ok(Conclusion::Walked(summary, dialogue.session.common.json.then(|| dialogue.trace())))
 }
 
-impl Session<'_, '_> {
+impl Dialogue<'_, '_> {
     /// Returns whether to go on.
     fn line(&mut self, line: &str) -> Outcomes<bool> {
         let plain = |text: &str| text.replace(' ', "");
@@ -182,12 +154,14 @@ impl Session<'_, '_> {
             "back" => self.go(self.path[..self.path.len().saturating_sub(count()?)].to_vec()),
             "random" => self.wander(count()?),
             "state" => self.show(usize::MAX),
-            "trace" => self.print(|out, this| text::trace(out, &this.trace(), this.loader.sources)),
-            "help" | "?" => (self.printer)(HELP),
-            "eval" => (self.printer)(&(self.evaluate)(self.loader, operand, &self.path)?),
+            "trace" => self
+                .print(|out, this| text::trace(out, &this.trace(), &this.session.reader.sources)),
+            "help" | "?" => (self.session.printer)(HELP),
+            "eval" => (self.session.printer)(&(self.evaluate)(self.session, operand, &self.path)?),
             "save" => {
-                let path = files::trace_file(operand).map_err(mistake)?;
-                files::write_trace(&self.trace(), "a walk", &path, self.loader.sources)
+                let path = outputs::trace_file(operand).map_err(mistake)?;
+                outputs::trace_text(&self.trace(), "a walk", &path, &self.session.reader.sources)
+                    .and_then(|text| self.session.inputs().write(&path, text.as_bytes()))
                     .map_err(|error| vec![error])?;
             }
             "load" => {
@@ -221,9 +195,9 @@ impl Session<'_, '_> {
     }
 
     fn wander(&mut self, count: usize) {
-        for _ in (0..count).take_while(|_| !self.control.is_stopped()) {
+        for _ in (0..count).take_while(|_| !self.session.control.is_stopped()) {
             let Some(step) = self.random.choice(&self.steps.all) else { break };
-            (self.printer)(&step.0.to_string());
+            (self.session.printer)(&step.0.to_string());
             self.path.push(step.clone());
             self.steps = self.walk.steps(&self.path);
             if !self.walk.remarks(&self.path).is_empty() {
@@ -247,7 +221,13 @@ impl Session<'_, '_> {
     fn show(&mut self, most: usize) {
         let remarks = self.walk.remarks(&self.path);
         self.print(|out, this| {
-            text::standpoint(out, &this.trace(), &remarks, (&this.steps, most), this.loader.sources)
+            text::standpoint(
+                out,
+                &this.trace(),
+                &remarks,
+                (&this.steps, most),
+                &this.session.reader.sources,
+            )
         });
         self.complain(self.steps.gap.as_slice());
     }
@@ -255,14 +235,14 @@ impl Session<'_, '_> {
     fn print(&self, write: impl FnOnce(&mut Vec<u8>, &Self) -> io::Result<()>) {
         let mut out = Vec::new();
         write(&mut out, self).expect("writing to memory does not fail");
-        (self.printer)(String::from_utf8_lossy(&out).trim_end());
+        (self.session.printer)(String::from_utf8_lossy(&out).trim_end());
     }
 
     fn complain(&self, diagnostics: &[Diagnostic]) {
         let _ = text::diagnostics(
             &mut io::stderr(),
             diagnostics,
-            self.loader.sources,
+            &self.session.reader.sources,
             console::colors_enabled_stderr(),
         );
     }

@@ -1,50 +1,35 @@
 //! `symcheck translate`.
 
-use super::files;
-use super::load::{Loader, Result, refusal};
+use super::args::Translate;
+use super::outputs;
+use super::session::{Result, Session};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::model::{Outcome, Verdict};
 use crate::pluscal::{self, Edit, Status};
-use crate::report::Document;
+use crate::report::{Conclusion, Document};
 use crate::syntax::pluscal::Site;
-use std::path::{Path, PathBuf};
+use crate::verdict::{Objection, refusal};
+use std::path::Path;
 
-#[derive(clap::Args)]
-pub struct Translate {
-    /// A .tla file; the extension may be left off
-    pub spec: PathBuf,
-    /// Put the translation between the markers in the file, in place of printing the module
-    #[arg(long)]
-    write: bool,
-    /// Only check: fail unless the file has the translation of its algorithm
-    #[arg(long, conflicts_with = "write")]
-    check: bool,
-    /// With --write, also replace a translation that has been edited
-    #[arg(long, requires = "write")]
-    force: bool,
-}
-
-pub fn run(
-    loader: &mut Loader,
-    args: &Translate,
-    document: &mut Option<Document>,
-) -> Result<Verdict> {
-    let file = loader.read_spec(&args.spec)?;
-    let (name, text) = (&loader.sources.get(file).name, &loader.sources.get(file).text);
+pub fn run(session: &mut Session, args: &Translate) -> Result<Conclusion> {
+    let file = session.reader.read_spec(&args.spec)?;
+    let (name, text) =
+        (&session.reader.sources.get(file).name, &session.reader.sources.get(file).text);
     let sites = Site::all(file, text);
     if sites.is_empty() {
         let message = format!("{name} has no PlusCal algorithm");
         // So that a script can check every module in a folder.
         if args.check {
-            return Ok(Verdict::safe(&message));
+            return Ok(Conclusion::Done(message));
         }
         let help = "an algorithm stands in a comment: `(* --algorithm Name ... *)`";
-        return Err(refusal(Outcome::ParseError)(Diagnostic::error(None, message).with_help(help)));
+        return Err(Objection::Parse
+            .because(Diagnostic::error(None, message).with_help(help))
+            .into());
     }
     let mut edits = Vec::new();
     for site in &sites {
-        let translation = pluscal::translate(text, site).map_err(refusal(Outcome::ParseError))?;
-        let own = translation.edits(text, site).map_err(refusal(Outcome::ParseError))?;
+        let translation = pluscal::translate(text, site).map_err(refusal(Objection::Parse))?;
+        let own = translation.edits(text, site).map_err(refusal(Objection::Parse))?;
         let status = translation.status(text, site);
         let spares_edits = args.write && !args.force;
         match status.describe(site) {
@@ -52,35 +37,40 @@ pub fn run(
                 if args.check && status != Status::Adapted
                     || spares_edits && status.is_edited() =>
             {
-                return Err(refusal(Outcome::OutOfDate)(fault));
+                return Err(Objection::OutOfDate.because(fault).into());
             }
             Some(fault) if !args.write && status.is_edited() => {
-                loader.warnings.push(Diagnostic { severity: Severity::Warning, ..fault });
+                session.reader.warnings.push(Diagnostic { severity: Severity::Warning, ..fault });
             }
             None if spares_edits && status == Status::Annotated => continue,
             _ => {}
         }
         edits.extend(own);
     }
-    let up_to_date = Verdict::safe(&format!("the translation in {name} is up to date"));
+    let up_to_date = Conclusion::Done(format!("the translation in {name} is up to date"));
     if args.check {
         return Ok(up_to_date);
     }
     if !args.write {
         let module = apply(text.as_bytes(), &edits);
         let text = String::from_utf8(module).expect("it is made of whole characters");
-        *document = Some(Document::new("module", text));
-        return Ok(Verdict::safe(""));
+        session.products.document = Some(Document::new("module", text));
+        return Ok(Conclusion::Done(String::new()));
     }
     let path = Path::new(name);
-    let unreadable = |error| files::unwritable(path, error);
-    let old = std::fs::read(path).map_err(unreadable).map_err(refusal(Outcome::UsageError))?;
+    let unreadable = |error| outputs::unwritable(path, error);
+    let old = std::fs::read(path).map_err(unreadable).map_err(refusal(Objection::Usage))?;
+    if session.reader.files.read(path, u64::MAX).is_ok_and(|read| *read != old) {
+        return Err(Objection::Usage
+            .because(outputs::unwritable(path, "it has changed since it was read"))
+            .into());
+    }
     let new = apply(&old, &edits);
     if new == old {
         return Ok(up_to_date);
     }
-    files::write(path, &new).map_err(refusal(Outcome::UsageError))?;
-    Ok(Verdict::safe(&format!("wrote the translation into {name}")))
+    outputs::replace(path, &new).map_err(refusal(Objection::Usage))?;
+    Ok(Conclusion::Done(format!("wrote the translation into {name}")))
 }
 
 /// Edits a file as it is saved. All its other bytes stay, and new lines end like the line before.

@@ -1,54 +1,21 @@
 //! `symcheck typeset`.
 
-use super::files;
-use super::load::{Loader, Result, refusal};
+use super::args::Typeset;
+use super::outputs::Format;
+use super::session::{Result, Session};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Outcome, Verdict};
-use crate::report::Document;
-use crate::report::typeset::{Page, html, latex};
+use crate::report::{Conclusion, Document};
 use crate::syntax::tla;
+use crate::typeset::{Page, html, latex};
+use crate::verdict::{Objection, refusal};
 use std::io;
-use std::path::PathBuf;
+
 use std::process::{Command, Stdio};
 
-#[derive(clap::Args)]
-pub struct Typeset {
-    /// A .tla file; the extension may be left off
-    pub spec: PathBuf,
-    /// A .tex, .pdf or .html file to write [default: LaTeX on the standard output]
-    #[arg(short, long, value_name = "FILE", value_parser = output)]
-    output: Option<(PathBuf, Format)>,
-    /// Set comments on a grey background
-    #[arg(long)]
-    shade: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
-    Latex,
-    Pdf,
-    Html,
-}
-
-fn output(name: &str) -> std::result::Result<(PathBuf, Format), &'static str> {
-    let format = match name.rsplit_once('.') {
-        Some((_, "tex")) => Format::Latex,
-        Some((_, "pdf")) => Format::Pdf,
-        Some((_, "html" | "htm")) => Format::Html,
-        _ => return Err("the name must end in .tex, .pdf or .html"),
-    };
-    Ok((name.into(), format))
-}
-
-pub fn run(
-    loader: &mut Loader,
-    args: &Typeset,
-    document: &mut Option<Document>,
-) -> Result<Verdict> {
-    let file = loader.read_spec(&args.spec)?;
-    let source = &loader.sources.get(file).text;
-    let name =
-        tla::parse_module(file, source).map_err(refusal(Outcome::ParseError))?.tree.name.text;
+pub fn run(session: &mut Session, args: &Typeset) -> Result<Conclusion> {
+    let file = session.reader.read_spec(&args.spec)?;
+    let source = &session.reader.sources.get(file).text;
+    let name = tla::parse_module(file, source).map_err(refusal(Objection::Parse))?.tree.name.text;
     let page = Page::new(file, source);
     let text = if let Some((_, Format::Html)) = args.output {
         html::document(&page, args.shade)
@@ -57,19 +24,22 @@ pub fn run(
         if let Some(first) = missing.first() {
             let message =
                 format!("LaTeX's fonts lack `{first}`; such characters are shown by their codes");
-            loader
+            session
+                .reader
                 .warnings
                 .push(Diagnostic::warning(None, message).with_help("HTML shows them all"));
         }
         text
     };
     let Some((path, format)) = &args.output else {
-        *document = Some(Document::new("latex", text));
-        return Ok(Verdict::safe(&format!("module {name} is typeset")));
+        session.products.document = Some(Document::new("latex", text));
+        return Ok(Conclusion::Done(format!("module {name} is typeset")));
     };
     let bytes = if *format == Format::Pdf { pdf(&text) } else { Ok(text.into_bytes()) };
-    bytes.and_then(|bytes| files::write(path, &bytes)).map_err(refusal(Outcome::UsageError))?;
-    Ok(Verdict::safe(&format!("module {name} is typeset in {}", path.display())))
+    bytes
+        .and_then(|bytes| session.inputs().write(path, &bytes))
+        .map_err(refusal(Objection::Usage))?;
+    Ok(Conclusion::Done(format!("module {name} is typeset in {}", path.display())))
 }
 
 /// Works in a folder of its own, so that no `.aux` or `.log` is left.

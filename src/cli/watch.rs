@@ -1,16 +1,19 @@
 //! Runs a command on a thread of its own, and meanwhile shows progress and enforces the limits.
+//! This is the only loop that polls: all else waits for a result or for its control.
 
 use super::args::{Cli, Command, EngineChoice};
 use super::commands;
-use super::output::Output;
+use super::print::Output;
+use super::signals::Signals;
 use crate::control::{Control, Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::memory;
-use crate::model::{Outcome, Verdict};
+use crate::project::is_fsp;
 use crate::report::engine_name;
+use crate::verdict::{Halt, Reason, Verdict};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use std::io::Write;
-use std::sync::Arc;
+
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -24,12 +27,8 @@ const GRACE: Duration = Duration::from_millis(250);
 const LONG_SEARCH: Duration = Duration::from_secs(20);
 
 pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
-    let output = |verdict: Verdict| Output::of(&verdict.into(), common.json, started);
-    let control = Arc::new(Control::default());
-    let interrupted = control.clone();
-    if let Err(error) = ctrlc::set_handler(move || interrupted.stop(Stop::Interrupt)) {
-        tracing::warn!("Ctrl-C will end the check without a verdict: {error}");
-    }
+    let output = |verdict: Verdict| Output::of(&Halt::from(verdict).into(), common.json, started);
+    let (control, signals) = (Control::default(), Signals::caught());
     let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
         .expect("the template is valid");
     let bar = match command {
@@ -38,7 +37,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
     };
     // The processes that `compare` starts keep to the limits, each for itself.
     let has_limits = !matches!(command, Command::Compare(_));
-    let mut may_advise = matches!(&command, Command::Check(check) if check.length.is_none() && !super::fsp::is_model(&check.spec) && check.engine == EngineChoice::Auto);
+    let mut may_advise = matches!(&command, Command::Check(check) if check.length.is_none() && !is_fsp(&check.spec) && check.engine == EngineChoice::Auto);
     let (sender, answers) = mpsc::channel();
     let work = {
         let (control, common, bar) = (control.clone(), common.clone(), bar.clone());
@@ -50,7 +49,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
                     false => writeln!(std::io::stdout(), "{line}"),
                 });
             };
-            let answer = commands::run(&command, &common, (&control, &print), started);
+            let answer = commands::run(&command, &common, &control, &print, started);
             let _ = sender.send(Output::of(&answer, common.json, started));
         }
     };
@@ -72,16 +71,21 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
         if has_limits && common.timeout.is_some_and(|limit| started.elapsed() >= limit) {
             control.stop(Stop::Timeout);
         }
-        if has_limits && used > most {
-            control.stop(Stop::Memory);
+        if has_limits {
+            control.limit_memory(most);
+            control.note_memory(used);
+        }
+        if signals.has_come() {
+            control.stop(Stop::Interrupt);
         }
         let progress = *control.progress();
         // What still allocates cannot be waited for.
         let is_far_over = used.saturating_sub(most) > most / 16;
-        if let Some(reason) = control.reason()
+        // `compare` has only its processes to wait for, and none may outlive it.
+        if let Some(reason) = control.reason().filter(|_| has_limits)
             && (is_far_over || stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE)
         {
-            break output(Verdict::stopped(reason, progress));
+            break output(Verdict::Unknown(Reason::Stopped(reason, progress)));
         }
         if started.elapsed() < LONG_SEARCH / 2 {
             earlier_queue = progress.queue;
@@ -102,7 +106,7 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
 }
 
 fn failure(message: String) -> Verdict {
-    Verdict::of_errors(Outcome::Unknown, vec![Diagnostic::error(None, message)])
+    Verdict::Unknown(Reason::Bug(Diagnostic::error(None, message)))
 }
 
 fn describe(progress: Progress, elapsed: Duration) -> String {

@@ -7,8 +7,8 @@
 
 use super::expr::MAX_SIFTED;
 use super::{Env, Error, ErrorKind, Evaluator, GIVEN, Result, State, Step, TARGET};
-use crate::ir::env::Bound;
-use crate::ir::{Binder, Binding, ExprId, Kind, Level, Op, VarId};
+
+use crate::ir::{ActionForm, Assignment, Binding, Composition, ExprId, Kind, Level, Op, VarId};
 use crate::value::{Value, mix};
 
 /// Takes a solution and the number of ways to it. Returns true to end the search.
@@ -126,29 +126,27 @@ impl<'p> Evaluator<'p> {
     }
 
     pub(super) fn enabled(&mut self, action: ExprId, env: Env) -> Result<bool> {
-        self.with_new_state(|this, next| {
-            this.states[next].extend(this.program.phantoms.iter().map(|_| None));
+        self.with_new_state(self.program.phantoms.len(), |this, next| {
             let step = Step { next: Some(next), ..this.step };
             this.within(step, |this| this.solve(action, env, &mut |_, _| Ok(true)))
         })
     }
 
     /// Whether the current step is one of `first \cdot second`.
-    pub(super) fn composes(&mut self, first: ExprId, second: ExprId, env: Env) -> Result<bool> {
-        self.compose(first, second, env, &Rest::Nothing, 1, &mut |_, _| Ok(true))
+    pub(super) fn composes(&mut self, parts: Composition, env: Env) -> Result<bool> {
+        self.compose(parts, env, &Rest::Nothing, 1, &mut |_, _| Ok(true))
     }
 
     fn compose(
         &mut self,
-        first: ExprId,
-        second: ExprId,
+        Composition { first, second, phantoms }: Composition,
         env: Env,
         rest: &Rest,
         ways: u64,
         sink: Sink<'_, 'p>,
     ) -> Result<bool> {
         let outer = self.step;
-        self.with_new_state(|this, middle| {
+        self.with_new_state(phantoms, |this, middle| {
             let done = Rest::Composed(outer, rest);
             let rest = Rest::Second(second, env, Step { now: Some(middle), ..outer }, &done);
             this.within(Step { next: Some(middle), ..outer }, |this| {
@@ -157,14 +155,15 @@ impl<'p> Evaluator<'p> {
         })
     }
 
-    fn with_new_state<R>(&mut self, run: impl FnOnce(&mut Self, usize) -> R) -> R {
+    fn with_new_state<R>(&mut self, phantoms: usize, run: impl FnOnce(&mut Self, usize) -> R) -> R {
         let frozen = |(index, variable): (usize, &crate::ir::Variable)| {
             self.step
                 .now
                 .filter(|_| variable.frozen)
                 .and_then(|now| self.states[now][index].clone())
         };
-        self.states.push(self.program.variables.iter().enumerate().map(frozen).collect());
+        let variables = self.program.variables.iter().enumerate().map(frozen);
+        self.states.push(variables.chain(std::iter::repeat_n(None, phantoms)).collect());
         let result = run(self, self.states.len() - 1);
         self.states.pop();
         self.clock.retract();
@@ -192,6 +191,20 @@ impl<'p> Evaluator<'p> {
             self.action = seeking;
             return ended;
         }
+        if matches!(rest, Rest::Nothing) && self.chooses_alone(formula, env) {
+            return self.choosing_apart(|this| this.follow(formula, env, rest, ways, sink));
+        }
+        self.follow(formula, env, rest, ways, sink)
+    }
+
+    fn follow(
+        &mut self,
+        formula: ExprId,
+        env: Env,
+        rest: &Rest,
+        ways: u64,
+        sink: Sink<'_, 'p>,
+    ) -> Result<bool> {
         if self.is_guard(formula, env) {
             return match self.ways(formula, env)? {
                 0 => Ok(false),
@@ -199,54 +212,45 @@ impl<'p> Evaluator<'p> {
             };
         }
         let program = self.program;
-        match program.kind(formula) {
-            Kind::And(items) => {
-                let Some((first, later)) = items.split_first() else {
-                    return self.resume(rest, ways, sink);
-                };
-                return self.satisfy(*first, env, &Rest::Conjuncts(later, env, rest), ways, sink);
+        match program.action_form(formula) {
+            ActionForm::And([]) => self.resume(rest, ways, sink),
+            ActionForm::And([first, later @ ..]) => {
+                self.satisfy(*first, env, &Rest::Conjuncts(later, env, rest), ways, sink)
             }
-            Kind::Or(items) => {
-                return items.iter().try_fold(false, |ended, &item| {
-                    Ok(ended || self.satisfy(item, env, rest, ways, sink)?)
-                });
-            }
-            Kind::Bind(Binder::Exists, binding) => {
-                return self.any_element(formula, *binding, env, |this, env| {
-                    this.satisfy(binding.body, env, rest, ways, sink)
-                });
-            }
-            Kind::Bind(Binder::Forall, binding) if !self.witnesses.contains_key(&formula) => {
+            ActionForm::Or(items) => items.iter().try_fold(false, |ended, &item| {
+                Ok(ended || self.satisfy(item, env, rest, ways, sink)?)
+            }),
+            ActionForm::Exists(binding) => self.any_element(formula, binding, env, |this, env| {
+                this.satisfy(binding.body, env, rest, ways, sink)
+            }),
+            ActionForm::Forall(binding) if !self.witnesses.contains_key(&formula) => {
                 let domain = self.eval(binding.domain, env)?.listed();
                 let domain =
                     domain.map_err(|fault| Error::from(fault).at(program.span(binding.domain)))?;
-                return self.resume(&Rest::Instances(*binding, &domain, env, rest), ways, sink);
+                self.resume(&Rest::Instances(binding, &domain, env, rest), ways, sink)
             }
-            Kind::Op(Op::Unchanged, operands) => {
-                return self.unchanged(operands[0], env, rest, ways, sink);
+            ActionForm::Unchanged(operand) => self.unchanged(operand, env, rest, ways, sink),
+            ActionForm::Compose(parts) => self.compose(parts, env, rest, ways, sink),
+            ActionForm::Assignment(Assignment { op, target, source })
+                if let Some(target) = self.unassigned(target, env) =>
+            {
+                let then = &mut |this: &mut Self| this.resume(rest, ways, sink);
+                let assigned = self.assign_from(formula, target, op, source, env, then);
+                assigned.map_err(|error| error.at(program.span(formula)))
             }
-            Kind::Op(Op::Compose, operands) => {
-                return self.compose(operands[0], operands[1], env, rest, ways, sink);
-            }
-            Kind::Op(op @ (Op::Equal | Op::In | Op::Subseteq), operands) => {
-                if let Some(target) = self.unassigned(operands[0], env) {
-                    let assigned =
-                        self.assign_from(formula, target, *op, operands[1], env, &mut |this| {
-                            this.resume(rest, ways, sink)
-                        });
-                    return assigned.map_err(|error| error.at(program.span(formula)));
-                }
-            }
-            Kind::Op(..) => {}
-            _ => {
+            ActionForm::If(_) | ActionForm::Named
                 if let Some(ended) = self.unfold(formula, env, &mut |this, inner, env| {
                     this.satisfy(inner, env, rest, ways, sink)
-                })? {
-                    return Ok(ended);
-                }
+                })? =>
+            {
+                Ok(ended)
             }
+            ActionForm::If(_)
+            | ActionForm::Named
+            | ActionForm::Forall(_)
+            | ActionForm::Assignment(_)
+            | ActionForm::Test => Ok(self.truth(formula, env)? && self.resume(rest, ways, sink)?),
         }
-        Ok(self.truth(formula, env)? && self.resume(rest, ways, sink)?)
     }
 
     fn resume(&mut self, rest: &Rest, ways: u64, sink: Sink<'_, 'p>) -> Result<bool> {
@@ -405,18 +409,18 @@ impl<'p> Evaluator<'p> {
             Ok::<_, Error>(*total == 0)
         };
         let (mut sum, mut product) = (0, 1);
-        match self.program.kind(guard) {
-            Kind::Or(items) => {
+        match self.program.action_form(guard) {
+            ActionForm::Or(items) => {
                 items.iter().try_for_each(|&item| add(&mut sum, self.ways(item, env)).map(drop))?;
                 Ok(sum)
             }
-            Kind::Bind(Binder::Exists, binding) => {
-                self.any_element(guard, *binding, env, |this, env| {
+            ActionForm::Exists(binding) => {
+                self.any_element(guard, binding, env, |this, env| {
                     add(&mut sum, this.ways(binding.body, env))
                 })?;
                 Ok(sum)
             }
-            Kind::And(items) => {
+            ActionForm::And(items) => {
                 for &item in items {
                     if multiply(&mut product, self.ways(item, env))? {
                         break;
@@ -424,19 +428,23 @@ impl<'p> Evaluator<'p> {
                 }
                 Ok(product)
             }
-            Kind::Bind(Binder::Forall, binding) => {
-                self.any_element(guard, *binding, env, |this, env| {
+            ActionForm::Forall(binding) => {
+                self.any_element(guard, binding, env, |this, env| {
                     multiply(&mut product, this.ways(binding.body, env))
                 })?;
                 Ok(product)
             }
-            Kind::Local(local) if matches!(env.get(*local), Bound::Value(_)) => {
-                Ok(self.truth(guard, env)?.into())
+            ActionForm::If(_) | ActionForm::Named
+                if let Some(ways) = self.unfold(guard, env, &mut Self::ways)? =>
+            {
+                Ok(ways)
             }
-            Kind::Local(_) | Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(_) => {
-                Ok(self.unfold(guard, env, &mut Self::ways)?.expect("these all unfold"))
-            }
-            _ => Ok(self.truth(guard, env)?.into()),
+            ActionForm::If(_)
+            | ActionForm::Named
+            | ActionForm::Unchanged(_)
+            | ActionForm::Compose(_)
+            | ActionForm::Assignment(_)
+            | ActionForm::Test => Ok(self.truth(guard, env)?.into()),
         }
     }
 }

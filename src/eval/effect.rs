@@ -1,4 +1,4 @@
-//! The operators of the TLC module that read or change something outside the spec.
+//! The operators that read or change something outside the spec.
 
 use super::{Error, Evaluator, Result};
 use crate::ir::Op;
@@ -30,6 +30,10 @@ impl Evaluator<'_> {
             (Op::RandomElement, [set]) => {
                 let chosen = self.random.choice(set.listed()?.iter()).cloned();
                 chosen.ok_or_else(|| Error::undefined("the empty set has no random element"))?
+            }
+            (Op::Native(native), _) => {
+                let seed = if self.context.fixes_draws { 0 } else { self.random.u64(..) };
+                super::native::apply(native, values, self.program, seed)?
             }
             (Op::TlcGet, [Value::Str(name)]) if !name.text().starts_with("s:") => {
                 self.named_register(name.text())?

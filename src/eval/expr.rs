@@ -37,11 +37,14 @@ impl Evaluator<'_> {
     }
 
     fn eval_constant(&mut self, expr: ExprId) -> Result<Value> {
-        let slot = &self.context.constants[expr.index()];
+        // A definition that draws at random has one value, wherever it is called.
+        let home = self.program.drawn_once(expr).unwrap_or(expr);
+        let slot = &self.context.constants[home.index()];
         if let Some(value) = slot.get() {
             return Ok(value.clone());
         }
-        let outer = std::mem::replace(&mut self.random, fastrand::Rng::with_seed(expr.0.into()));
+        let seed = u64::from(home.0) ^ self.context.settings.seed.rotate_left(32);
+        let outer = std::mem::replace(&mut self.random, fastrand::Rng::with_seed(seed));
         let value = self.compute(expr, self.program.kind(expr), Env::EMPTY);
         self.random = outer;
         let value = value.map_err(|error| error.at(self.program.span(expr)))?;
@@ -91,6 +94,7 @@ impl Evaluator<'_> {
                 let size = self.eval(size[0], env)?;
                 self.generated(expr, &size)
             }
+            Kind::Op(Op::Guess, set) => self.guessed(expr, set[0], env),
             Kind::Op(op, operands) => self.operate(*op, operands, env),
             Kind::Lambda(..) => unreachable!("an operator is never evaluated as a value"),
             Kind::Unsupported(what, _) => Err(Error::unsupported(what)),
@@ -256,7 +260,9 @@ impl Evaluator<'_> {
                 return self.eval(self.program.mapped(operands, places), env);
             }
             (Op::Enabled, &[action]) => self.enabled(action, env)?.into(),
-            (Op::Compose, &[first, second]) => self.composes(first, second, env)?.into(),
+            (Op::Compose | Op::MappedCompose, _) => {
+                self.composes(self.program.composition(op, operands), env)?.into()
+            }
             (Op::FoldSet | Op::FoldSeq, &[operator, base, collection]) => {
                 return self.fold(op, operator, base, collection, env);
             }
@@ -285,7 +291,7 @@ impl Evaluator<'_> {
                 }
                 match op.is_volatile() {
                     true => self.effect(op, &values)?,
-                    false => primitive::apply(op, &values, &self.program.strings)?,
+                    false => primitive::apply(op, &values, self.program)?,
                 }
             }
         })

@@ -1,7 +1,7 @@
 //! Replays a step, and names the action that takes it.
 
 use super::{Env, Evaluator, Result};
-use crate::ir::{Binder, DefId, ExprId, Kind, Level, Op};
+use crate::ir::{ActionForm, DefId, ExprId, Kind, Level};
 use crate::source::Span;
 use crate::value::Value;
 
@@ -96,53 +96,71 @@ impl Evaluator<'_> {
     ) -> Result<Option<Label>> {
         let program = self.program;
         let mut found = None;
-        match program.kind(action) {
+        match program.action_form(action) {
             _ if env.level(program, action) < Level::Action => {}
-            Kind::Or(items) => {
+            ActionForm::Or(items) => {
                 return items
                     .iter()
                     .find_map(|&item| self.find(item, env, refine, test).transpose())
                     .transpose();
             }
-            Kind::Bind(Binder::Exists, binding) => {
-                self.any_element(action, *binding, env, |this, env| {
+            ActionForm::Exists(binding) => {
+                self.any_element(action, binding, env, |this, env| {
                     found = this.find(binding.body, env, refine, test)?;
                     Ok(found.is_some())
                 })?;
                 return Ok(found);
             }
-            Kind::Call(def, _) if !program.def(*def).built_in => {
+            ActionForm::Named if let Kind::Call(def, _) = program.kind(action) => {
+                if program.def(*def).built_in {
+                    return self.labelled(action, env, test);
+                }
                 return self.enter(action, env, |this, body, env| {
                     Ok(this
                         .find(body, env, refine, test)?
                         .map(|label| this.named(label, *def, env)))
                 });
             }
-            Kind::Let(..) | Kind::Local(_) | Kind::CallLocal(..) => {
+            ActionForm::Named => {
                 let inner = self.unfold(action, env, &mut |this, inner, env| {
                     this.find(inner, env, refine, test)
                 })?;
                 return Ok(inner.flatten());
             }
-            Kind::And(items) if refine && test(self, action, env)? => {
+            ActionForm::And(items) if refine && test(self, action, env)? => {
                 let acts = |&&item: &&ExprId| {
                     env.level(program, item) == Level::Action
-                        && !matches!(program.kind(item), Kind::Op(Op::Unchanged, _))
+                        && !matches!(program.action_form(item), ActionForm::Unchanged(_))
                 };
                 if let [&only] = items.iter().filter(acts).collect::<Vec<_>>()[..]
-                    && matches!(program.kind(only), Kind::Or(_) | Kind::Bind(Binder::Exists, _))
+                    && matches!(
+                        program.action_form(only),
+                        ActionForm::Or(_) | ActionForm::Exists(_)
+                    )
                     && let Ok(Some(label)) = self.find(only, env, refine, test)
                 {
                     return Ok(Some(label));
                 }
             }
-            _ => {}
+            ActionForm::And(_)
+            | ActionForm::Forall(_)
+            | ActionForm::If(_)
+            | ActionForm::Unchanged(_)
+            | ActionForm::Compose(_)
+            | ActionForm::Assignment(_)
+            | ActionForm::Test => {}
         }
-        Ok(test(self, action, env)?.then(|| Label {
-            def: None,
-            arguments: Vec::new(),
-            span: program.span(action),
-        }))
+        self.labelled(action, env, test)
+    }
+
+    fn labelled(
+        &mut self,
+        action: ExprId,
+        env: Env,
+        test: &impl Fn(&mut Self, ExprId, Env) -> Result<bool>,
+    ) -> Result<Option<Label>> {
+        let span = self.program.span(action);
+        Ok(test(self, action, env)?.then(|| Label { def: None, arguments: Vec::new(), span }))
     }
 
     fn named(&mut self, label: Label, def: DefId, env: Env) -> Label {

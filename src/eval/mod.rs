@@ -5,11 +5,12 @@
 
 mod action;
 mod cache;
+mod choice;
 mod effect;
 mod error;
 mod expr;
 mod function;
-mod generate;
+
 mod label;
 mod member;
 mod native;
@@ -35,7 +36,7 @@ type Env<'a> = crate::ir::env::Env<'a, Value, cache::Cache>;
 /// A value for each variable, by [`VarId`].
 pub type State = Box<[Value]>;
 
-/// For a quantifier or an `x' \in S` over a large set, and for a `Gen`, the values worth trying.
+/// For a quantifier or an `x' \in S` over a large set, and for a `Gen` or a `Guess`, the values worth trying.
 pub type Witnesses = HashMap<ExprId, Vec<Value>>;
 
 /// Where the spec's own output goes.
@@ -47,6 +48,7 @@ pub struct Context<'p> {
     pub control: &'p Control,
     pub settings: Settings,
     pub optimisations: Optimisations,
+    fixes_draws: bool,
     started: Instant,
     printer: Printer<'p>,
     /// The values of constant expressions, by [`ExprId`].
@@ -64,6 +66,7 @@ impl<'p> Context<'p> {
             control,
             settings,
             optimisations: Optimisations::default(),
+            fixes_draws: false,
             started,
             printer,
             constants,
@@ -77,6 +80,24 @@ impl Context<'_> {
     pub fn under<'c>(&'c self, control: &'c Control) -> Context<'c> {
         let registers = self.registers.lock().expect("registers do not panic").clone();
         Context { control, constants: self.constants.clone(), registers: registers.into(), ..*self }
+    }
+
+    /// A copy for a program that has this one's expressions, by the same ids and with the same values.
+    pub fn on<'c>(&'c self, program: &'c Program) -> Context<'c> {
+        let mut copy = Context { program, ..self.under(self.control) };
+        copy.constants.resize_with(program.exprs.len(), OnceLock::new);
+        copy
+    }
+
+    /// A copy in which `Randomization` draws by the arguments alone, so that an encoding and its
+    /// replay agree.
+    pub fn with_fixed_draws(&self) -> Context<'_> {
+        Context { fixes_draws: true, ..self.under(self.control) }
+    }
+
+    /// A copy for going over the same ground again, which prints nothing.
+    pub fn quiet(&self) -> Context<'_> {
+        Context { printer: &|_| (), ..self.under(self.control) }
     }
 }
 
@@ -114,7 +135,7 @@ pub struct Evaluator<'p> {
     /// While successors are generated, the action that is being followed.
     action: action::Tracker<'p>,
     pub witnesses: Witnesses,
-    choices: generate::Choices,
+    choices: choice::Choices,
     /// The number of states in the behaviour up to the unprimed one, for `TLCGet("level")`.
     pub level: usize,
     /// Silences `Print`, for evaluations that repeat earlier ones.
@@ -138,7 +159,7 @@ impl<'p> Evaluator<'p> {
             fuel: Cell::new(u64::MAX),
             action: action::Tracker::Idle,
             witnesses: Witnesses::default(),
-            choices: generate::Choices::default(),
+            choices: choice::Choices::default(),
             level: 0,
             quiet: false,
         }
@@ -180,8 +201,20 @@ impl<'p> Evaluator<'p> {
         self.eval(expr, Env::EMPTY).map(Value::canonical)
     }
 
+    /// Whatever `Gen` and `Guess` choose, as a property must.
     pub fn holds(&mut self, expr: ExprId) -> Result<bool> {
         Ok(!self.choosing(|this| Ok(!this.truth(expr, Env::EMPTY)?))?)
+    }
+
+    /// For some choice of theirs, which is enough for a step to be taken.
+    pub fn can_hold(&mut self, expr: ExprId) -> Result<bool> {
+        self.choosing(|this| this.truth(expr, Env::EMPTY))
+    }
+
+    /// Like [`Evaluator::holds`], for a formula that needs no state.
+    pub fn is_assumable(&mut self, expr: ExprId) -> Result<bool> {
+        self.step = Step { now: None, next: None };
+        self.holds(expr)
     }
 
     fn fill(&mut self, index: usize, state: &[Value]) {

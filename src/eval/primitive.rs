@@ -1,16 +1,17 @@
 //! The primitives that need nothing but the values of their operands.
 
-use crate::ir::Op;
+use crate::ir::{Op, Program};
 use crate::value::{Fault, Items, Strings, Value};
 
-/// Applies any primitive that is not volatile and has no operator, action or formula as an operand.
-pub fn apply(op: Op, operands: &[Value], strings: &Strings) -> Result<Value, Fault> {
+/// Applies a primitive that [`Op::is_strict`], or a native one that draws by its arguments alone.
+pub fn apply(op: Op, operands: &[Value], program: &Program) -> Result<Value, Fault> {
+    let strings = &program.strings;
     Ok(match (op, operands) {
         (Op::Not, [a]) => (!a.as_bool()?).into(),
         (Op::Equivalent, [a, b]) => (a.as_bool()? == b.as_bool()?).into(),
         (Op::Equal, [a, b]) => a.equals(b)?.into(),
         (Op::NoArm, []) => return Err(Fault::Undefined("no arm of this `CASE` applies".into())),
-        (Op::Native(native), _) => super::native::apply(native, operands, strings)?,
+        (Op::Native(native), _) => super::native::apply(native, operands, program, 0)?,
         (Op::Force, [value]) => value.clone().canonical(),
         (Op::ToString, [value]) => Value::Str(strings.get(&value.clone().canonical().to_string())),
 

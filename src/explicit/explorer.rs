@@ -12,7 +12,9 @@ use crate::eval::{self, Context, Error, Evaluator, State};
 use crate::ir::ExprId;
 use crate::model::{Failure, Judge, Model, Scope};
 use crate::value::Value;
+use crate::verdict::Breach;
 use foldhash::HashSet;
+use smallvec::SmallVec;
 
 const TRUE: Code = Code::Constant(Word::TRUE);
 
@@ -20,12 +22,27 @@ const TRUE: Code = Code::Constant(Word::TRUE);
 pub struct Options {
     /// Without it, the reference evaluator does everything.
     pub compiles: bool,
-    /// Whether states are told apart only by the `VIEW`, and up to the `SYMMETRY`.
-    pub reduces: bool,
+    /// Whether states are told apart only by the `VIEW`; and only up to the `SYMMETRY`.
+    pub applies_view: bool,
+    pub applies_symmetry: bool,
     /// Whether properties and deadlock are checked.
     pub checks: bool,
     /// Whether it is for a search, which has no use for a state that it has seen.
     pub searches: bool,
+    /// A kind of failure to pass over.
+    pub excuses: Option<Breach>,
+}
+
+impl Options {
+    /// For going through the states as they are, outside a search.
+    pub const PLAIN: Options = Options {
+        compiles: true,
+        applies_view: false,
+        applies_symmetry: false,
+        checks: true,
+        searches: false,
+        excuses: None,
+    };
 }
 
 /// What all workers share.
@@ -33,12 +50,13 @@ pub struct Compiled<'m> {
     pub model: &'m Model,
     pub context: &'m Context<'m>,
     pub heap: Heap,
-    options: Options,
+    pub options: Options,
     table: Table,
     init: Plan,
     next: Plan,
-    /// Each for an initial state, and then for a successor.
-    constraints: [Code; 2],
+    /// Those on states, and then those on steps.
+    constraints: Vec<Code>,
+    /// For an initial state, and then for a successor.
     invariants: [Code; 2],
     step_properties: Code,
     view: Option<(ExprId, Code)>,
@@ -53,7 +71,7 @@ impl<'m> Compiled<'m> {
     pub fn new(model: &'m Model, context: &'m Context<'m>, options: Options) -> eval::Result<Self> {
         let _phase = tracing::info_span!("compile").entered();
         let behaviour = model.behaviour.expect("only a model with behaviours is searched");
-        let group = model.symmetry.filter(|_| options.reduces);
+        let group = model.symmetry.filter(|_| options.applies_symmetry);
         let generators = group.map(|set| Evaluator::new(context).constant(set)).transpose()?;
         let heap = Heap::new(&model.program.strings);
         let symmetry = group.zip(generators).map(|(set, generators)| {
@@ -67,13 +85,13 @@ impl<'m> Compiled<'m> {
             checked.map(move |property| (property.expr, place))
         };
         let invariants = || of(Scope::States, Place::Target);
-        let constraints = || model.constraints.iter().map(at(Place::Target));
+        let constraints = model.constraints.iter().map(at(Place::Target));
         let action_constraints = model.action_constraints.iter().map(at(Place::Step));
         let atoms = |of_steps| {
             let atoms = model.liveness.atoms.iter().filter(move |atom| atom.is_action == of_steps);
             atoms.map(|atom| atom.expr)
         };
-        let view = model.view.filter(|_| options.reduces);
+        let view = model.view.filter(|_| options.applies_view);
         Ok(Compiled {
             model,
             context,
@@ -82,10 +100,10 @@ impl<'m> Compiled<'m> {
             skips_stuttering: options.searches && !model.judges_steps() && !model.is_volatile(),
             init: compiler.initial(behaviour.init),
             next: compiler.successors(behaviour.next, &model.actions),
-            constraints: [
-                compiler.conjunction(constraints()),
-                compiler.conjunction(constraints().chain(action_constraints)),
-            ],
+            constraints: constraints
+                .chain(action_constraints)
+                .map(|one| compiler.conjunction([one]))
+                .collect(),
             invariants: [
                 compiler.conjunction(invariants().chain(of(Scope::InitialStates, Place::Target))),
                 compiler.conjunction(invariants()),
@@ -116,6 +134,7 @@ impl<'m> Compiled<'m> {
             canoniser: self.symmetry.as_ref().map(|symmetry| Canoniser::new(symmetry, &self.heap)),
             solutions: Solutions::default(),
             taken: vec![(0, 0); self.model.actions.all.len()],
+            has_cut: vec![false; self.constraints.len()],
             interpreted: 0,
             // Such a search has a single worker.
             counted: (self.options.searches && self.model.uses_registers()).then(HashSet::default),
@@ -134,6 +153,8 @@ pub struct Worker<'m> {
     solutions: Solutions,
     /// By action: its steps, and the states that it was the first to reach.
     pub taken: Vec<(u64, u64)>,
+    /// By constraint: whether it has kept the search from going on.
+    pub has_cut: Vec<bool>,
     /// How often the reference evaluator was called on.
     pub interpreted: u64,
     /// The fingerprints so far, if the counts are kept up to date here.
@@ -205,7 +226,8 @@ impl Worker<'_> {
             {
                 continue;
             }
-            if let Some((fingerprint, label)) = self.admit(parent, state, depth).map_err(there)? {
+            let admitted = self.admit(parent, state, depth).or_else(|failure| self.excuse(failure));
+            if let Some((fingerprint, label)) = admitted.map_err(there)? {
                 if self.counted.is_some() {
                     self.count(0, Some(fingerprint));
                 }
@@ -229,6 +251,39 @@ impl Worker<'_> {
         counts.generated = counts.generated.saturating_add(ways);
     }
 
+    #[cold]
+    fn excuse<T: Default>(&self, failure: Failure) -> Result<T, Failure> {
+        let excused = self.compiled.options.excuses;
+        if excused.is_some() && failure.breach() == excused {
+            Ok(T::default())
+        } else {
+            Err(failure)
+        }
+    }
+
+    /// The first constraint that is false of the state in the machine's second bank, or of the step to it.
+    #[inline]
+    fn cutting_constraint(
+        &mut self,
+        parent: Option<&[Word]>,
+        state: &[Word],
+    ) -> eval::Result<Option<usize>> {
+        let Compiled { model, constraints, .. } = self.compiled;
+        let count = if parent.is_some() { constraints.len() } else { model.constraints.len() };
+        for (index, &constraint) in constraints[..count].iter().enumerate() {
+            match self.machine.run(constraint).and_then(Word::as_bool) {
+                Some(true) => {}
+                Some(false) => return Ok(Some(index)),
+                None => {
+                    let (parent, state) =
+                        (parent.map(|parent| self.export(parent)), self.export(state));
+                    return self.judge.cutting_constraint(parent.as_deref(), &state);
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// Judges a solution. `None` if it is outside the constraints. The machine holds `parent`.
     #[inline]
     fn admit(
@@ -238,21 +293,15 @@ impl Worker<'_> {
         depth: usize,
     ) -> Result<Option<(u64, Word)>, Failure> {
         let Compiled { constraints, step_properties, view, labels, .. } = self.compiled;
-        let constraints = constraints[usize::from(parent.is_some())];
-        if (constraints, *step_properties) == (TRUE, TRUE) && view.is_none() && labels.is_none() {
+        if constraints.is_empty() && *step_properties == TRUE && view.is_none() && labels.is_none()
+        {
             return Ok(Some((self.fingerprint(state), Word::UNSET)));
         }
         self.machine.set_target(state);
         self.judge.evaluator.level = depth + 1;
-        let is_within = match self.machine.run(constraints).and_then(Word::as_bool) {
-            Some(is_within) => is_within,
-            None => {
-                let (parent, state) =
-                    (parent.map(|parent| self.export(parent)), self.export(state));
-                self.judge.is_within_constraints(parent.as_deref(), &state)?
-            }
-        };
-        if !is_within {
+        let cut = self.cutting_constraint(parent, state)?;
+        if let Some(index) = cut {
+            self.has_cut[index] = true;
             self.check_target(state, depth + 1)?;
         }
         if let Some(parent) = parent
@@ -261,7 +310,7 @@ impl Worker<'_> {
             let (parent, state) = (self.export(parent), self.export(state));
             self.judge.check_step(&parent, &state)?;
         }
-        if !is_within {
+        if cut.is_some() {
             return Ok(None);
         }
         let label = match parent {
@@ -274,13 +323,19 @@ impl Worker<'_> {
     /// The fingerprint of the state in the machine's second bank.
     fn viewed(&mut self, state: &[Word]) -> eval::Result<u64> {
         let Some((expr, code)) = self.compiled.view else { return Ok(self.fingerprint(state)) };
-        if let Some(view) = self.machine.run(code) {
-            return Ok(self.fingerprint(&[view]));
-        }
-        let state = self.export(state);
-        self.judge.evaluator.enter_state(&state);
-        let view = self.judge.evaluator.value(expr)?;
-        self.import(&view).map(|view| self.fingerprint(&[view]))
+        let view = match self.machine.run(code) {
+            Some(view) => view,
+            None => {
+                let state = self.export(state);
+                self.judge.evaluator.enter_state(&state);
+                let view = self.judge.evaluator.value(expr)?;
+                self.import(&view)?
+            }
+        };
+        // Other values of the constants make another model, whatever the view.
+        let variables = state.iter().zip(&self.compiled.model.program.variables);
+        let constants = variables.rev().take_while(|pair| pair.1.frozen).map(|pair| *pair.0);
+        Ok(self.fingerprint(&constants.chain([view]).collect::<SmallVec<[Word; 4]>>()))
     }
 
     /// What the search knows a state by.
@@ -334,7 +389,8 @@ impl Worker<'_> {
         let level = std::mem::replace(&mut evaluator.level, depth);
         let atoms =
             self.compiled.model.liveness.atoms.iter().filter(|atom| atom.is_action == of_step);
-        let truths: eval::Result<Vec<_>> = atoms.map(|atom| evaluator.holds(atom.expr)).collect();
+        let truths: eval::Result<Vec<_>> =
+            atoms.map(|atom| evaluator.can_hold(atom.expr)).collect();
         evaluator.level = level;
         Ok(self.import(&Compiler::packed(&truths.map_err(Failure::InTemporal)?))?)
     }
@@ -366,14 +422,16 @@ impl Explorer for Worker<'_> {
         self.machine.set_source(parent.unwrap_or_default());
         let plan = if parent.is_some() { next } else { init };
         if self.machine.solve(plan, &mut self.solutions).is_none() {
-            self.interpret(parent, depth).map_err(here)?;
+            if let Err(failure) = self.interpret(parent, depth) {
+                return self.excuse(failure).map_err(here);
+            }
         }
         if self.solutions.origins.is_empty()
             && parent.is_some()
             && model.check_deadlock
             && options.checks
         {
-            return Err(here(Failure::Deadlock));
+            return self.excuse(Failure::Deadlock).map_err(here);
         }
         let Some(out) = out else { return Ok(()) };
         self.admit_all(parent, depth, out)
@@ -392,7 +450,7 @@ impl Explorer for Worker<'_> {
         }
         self.machine.set_level(depth - 1);
         self.machine.set_target(state);
-        self.check_target(state, depth)?;
+        self.check_target(state, depth).or_else(|failure| self.excuse(failure))?;
         if self.compiled.labels.is_none() {
             return Ok(Labels::default());
         }

@@ -29,6 +29,25 @@ impl Graph {
         })
     }
 
+    /// The part of the graph that one random walk from the first initial state visits.
+    pub fn sample(&self) -> Graph {
+        const STEPS: usize = 1 << 12;
+        let mut random = fastrand::Rng::with_seed(0);
+        let onward = |&state: &u32| random.choice(self.edges_of(state)).map(|edge| edge.target);
+        let visited: indexmap::IndexSet<u32> =
+            std::iter::successors((self.initial > 0).then_some(0), onward).take(STEPS).collect();
+        let mut part = Graph { initial: self.initial.min(1), ..Graph::default() };
+        for &state in &visited {
+            let within = |edge: &Edge| {
+                Some(Edge { target: visited.get_index_of(&edge.target)? as u32, ..*edge })
+            };
+            part.labels.push(self.labels[state as usize]);
+            part.edges.extend(self.edges_of(state).iter().filter_map(within));
+            part.ends.push(part.edges.len());
+        }
+        part
+    }
+
     /// The stuttering step, and then those of the actions.
     #[inline]
     pub fn steps(&self, state: u32) -> impl Iterator<Item = Edge> {

@@ -1,6 +1,6 @@
 //! Turns a lasso of the state graph into a behaviour.
 //!
-//! Under a `SYMMETRY` or a `VIEW`, a node stands for many states, and the one that was kept need
+//! Under a `VIEW`, a node stands for many states, and the one that was kept need
 //! not follow from the one before. The steps are then taken again, to states with the same
 //! fingerprints, and the loop is gone round until a state comes back.
 
@@ -47,11 +47,6 @@ pub fn behaviour(
         }
         states.push(next);
     }
-    match worker.compiled.model.view {
-        Some(_) => {
-            let closing = Some(heap.export_state(&states[kept.len()]));
-            Ok(Lasso { states: exported(&states[..kept.len()]), back_to, closing })
-        }
-        None => Err("the loop does not close".into()),
-    }
+    let closing = Some(heap.export_state(&states[kept.len()]));
+    Ok(Lasso { states: exported(&states[..kept.len()]), back_to, closing })
 }

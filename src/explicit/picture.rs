@@ -4,7 +4,8 @@ use super::explorer::{self, Compiled};
 use super::system::{Batch, Explorer, row};
 use crate::eval::{self, Context, State};
 use crate::ir::Variable;
-use crate::model::{Action, Model, Trace};
+use crate::model::Model;
+use crate::verdict::{Action, Trace};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -41,8 +42,12 @@ pub fn draw<'t>(
     (length, most): (Option<usize>, usize),
     counterexample: impl FnOnce() -> Option<&'t Trace>,
 ) -> eval::Result<Option<Picture>> {
-    let options =
-        explorer::Options { compiles: true, reduces: true, checks: false, searches: false };
+    let options = explorer::Options {
+        applies_view: true,
+        applies_symmetry: true,
+        checks: false,
+        ..explorer::Options::PLAIN
+    };
     let compiled = Compiled::new(model, context, options)?;
     let (mut worker, heap) = (compiled.worker(), &compiled.heap);
     worker.judge.evaluator.quiet = true;

@@ -128,7 +128,7 @@ impl<'a, E: Explorer> Search<'a, E> {
                 return Err(Ending::Ended);
             }
         }
-        self.control.progress().cleared = Some(depth - 1);
+        self.control.clear(depth - 1);
         match deeper {
             Some(ending) => {
                 self.counts.depth = depth + 1;

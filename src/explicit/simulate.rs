@@ -1,17 +1,18 @@
 //! Random behaviours. Each is drawn from the seed and its own number, and the failure of the lowest
 //! number counts, so the answer is the same with any number of workers.
 
+use super::check::{coverage, cuts, replayed};
 use super::crew::Crew;
 use super::explorer::{self, Compiled, Worker};
 use super::graph::{Edge, Graph};
 use super::heap::Word;
 use super::liveness::Checker;
 use super::system::{Arrival, Batch, Explorer, Fault, Labels, row};
-use super::{Options, coverage, replayed};
 use crate::control::Counts;
 use crate::eval::{Context, Witnesses};
-use crate::model::{Failure, Lasso, Model, Outcome, Verdict};
+use crate::model::{Failure, Lasso, Model};
 use crate::value::mix;
+use crate::verdict::{Bound, Extent, Figures, Finding, Verdict};
 use foldhash::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -46,32 +47,28 @@ pub fn simulate(
     model: &Model,
     context: &Context,
     simulation: Simulation,
-    options: Options,
-) -> Verdict {
-    let settings = explorer::Options {
-        compiles: options.compiles,
-        reduces: false,
-        checks: true,
-        searches: false,
-    };
-    let compiled = match Compiled::new(model, context, settings) {
+    workers: usize,
+) -> Finding {
+    let compiled = match Compiled::new(model, context, explorer::Options::PLAIN) {
         Ok(compiled) => compiled,
-        Err(error) => return Verdict::of_evaluation(error),
+        Err(error) => return Verdict::from(error).into(),
     };
     context.control.progress().counts = Some(Counts::default());
     let hire = || compiled.worker();
-    let mut crew = Crew::new(options.workers, &hire);
+    let mut crew = Crew::new(workers, &hire);
     let mut simulator = Simulator { compiled: &compiled, simulation, initial: Batch::default() };
     crew.first().judge.evaluator.salt = Some(simulation.seed);
     if let Err(fault) = crew.first().expand(None, 0, Some(&mut simulator.initial)) {
-        return simulator.failed(crew.first(), &Walk::default(), fault);
+        return simulator.failed(crew.first(), &Walk::default(), fault).into();
     }
+    let holds = |runs, crew: &Crew<Worker>| {
+        let bounds = [Bound::Simulation { runs, length: simulation.length }]
+            .into_iter()
+            .chain(cuts(model, &crew.explorers));
+        Verdict::Holds(Extent::new(model.claim(runs > 0), bounds))
+    };
     if simulator.initial.arrivals.is_empty() {
-        let diagnostics = model.no_initial_state().into_iter().collect();
-        return Verdict {
-            diagnostics,
-            ..Verdict::new(Outcome::Ok, "there is no behaviour to draw")
-        };
+        return holds(0, &crew).into();
     }
 
     let (limit, finding) = (AtomicU64::new(simulation.runs), Mutex::new(None));
@@ -97,17 +94,14 @@ pub fn simulate(
         }
     });
     let coverage = coverage(model, &crew.explorers);
-    let verdict = finding.into_inner().expect("storing does not panic").map_or_else(
-        || {
-            let (runs, length) = (limit.load(Relaxed), simulation.length);
-            let summary =
-                format!("no violation in {runs} random behaviours of up to {length} steps");
-            let diagnostics = model.actions.never_taken(&coverage, " in these behaviours");
-            Verdict { diagnostics, ..Verdict::new(Outcome::Ok, summary) }
-        },
-        |verdict| *verdict,
-    );
-    Verdict { coverage, ..verdict }
+    let (verdict, warnings) = match finding.into_inner().expect("storing does not panic") {
+        Some(verdict) => (*verdict, Vec::new()),
+        None => (
+            holds(limit.load(Relaxed), &crew),
+            model.actions.never_taken(&coverage, " in these behaviours"),
+        ),
+    };
+    Finding { warnings, figures: Figures { coverage, ..Figures::default() }, ..verdict.into() }
 }
 
 impl Simulator<'_> {
@@ -169,8 +163,9 @@ impl Simulator<'_> {
             graph.edges.extend(edges);
             graph.ends.push(graph.edges.len());
         }
-        let checker = Checker { liveness: &model.liveness, heap, control: context.control };
-        let Some(found) = checker.check_alone(&graph).map_err(Verdict::of_evaluation)? else {
+        let checker =
+            Checker { liveness: &model.liveness, heap, control: context.control, length: None };
+        let Some(found) = checker.check_alone(&graph).map_err(Verdict::from)? else {
             return Ok(());
         };
         let state = |number: u32| row(&walk.words, worker.width(), firsts[number as usize]);

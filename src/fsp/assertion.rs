@@ -12,9 +12,10 @@ use super::{Model, Result, error, misfit, progress, twice};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::explicit::{Graph, Position, Search, Word, satisfying};
-use crate::model::{Formula, Outcome, Verdict, steps};
+use crate::model::Formula;
 use crate::source::Span;
 use crate::syntax::fsp::ast::{self, Call, Domain, Label, Name, Part, Set};
+use crate::verdict::{Breach, Verdict, steps};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use std::sync::Arc;
@@ -97,8 +98,7 @@ impl Assertions {
                 fairness.clone(),
                 !formula.clone(),
             ]);
-            let found =
-                satisfying(&graph, &violation, &decode, control).map_err(Verdict::of_evaluation)?;
+            let found = satisfying(&graph, &violation, &decode, control)?;
             let Some((lasso, back_to)) = found else { continue };
             let label =
                 |at: &Position| at.label.unwrap_or(graph.labels[at.state as usize].stuttering);
@@ -192,7 +192,7 @@ fn violated(
         None => format!("ends after {}", steps(lead)),
     };
     let summary = format!("the assertion {name} is violated by a behaviour that {ending}");
-    course.looping(lead).verdict(Outcome::LivenessViolated, summary, Some(name))
+    course.looping(lead).violation(Breach::Liveness, summary, Some(name)).into()
 }
 
 /// Expands the quantifiers and the names of formulas.

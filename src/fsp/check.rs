@@ -7,8 +7,8 @@ use super::system::{Component, System};
 use super::{Model, Result, minimise};
 use crate::control::{Counts, Engine};
 use crate::explicit::{Ending, Fault, Search};
-use crate::model::{Coverage, Outcome, Verdict, steps};
 use crate::syntax::fsp::ast::{Formula, Name};
+use crate::verdict::{self, Bound, Breach, Checklist, Claim, Coverage, Figures, Finding, Verdict};
 
 pub struct Goals {
     pub deadlock: bool,
@@ -22,7 +22,7 @@ pub struct Goals {
 }
 
 impl Model<'_> {
-    pub fn check(&mut self, system: &mut System, goals: &Goals) -> Result<Verdict> {
+    pub fn check(&mut self, system: &mut System, goals: &Goals) -> Result<Finding> {
         let assertions = self.compile(&goals.assertions, system)?;
         let demands = if goals.progress { self.demands(system)? } else { Vec::new() };
         let keeps_graph = goals.progress || !assertions.temporal.is_empty();
@@ -32,7 +32,7 @@ impl Model<'_> {
         let watch =
             Watch { deadlock: goals.deadlock, error: true, invariants: &assertions.invariants };
         let extent = Extent { length: goals.length, keeps_graph, most: None };
-        let mut verdict = self.explore(system, (watch, extent), |search, ending| {
+        let mut finding = self.explore(system, (watch, extent), |search, ending| {
             let verdict = match ending {
                 Ending::Failed(fault, parent) => {
                     failed(system, &assertions, search, (fault, parent))
@@ -45,29 +45,42 @@ impl Model<'_> {
                     found
                         .unwrap_or_else(|| safe(system, goals, matches!(ending, Ending::Exhausted)))
                 }
-                _ => Verdict::unfinished(
-                    "there are more states than can be numbered",
-                    *self.control.progress(),
-                ),
+                _ => Verdict::gave_up("there are more states than can be numbered", self.control),
             };
-            Ok(Verdict {
+            let figures = Figures {
+                engine: Some(Engine::Explicit),
+                length: goals.length,
                 counts: Some(search.counts),
+                simulated: None,
                 coverage: coverage(system, search),
-                ..verdict
-            })
+            };
+            Ok(Finding { figures, checklist: self.checklist(system, goals), ..verdict.into() })
         })?;
         // The whole is checked first, because minimising can turn a hidden loop into a deadlock.
-        if goals.minimises && verdict.outcome == Outcome::Ok {
+        if goals.minimises
+            && let Verdict::Holds(verdict::Extent {
+                claim: Claim::Process { minimal_size, .. },
+                ..
+            }) = &mut finding.verdict
+        {
             let fluents = std::mem::take(&mut system.fluents);
             let distinct = self.minimised(system)?.components[0].lts.size() as u64;
             system.fluents = fluents;
-            verdict.summary += &format!(
-                "; it minimises to {distinct} state{}",
-                if distinct == 1 { "" } else { "s" }
-            );
-            verdict.counts = verdict.counts.map(|counts| Counts { distinct, ..counts });
+            *minimal_size = Some(distinct);
+            finding.figures.counts =
+                finding.figures.counts.map(|counts| Counts { distinct, ..counts });
         }
-        Ok(Verdict { engine: Some(Engine::Explicit), length: goals.length, ..verdict })
+        Ok(finding)
+    }
+
+    fn checklist(&self, system: &System, goals: &Goals) -> Checklist {
+        let properties = system.components.iter().filter(|component| component.is_property);
+        let asked = goals.assertions.iter().map(|one| one.0.text.clone());
+        let checked: Vec<_> =
+            properties.map(|property| property.name.as_str().into()).chain(asked).collect();
+        let unchecked =
+            self.assertions.keys().filter(|name| !checked.contains(name)).cloned().collect();
+        Checklist { checked, unchecked }
     }
 
     /// The quotient by weak bisimulation, as one component.
@@ -88,11 +101,7 @@ impl Model<'_> {
         }
         add(goals.deadlock, "deadlock".into());
         add(goals.progress, "progress, under fair choice".into());
-        for name in self
-            .assertions
-            .keys()
-            .filter(|&name| goals.assertions.iter().all(|one| one.0.text != *name))
-        {
+        for name in self.checklist(system, goals).unchecked {
             add(false, format!("the assertion {name}"));
         }
         let fairness = if goals.is_fair { ", under fair choice" } else { "" };
@@ -105,20 +114,17 @@ impl Model<'_> {
 }
 
 fn safe(system: &System, goals: &Goals, is_whole: bool) -> Verdict {
-    let mut faults = vec!["no error"];
-    faults.extend(goals.deadlock.then_some("no deadlock"));
-    faults.extend(goals.progress.then_some("no lack of progress"));
-    faults.extend((!goals.assertions.is_empty()).then_some("no violated assertion"));
-    let mut summary = format!("{} has {}", system.name, faults.join(", "));
-    if goals.is_fair && !goals.assertions.is_empty() {
-        summary += " (under fair choice)";
-    }
-    match goals.length.filter(|_| !is_whole) {
-        Some(length) => {
-            Verdict::new(Outcome::Ok, format!("{summary} within {} of its start", steps(length)))
-        }
-        None => Verdict::safe(&summary),
-    }
+    let mut faults = vec!["error"];
+    faults.extend(goals.deadlock.then_some("deadlock"));
+    faults.extend(goals.progress.then_some("lack of progress"));
+    faults.extend((!goals.assertions.is_empty()).then_some("violated assertion"));
+    let is_fair = goals.is_fair && !goals.assertions.is_empty();
+    let claim =
+        Claim::Process { name: system.name.as_str().into(), faults, is_fair, minimal_size: None };
+    Verdict::Holds(verdict::Extent::new(
+        claim,
+        goals.length.filter(|_| !is_whole).map(Bound::Length),
+    ))
 }
 
 fn failed(
@@ -127,7 +133,7 @@ fn failed(
     search: &mut Search<Worker>,
     (fault, parent): (Fault<Failure>, Option<u32>),
 ) -> Verdict {
-    let Ok(states) = search.behaviour_to(parent) else { return *super::stopped() };
+    let Ok(states) = search.behaviour_to(parent) else { return Verdict::stopped() };
     let action = if let Failure::Violated(_, action) = fault.failure { Some(action) } else { None };
     let legs = states.iter().map(|state| Leg { state, action: None });
     let course = Course::along(
@@ -138,11 +144,11 @@ fn failed(
         Failure::Violated(index, _) => {
             let name = &assertions.invariants[index].name;
             let summary = format!("the assertion {name} is violated {}", course.when());
-            course.verdict(Outcome::SafetyViolated, summary, Some(name))
+            course.violation(Breach::Safety, summary, Some(name)).into()
         }
         Failure::Deadlock => course.deadlock(),
         Failure::Error => course.error(),
-        Failure::Stopped => *super::stopped(),
+        Failure::Stopped => Verdict::stopped(),
     }
 }
 

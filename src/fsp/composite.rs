@@ -10,6 +10,7 @@ use super::{Model, Result, error, minimise, refusal, stopped};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::fsp::ast::{Body, Call, Composition, Hiding, Name, Process, Relabel, Set};
+use crate::verdict::{Halt, Objection, Refusal};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -24,9 +25,12 @@ impl<'m> Model<'m> {
     pub(super) fn system_of(&mut self, text: &Name, composition: &Composition) -> Result<System> {
         let scope = &Scope::default();
         if let Composition::Call(call) = composition {
-            let (process, scope) = self
-                .instance(call, scope)
-                .map_err(|verdict| super::misfit(verdict.diagnostics[0].clone()))?;
+            let (process, scope) = self.instance(call, scope).map_err(|halt| match halt {
+                Halt::Refused(refusal) => {
+                    Refusal { objection: Objection::Config, ..refusal }.into()
+                }
+                halt => halt,
+            })?;
             return self.system(process, &scope);
         }
         Ok(System::new(

@@ -8,9 +8,9 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::State;
 use crate::explicit::{Ending, Picture, Word};
 use crate::ir::Variable;
-use crate::model::{self, Loop, Outcome, Trace, TraceState, Verdict, steps};
 use crate::source::Span;
 use crate::value::Value;
+use crate::verdict::{self, Breach, Loop, Trace, TraceState, Verdict, Violation, steps};
 use itertools::Itertools;
 
 /// A list of actions is cut short after this many.
@@ -25,7 +25,7 @@ pub struct Leg<'s> {
 /// A behaviour, each step of which has been taken again.
 pub struct Course<'s> {
     system: &'s System,
-    states: Vec<(model::Action, Vec<Word>)>,
+    states: Vec<(verdict::Action, Vec<Word>)>,
     lasso: Option<Loop>,
 }
 
@@ -63,7 +63,7 @@ impl<'s> Course<'s> {
         &self.states[self.states.len() - 1].1
     }
 
-    pub fn verdict(self, outcome: Outcome, summary: String, violated: Option<&str>) -> Verdict {
+    pub fn violation(self, breach: Breach, summary: String, violated: Option<&str>) -> Violation {
         let system = self.system;
         let state = |(action, state): (_, Vec<Word>)| TraceState {
             action,
@@ -73,10 +73,10 @@ impl<'s> Course<'s> {
         let states = self.states.into_iter().map(state).collect();
         let trace =
             Trace { variables: system.variables(), states, lasso: self.lasso, is_of_actions: true };
-        Verdict {
+        Violation {
             trace: Some(trace),
-            violated: violated.map(Into::into),
-            ..Verdict::new(outcome, summary)
+            name: violated.map(Into::into),
+            ..Violation::new(breach, summary)
         }
     }
 
@@ -86,7 +86,7 @@ impl<'s> Course<'s> {
             self.when(),
             self.system.stuck(self.last()).map(|line| format!("  {line}")).join("\n")
         );
-        self.verdict(Outcome::Deadlock, summary, None)
+        self.violation(Breach::Deadlock, summary, None).into()
     }
 
     pub fn error(self) -> Verdict {
@@ -103,10 +103,11 @@ impl<'s> Course<'s> {
                 Diagnostic::error(last.span, format!("`{last}` takes `{}` to `ERROR`", failed.name))
             }
         });
-        Verdict {
+        Violation {
             diagnostics: cause.into_iter().collect(),
-            ..self.verdict(Outcome::SafetyViolated, summary, Some(&failed.name))
+            ..self.violation(Breach::Safety, summary, Some(&failed.name))
         }
+        .into()
     }
 }
 
@@ -140,16 +141,16 @@ impl System {
         self.states(state).map(|(component, at)| self.value(component, at)).chain(fluents).collect()
     }
 
-    pub(super) fn start(&self) -> model::Action {
-        model::Action { name: self.name.as_str().into(), arguments: Vec::new(), span: self.span }
+    pub(super) fn start(&self) -> verdict::Action {
+        verdict::Action { name: self.name.as_str().into(), arguments: Vec::new(), span: self.span }
     }
 
     /// An action that this system hides is `tau`, with its own name as the argument.
-    pub(super) fn shown(&self, action: Action, span: Span) -> model::Action {
+    pub(super) fn shown(&self, action: Action, span: Span) -> verdict::Action {
         let visible = self.visible(action);
         let arguments =
             Vec::from_iter((visible != action).then(|| self.actions.name(action).into()));
-        model::Action { name: self.actions.name(visible).into(), arguments, span }
+        verdict::Action { name: self.actions.name(visible).into(), arguments, span }
     }
 
     pub(super) fn listed(&self, actions: impl IntoIterator<Item = Action>) -> String {
@@ -204,7 +205,7 @@ impl System {
             let numbered = || (0..).zip(&component.lts.states);
             let steps = numbered()
                 .flat_map(|(from, state)| state.steps.iter().map(move |step| (from, step)));
-            let shown = |step: &super::lts::Step| model::Action {
+            let shown = |step: &super::lts::Step| verdict::Action {
                 name: self.actions.name(step.action).into(),
                 arguments: Vec::new(),
                 span: step.span,

@@ -22,28 +22,27 @@ pub use system::System;
 
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
-use crate::model::{Outcome, Verdict};
 use crate::source::Span;
 use crate::syntax::fsp::ast::{self, Body, Definition, Name};
+use crate::verdict::{Halt, Objection, Verdict};
 use foldhash::HashMap;
 use indexmap::IndexMap;
 use lts::{Actions, Lts};
 use scope::{Constants, Scope};
 use std::sync::Arc;
 
-/// `Err` is the verdict on a model that cannot be checked to the end.
-type Result<T> = std::result::Result<T, Box<Verdict>>;
+type Result<T> = std::result::Result<T, Halt>;
 
-fn refusal(error: Diagnostic) -> Box<Verdict> {
-    Verdict::of_errors(Outcome::ParseError, vec![error]).into()
+fn refusal(error: Diagnostic) -> Halt {
+    Objection::Parse.because(error).into()
 }
 
-fn error(span: Span, message: impl Into<String>) -> Box<Verdict> {
+fn error(span: Span, message: impl Into<String>) -> Halt {
     refusal(Diagnostic::error(span, message))
 }
 
-fn stopped() -> Box<Verdict> {
-    Verdict::new(Outcome::Unknown, "the check was stopped").into()
+fn stopped() -> Halt {
+    Verdict::stopped().into()
 }
 
 /// The definitions of one file, with the processes that have been built from them.
@@ -188,11 +187,11 @@ impl<'m> Model<'m> {
     }
 }
 
-fn misfit(error: Diagnostic) -> Box<Verdict> {
-    Verdict::of_errors(Outcome::ConfigError, vec![error]).into()
+fn misfit(error: Diagnostic) -> Halt {
+    Objection::Config.because(error).into()
 }
 
-fn twice(kind: &str, name: &str, first: Span, second: Span) -> Box<Verdict> {
+fn twice(kind: &str, name: &str, first: Span, second: Span) -> Halt {
     let error = Diagnostic::error(second, format!("the {kind} `{name}` is defined twice"));
     refusal(error.with_related(first, "it is first defined here"))
 }

@@ -9,8 +9,8 @@ use super::search::Worker;
 use super::system::{System, number};
 use super::{Model, Result, minimise};
 use crate::explicit::{Graph, Search};
-use crate::model::{Outcome, Verdict};
 use crate::syntax::fsp::ast::Label;
+use crate::verdict::{Breach, Verdict, steps};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
@@ -104,12 +104,12 @@ pub fn check(system: &System, demands: &[Demand], search: &mut Search<Worker>) -
     let summary = format!(
         "no progress for {}{more}: after {} the system is in a terminal set of {} state{}, whose actions are {{{}}}",
         violated.iter().take(MAX_NAMED).join(", "),
-        crate::model::steps(way.len() - 1),
+        steps(way.len() - 1),
         set.len(),
         if set.len() == 1 { "" } else { "s" },
         system.listed(taken),
     );
-    Some(course.verdict(Outcome::LivenessViolated, summary, Some(violated[0])))
+    Some(course.violation(Breach::Liveness, summary, Some(violated[0])).into())
 }
 
 /// The states after `start` on a shortest way back to it. Empty if there is none.

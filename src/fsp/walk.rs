@@ -7,9 +7,10 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::State;
 use crate::explicit::Word;
 use crate::ir::Variable;
-use crate::model::{Action, Step, Steps, Walk};
+use crate::model::{Step, Steps, Walk};
 use crate::syntax::fsp::ast::Expr;
 use crate::value::Value;
+use crate::verdict::{Action, Halt};
 
 impl System {
     /// The state that has these values. `Err` is the index of one that names nothing.
@@ -75,9 +76,11 @@ impl Walk for &System {
 impl Model<'_> {
     /// The value of an expression over the file's constants.
     pub fn evaluate(&self, expr: &Expr) -> Result<String, Vec<Diagnostic>> {
-        self.constants
-            .value(expr, &Scope::default())
-            .map(|value| value.to_string())
-            .map_err(|verdict| verdict.diagnostics)
+        self.constants.value(expr, &Scope::default()).map(|value| value.to_string()).map_err(
+            |halt| match halt {
+                Halt::Refused(refusal) => refusal.errors,
+                Halt::Decided(_) => Vec::new(),
+            },
+        )
     }
 }

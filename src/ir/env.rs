@@ -261,6 +261,7 @@ impl<'a, V: Clone, C: Default> Env<'a, V, C> {
                 Bound::Thunk(thunk) => thunk.env.any_head(program, thunk.expr, fuel, test),
                 Bound::Value(_) => false,
             },
+            _ if program.drawn_once(expr).is_some() => false,
             Kind::If([_, arms @ ..]) => {
                 arms.iter().any(|&arm| self.any_head(program, arm, fuel, test))
             }

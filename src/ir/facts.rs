@@ -1,6 +1,6 @@
 //! What is known of each expression before it is evaluated: its level and its free locals.
 
-use super::{ExprId, Kind, LocalId, Op, Program};
+use super::{ExprId, Kind, LocalId, Op, Outside, Program};
 use foldhash::HashSet;
 use smallvec::SmallVec;
 
@@ -23,8 +23,8 @@ pub struct Facts {
     raising: SmallVec<[LocalId; 4]>,
     /// See [`Op::is_volatile`].
     pub volatile: bool,
-    /// It comes to a `Gen`, which chooses anew even behind a constant definition.
-    generates: bool,
+    /// It comes to a `Gen` or a `Guess`, which chooses anew even behind a constant definition.
+    pub chooses: bool,
     /// It has one value, whatever the state and the locals.
     pub constant: bool,
 }
@@ -65,13 +65,32 @@ impl Program {
         }
     }
 
+    /// The body, if `expr` calls a constant definition whose body may differ from one evaluation to
+    /// the next. Such a call must not be unfolded.
+    #[inline]
+    pub fn drawn_once(&self, expr: ExprId) -> Option<ExprId> {
+        let Kind::Call(def, args) = self.kind(expr) else { return None };
+        self.def(*def).body.filter(|&body| {
+            args.is_empty() && self.facts(body).volatile && self.facts(expr).constant
+        })
+    }
+
     /// Whether a node passes the test, in `expr` or in any definition that it comes to call.
     pub fn reaches(&self, expr: ExprId, test: impl Fn(&Kind) -> bool) -> bool {
-        let (mut pending, mut seen) = (vec![expr], HashSet::default());
+        self.find([expr], test).is_some()
+    }
+
+    /// Such a node, from any of the `formulas`.
+    pub fn find(
+        &self,
+        formulas: impl IntoIterator<Item = ExprId>,
+        test: impl Fn(&Kind) -> bool,
+    ) -> Option<ExprId> {
+        let (mut pending, mut seen) = (Vec::from_iter(formulas), HashSet::default());
         while let Some(expr) = pending.pop() {
             let kind = self.kind(expr);
             if test(kind) {
-                return true;
+                return Some(expr);
             }
             let mut visit = |next| pending.extend(seen.insert(next).then_some(next));
             kind.for_each_operand(&mut visit);
@@ -79,7 +98,7 @@ impl Program {
                 self.def(*def).body.into_iter().for_each(visit);
             }
         }
-        false
+        None
     }
 
     fn derive(&self, kind: &Kind, bound: &[Option<ExprId>]) -> Facts {
@@ -87,7 +106,7 @@ impl Program {
         kind.for_each_operand(|operand| {
             facts.free.extend_from_slice(&self.facts(operand).free);
             facts.volatile |= self.facts(operand).volatile;
-            facts.generates |= self.facts(operand).generates;
+            facts.chooses |= self.facts(operand).chooses;
         });
         match kind {
             Kind::Variable(_) => facts.level = Level::State,
@@ -106,8 +125,8 @@ impl Program {
                 if let Some(body) = body {
                     facts.level = body.level;
                     // As in TLC, a constant definition is evaluated once, even if it is random.
-                    facts.volatile |= body.volatile && (!args.is_empty() || body.generates);
-                    facts.generates |= body.generates;
+                    facts.volatile |= body.volatile && (!args.is_empty() || body.chooses);
+                    facts.chooses |= body.chooses;
                 }
                 for (param, &arg) in def.params.iter().zip(args) {
                     if body.is_none_or(|body| body.raising.contains(param)) {
@@ -123,20 +142,16 @@ impl Program {
                     }
                 }
             }
-            Kind::Op(Op::Enabled, _) => facts.level = Level::State,
+            Kind::Op(Op::Enabled, _) => {}
             _ => kind.for_each_operand(|operand| facts.inherit(self.facts(operand))),
         }
         if let Kind::Op(op, _) = kind {
             facts.volatile |= op.is_volatile();
-            facts.generates |= *op == Op::Generate;
+            facts.chooses |= op.traits().outside == Outside::Chooses;
             let varies = facts.level > Level::Constant || !facts.raising.is_empty();
             facts.level = facts.level.max(match op {
                 Op::Prime | Op::Unchanged if varies => Level::Action,
-                Op::Compose => Level::Action,
-                Op::TlcGet => Level::State,
-                Op::Always | Op::Eventually | Op::LeadsTo => Level::Temporal,
-                Op::WeakFairness | Op::StrongFairness => Level::Temporal,
-                _ => Level::Constant,
+                _ => op.traits().level,
             });
         }
         for locals in [&mut facts.free, &mut facts.raising] {
@@ -154,6 +169,7 @@ impl Facts {
         self.level = self.level.max(part.level);
         self.raising.extend_from_slice(&part.raising);
         self.volatile |= part.volatile;
+        self.chooses |= part.chooses;
     }
 
     pub fn raising(&self) -> &[LocalId] {

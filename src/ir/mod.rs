@@ -4,15 +4,20 @@
 //! Definitions are closed: one that stood in a parameterised instance takes the instance's
 //! parameters before its own.
 
+mod action;
 pub mod env;
 mod facts;
 mod op;
+mod traits;
 
-pub use crate::syntax::annotation::Type;
+pub use action::{ActionForm, Assignment, Composition};
 pub use facts::{Facts, Level};
 pub use op::{Native, Op};
+pub use traits::{Outside, Sight, Traits};
 
+use crate::files::Files;
 use crate::source::Span;
+use crate::types::Type;
 use crate::value::{Strings, Value};
 use std::sync::Arc;
 
@@ -123,6 +128,7 @@ pub struct Variable {
     pub name: Arc<str>,
     pub span: Span,
     /// A constant with several possible values: chosen with the initial state, and never changed.
+    /// These come after all other variables.
     pub frozen: bool,
 }
 
@@ -132,9 +138,11 @@ pub struct Program {
     pub defs: Vec<Def>,
     pub locals: Vec<Local>,
     pub variables: Vec<Variable>,
-    /// Variables that only the states built by `ENABLED` have. Their ids follow the others.
+    /// Variables that only the states built by `ENABLED` and `\cdot` have. Their ids follow the others.
     pub phantoms: Vec<Variable>,
     pub strings: Arc<Strings>,
+    /// Where the spec reads its data from.
+    pub files: Arc<Files>,
     /// The type of each `Gen` that has an annotation, or what is wrong with that.
     pub generated: foldhash::HashMap<ExprId, Result<Type, String>>,
     facts: Vec<Facts>,
@@ -172,6 +180,15 @@ impl Program {
 
     pub fn variables_and_phantoms(&self) -> impl Iterator<Item = &Variable> {
         self.variables.iter().chain(&self.phantoms)
+    }
+
+    /// The model values and strings that are written in it, ascending.
+    pub fn names(&self) -> impl Iterator<Item = Value> + use<> {
+        let literals = self.exprs.iter().flat_map(|expr| match &expr.kind {
+            Kind::Literal(value) => value.names(),
+            _ => Vec::new(),
+        });
+        literals.collect::<std::collections::BTreeSet<_>>().into_iter()
     }
 
     /// The operand that an [`Op::Mapped`] means, in a state with this many places.

@@ -73,6 +73,8 @@ pub enum Op {
     Force,
     /// Apalache's `Gen`: any value of its type, with collections up to the given size.
     Generate,
+    /// Apalache's `Guess`: any element of a set.
+    Guess,
     Native(Native),
 
     Prime,
@@ -82,6 +84,8 @@ pub enum Op {
     Mapped,
     /// `\cdot`
     Compose,
+    /// The same, where the middle state has a place for the phantom variables.
+    MappedCompose,
 
     Always,
     Eventually,
@@ -91,8 +95,8 @@ pub enum Op {
     StrongFairness,
 }
 
-/// The primitives of the library modules. Each is a function of its operands' values, which an
-/// engine computes on concrete values and never looks into.
+/// The primitives of the library modules. An engine computes each on concrete values, and never
+/// looks into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Native {
     /// Always undefined, with its operand as the reason.
@@ -110,7 +114,7 @@ pub enum Native {
     ReadJson,
     ReadJsonLines,
     RandomSubset,
-    /// A seed, the number of draws, their average size, and the set.
+    /// A number that tells draws apart, how many to make, their average size, and the set.
     DrawSubsets,
 }
 
@@ -173,39 +177,10 @@ impl Op {
             "TLCSet" => Op::TlcSet,
             "TLCEval" => Op::Force,
             "Gen" => Op::Generate,
+            "Guess" => Op::Guess,
             "ReduceSet" => Op::FoldSet,
             "ReduceSeq" => Op::FoldSeq,
             _ => Op::Native(Native::named(name)?),
         })
-    }
-
-    /// Whether two evaluations can differ or be told apart, so that a result may not be reused.
-    pub fn is_volatile(self) -> bool {
-        matches!(
-            self,
-            Op::Print | Op::JavaTime | Op::RandomElement | Op::TlcGet | Op::TlcSet | Op::Generate
-        )
-    }
-
-    pub fn has_effect(self) -> bool {
-        matches!(self, Op::Print | Op::TlcSet)
-    }
-
-    /// Whether the result depends on nothing but the values of all the operands.
-    pub fn is_strict(self) -> bool {
-        use Op::*;
-        !self.is_volatile()
-            && !matches!(self, FoldSet | FoldSeq | Assert | Prime | Unchanged | Enabled | Compose)
-            && !matches!(
-                self,
-                Mapped | Always | Eventually | LeadsTo | WeakFairness | StrongFairness
-            )
-    }
-
-    /// Whether membership in the result can be decided from the operands, without building it.
-    pub fn is_set_former(self) -> bool {
-        use Op::*;
-        matches!(self, Union | Intersection | Difference | BigUnion | Range)
-            || matches!(self, Subsets | Product | FunctionSet | RecordSet | Seq)
     }
 }

@@ -2,14 +2,15 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::eval::ActionIndex;
-use crate::ir::{Binder, Binding, Def, DefId, ExprId, Kind, Level, Program};
+use crate::ir::{ActionForm, Binder, Binding, Def, DefId, ExprId, Kind, Level, LocalId, Program};
 use crate::source::Span;
+use crate::verdict::Coverage;
 use std::sync::Arc;
 
 /// The most definitions that are looked into.
 const MAX_CALLS: u32 = 10_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Actions {
     pub all: Vec<Choice>,
     /// By the expression at which the choice is made.
@@ -17,6 +18,7 @@ pub struct Actions {
 }
 
 /// A definition that is no choice of other definitions, or a disjunct that stands beside some.
+#[derive(Clone)]
 pub struct Choice {
     pub name: Arc<str>,
     pub span: Span,
@@ -25,15 +27,13 @@ pub struct Choice {
     pub expr: ExprId,
 }
 
-/// How often an action was taken.
-#[derive(Clone, Debug)]
-pub struct Coverage {
-    pub name: Arc<str>,
-    pub span: Span,
-    /// `None` if the solver could not tell.
-    pub occurs: Option<bool>,
-    /// Its steps, and the states that it was the first to reach.
-    pub counts: Option<(u64, u64)>,
+/// How a formula leads on to the actions.
+enum Way {
+    Or(Box<[ExprId]>),
+    Exists(Binding),
+    Let(Box<[(LocalId, ExprId)]>, ExprId),
+    /// With the definition's body.
+    Call(DefId, Box<[ExprId]>, ExprId),
 }
 
 struct Finder<'p> {
@@ -88,16 +88,16 @@ impl Finder<'_> {
             }
             choices
         };
-        match self.program.kind(formula).clone() {
-            _ if self.program.facts(formula).level < Level::Action => self.leaf(formula, None),
-            Kind::Or(items) => items.iter().flat_map(|&item| self.choices(item)).collect(),
-            Kind::Bind(Binder::Exists, binding) => around(self, binding.body, &|_, body| {
+        match self.way(formula) {
+            None => self.leaf(formula, None),
+            Some(Way::Or(items)) => items.iter().flat_map(|&item| self.choices(item)).collect(),
+            Some(Way::Exists(binding)) => around(self, binding.body, &|_, body| {
                 Kind::Bind(Binder::Exists, Binding { body, ..binding })
             }),
-            Kind::Let(bindings, body) => {
+            Some(Way::Let(bindings, body)) => {
                 around(self, body, &|_, body| Kind::Let(bindings.clone(), body))
             }
-            Kind::Call(id, args) if let Some(body) = self.body_of(id) => {
+            Some(Way::Call(id, args, body)) => {
                 self.calls += 1;
                 if !self.open.is_empty() && !self.names_an_action(body) {
                     let index = self.leaf(body, Some(id))[0].0;
@@ -111,7 +111,26 @@ impl Finder<'_> {
                 self.open.pop();
                 choices
             }
-            _ => self.leaf(formula, None),
+        }
+    }
+
+    fn way(&self, formula: ExprId) -> Option<Way> {
+        match self.program.action_form(formula) {
+            _ if self.program.facts(formula).level < Level::Action => None,
+            ActionForm::Or(items) => Some(Way::Or(items.into())),
+            ActionForm::Exists(binding) => Some(Way::Exists(binding)),
+            ActionForm::Named => match self.program.kind(formula).clone() {
+                Kind::Let(bindings, body) => Some(Way::Let(bindings, body)),
+                Kind::Call(id, args) => Some(Way::Call(id, args, self.body_of(id)?)),
+                _ => None,
+            },
+            ActionForm::And(_)
+            | ActionForm::Forall(_)
+            | ActionForm::If(_)
+            | ActionForm::Unchanged(_)
+            | ActionForm::Compose(_)
+            | ActionForm::Assignment(_)
+            | ActionForm::Test => None,
         }
     }
 
@@ -121,15 +140,11 @@ impl Finder<'_> {
     }
 
     fn names_an_action(&self, formula: ExprId) -> bool {
-        self.program.facts(formula).level == Level::Action
-            && match self.program.kind(formula) {
-                Kind::Or(items) => items.iter().any(|&item| self.names_an_action(item)),
-                Kind::Bind(Binder::Exists, Binding { body, .. }) | Kind::Let(_, body) => {
-                    self.names_an_action(*body)
-                }
-                Kind::Call(id, _) => self.body_of(*id).is_some(),
-                _ => false,
-            }
+        self.way(formula).is_some_and(|way| match way {
+            Way::Or(items) => items.iter().any(|&item| self.names_an_action(item)),
+            Way::Exists(Binding { body, .. }) | Way::Let(_, body) => self.names_an_action(body),
+            Way::Call(..) => true,
+        })
     }
 
     fn leaf(&mut self, expr: ExprId, whole: Option<DefId>) -> Vec<(usize, ExprId)> {

@@ -7,6 +7,7 @@ use crate::ir::{ExprId, Kind, LocalId, Op, Program, VarId};
 use std::cell::RefCell;
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub struct Conjunct {
     /// Closed, and with the span of the conjunct itself.
     pub expr: ExprId,
@@ -16,6 +17,7 @@ pub struct Conjunct {
 }
 
 /// A reading of a conjunct as `x = e`, `x \in e` or `x \subseteq e`.
+#[derive(Clone)]
 pub struct Shape {
     pub variable: VarId,
     pub op: Op,
@@ -156,8 +158,12 @@ impl Splitter<'_> {
 
     fn closed(&mut self, formula: ExprId, scopes: &[Bindings]) -> ExprId {
         let span = self.program.span(formula);
-        let scopes = scopes.iter().filter(|bindings| !bindings.is_empty());
-        scopes.rfold(formula, |body, bindings| {
+        scopes.iter().rfold(formula, |body, bindings| {
+            self.program.analyse_new();
+            let free = &self.program.facts(body).free;
+            if !bindings.iter().any(|binding| free.contains(&binding.0)) {
+                return body;
+            }
             self.program.add(Kind::Let(bindings.clone(), body), span)
         })
     }

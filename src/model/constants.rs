@@ -1,6 +1,7 @@
 //! Gives constants their values, and replaces definitions, as a configuration says.
 
-use super::{Setup, definition, reference};
+use super::Setup;
+use super::names::{definition, reference};
 use crate::control::Control;
 use crate::diagnostic::{Diagnostic, misspelling};
 use crate::eval::{Context, Evaluator};
@@ -63,10 +64,10 @@ pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnosti
             replaced.push((target, name));
         }
     }
-    for (name, value) in &setup.constants {
+    for (name, value) in setup.constants.iter().zip(spec.expressions.clone()) {
         let target = definition(spec, name)?;
         check_arity(&spec.program, target, name, 0)?;
-        set_body(&mut spec.program, target, *value);
+        set_body(&mut spec.program, target, value);
         replaced.push((target, name));
     }
     for (target, name) in replaced {

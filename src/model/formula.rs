@@ -7,7 +7,7 @@ pub enum Part {
     Initial(ExprId),
     /// The `P` of `[]P`.
     Invariant(ExprId),
-    /// The `A` and the `[A]_v` of `[][A]_v`.
+    /// The `[A]_v` of `[][A]_v`; and an action for those of its steps that do not stutter.
     Steps {
         action: ExprId,
         or_stuttering: ExprId,
@@ -64,7 +64,8 @@ impl Splitter<'_> {
             }
             Kind::Op(Op::Always, operands) => self.conjunct(operands[0], true),
             Kind::Or(items) if always && level == Level::Action && self.is_square(&items) => {
-                let (action, or_stuttering) = (self.closed(items[0]), self.closed(formula));
+                let or_stuttering = self.closed(formula);
+                let action = self.moving(items[0], or_stuttering);
                 self.parts.push(Part::Steps { action, or_stuttering });
             }
             Kind::Bind(Binder::Forall, binding)
@@ -102,6 +103,16 @@ impl Splitter<'_> {
                 }
             }
         }
+    }
+
+    /// Under `\A i`, each `[A(i)]_v(i)` may stutter by itself. So one `A(i)` is taken, and all of the
+    /// boxes must allow that step.
+    fn moving(&mut self, action: ExprId, or_stuttering: ExprId) -> ExprId {
+        if !self.layers.iter().any(|layer| matches!(layer, Layer::Forall(_))) {
+            return self.closed(action);
+        }
+        let some = self.closed_by(Binder::Exists, action);
+        self.program.add(Kind::And([some, or_stuttering].into()), self.program.span(action))
     }
 
     fn is_square(&self, disjuncts: &[ExprId]) -> bool {
@@ -165,14 +176,19 @@ impl Splitter<'_> {
     }
 
     fn closed(&mut self, formula: ExprId) -> ExprId {
+        self.closed_by(Binder::Forall, formula)
+    }
+
+    fn closed_by(&mut self, binder: Binder, formula: ExprId) -> ExprId {
         let span = self.program.span(formula);
         self.layers.iter().rfold(formula, |body, layer| {
             let kind = match layer {
                 Layer::Let(bindings) if bindings.is_empty() => return body,
                 Layer::Let(bindings) => Kind::Let(bindings.clone(), body),
-                Layer::Forall(binding) => Kind::Bind(Binder::Forall, Binding { body, ..*binding }),
+                Layer::Forall(binding) => Kind::Bind(binder, Binding { body, ..*binding }),
                 Layer::Provided(test, value) => {
-                    let vacuous = self.program.add(Kind::Literal(true.into()), span);
+                    let vacuous =
+                        self.program.add(Kind::Literal((binder == Binder::Forall).into()), span);
                     Kind::If(if *value { [*test, body, vacuous] } else { [*test, vacuous, body] })
                 }
             };

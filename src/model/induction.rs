@@ -4,13 +4,14 @@
 //! is among those that [`Induction::shape`] generates.
 
 use super::conjunct::{self, Conjunct, Shape};
-use super::{Model, Property, Scope};
+use super::{Parts, Property, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, Kind, Op, Program, VarId};
 use crate::source::Span;
 use itertools::Itertools;
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub struct Induction {
     /// The state invariants, which are inductive together if at all.
     pub invariants: Vec<Property>,
@@ -32,7 +33,7 @@ impl Induction {
 
 /// Turns a model into the base case of an induction. `constants` hold of its frozen variables.
 pub fn prepare(
-    model: &mut Model,
+    model: &mut Parts,
     constants: Vec<ExprId>,
     mut implied: Vec<Property>,
 ) -> Result<Induction, Diagnostic> {
@@ -51,12 +52,6 @@ pub fn prepare(
         let message = "this speaks of variables, so it cannot be assumed of the constants";
         return Err(Diagnostic::error(program.span(formula), message));
     }
-    let constraints = model.constraints.drain(..).chain(model.action_constraints.drain(..));
-    model.warnings.extend(constraints.map(|constraint| {
-        let message = "this constraint is not applied: induction covers every behaviour";
-        Diagnostic::warning(program.span(constraint), message)
-    }));
-    (model.check_deadlock, model.symmetry, model.view) = (false, None, None);
 
     let mut conjuncts = Vec::new();
     for Property { name, expr, .. } in &invariants {

@@ -1,13 +1,13 @@
 //! Judges concrete states and steps with the reference evaluator, and turns failures into verdicts.
 
-use super::verdict::steps;
-use super::{Action, Behaviour, Model, Outcome, Property, Scope, Trace, TraceState, Verdict};
+use super::{Behaviour, Model, Property, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context, ErrorKind, Evaluator, Label, State, Witnesses};
 use crate::ir::{ExprId, Kind};
 use crate::resolve::Assumption;
 use crate::source::Span;
 use crate::value::Value;
+use crate::verdict::{Action, Breach, Trace, TraceState, Verdict, Violation, steps};
 
 /// What is wrong at the end of a behaviour.
 #[derive(Debug)]
@@ -22,10 +22,16 @@ pub enum Failure {
     InTemporal(eval::Error),
 }
 
-/// Where a summary says that a [`Failure::InTemporal`] is.
-pub const IN_TEMPORAL: &str = "in a temporal formula";
-
 impl Failure {
+    /// `None` if it says nothing about the model.
+    pub fn breach(&self) -> Option<Breach> {
+        match self {
+            Failure::Violated(_) => Some(Breach::Safety),
+            Failure::Deadlock => Some(Breach::Deadlock),
+            _ => Verdict::from(self.error()?.clone()).violation().map(|violation| violation.breach),
+        }
+    }
+
     pub fn error(&self) -> Option<&eval::Error> {
         match self {
             Failure::Violated(_) | Failure::Deadlock => None,
@@ -65,15 +71,20 @@ impl<'m> Judge<'m> {
         role: &str,
     ) -> Result<(), Box<Verdict>> {
         for assumption in all {
-            let span = self.model.program.span(assumption.expr);
-            let value = self.evaluator.constant(assumption.expr);
-            let holds = value.and_then(|value| {
-                value.as_bool().map_err(|fault| eval::Error::from(fault).at(span))
-            });
-            if !holds.map_err(Verdict::of_evaluation)? {
-                let error = Diagnostic::error(span, format!("this {role} is false"));
-                let verdict = Verdict::of_errors(Outcome::AssumptionViolated, vec![error]);
-                return Err(Box::new(Verdict { violated: assumption.name.clone(), ..verdict }));
+            if !self.evaluator.is_assumable(assumption.expr).map_err(Verdict::from)? {
+                let error = Diagnostic::error(
+                    self.model.program.span(assumption.expr),
+                    format!("this {role} is false"),
+                );
+                let violation = Violation::new(Breach::Assumption, "");
+                return Err(Box::new(
+                    Violation {
+                        name: assumption.name.clone(),
+                        diagnostics: vec![error],
+                        ..violation
+                    }
+                    .into(),
+                ));
             }
         }
         Ok(())
@@ -111,29 +122,40 @@ impl<'m> Judge<'m> {
         result
     }
 
-    fn all_hold(&mut self, formulas: &[ExprId]) -> eval::Result<bool> {
-        formulas
-            .iter()
-            .try_fold(true, |so_far, &formula| Ok(so_far && self.evaluator.holds(formula)?))
+    fn first_false(&mut self, formulas: &[ExprId]) -> eval::Result<Option<usize>> {
+        for (index, &formula) in formulas.iter().enumerate() {
+            if !self.evaluator.can_hold(formula)? {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
-    /// Whether the constraints let behaviours go on from `state`, when it is reached from `previous`.
+    /// The first constraint that keeps behaviours from going on from `state`, when it is reached from
+    /// `previous`; by its place in [`Model::constraint_bounds`].
+    pub fn cutting_constraint(
+        &mut self,
+        previous: Option<&[Value]>,
+        state: &[Value],
+    ) -> eval::Result<Option<usize>> {
+        let (on_states, on_steps) = (&self.model.constraints, &self.model.action_constraints);
+        if !on_states.is_empty() {
+            self.evaluator.enter_state(state);
+            if let Some(index) = self.first_false(on_states)? {
+                return Ok(Some(index));
+            }
+        }
+        let Some(previous) = previous.filter(|_| !on_steps.is_empty()) else { return Ok(None) };
+        let index = self.in_step(previous, state, |this| this.first_false(on_steps))?;
+        Ok(index.map(|index| on_states.len() + index))
+    }
+
     pub fn is_within_constraints(
         &mut self,
         previous: Option<&[Value]>,
         state: &[Value],
     ) -> eval::Result<bool> {
-        let Model { constraints, action_constraints, .. } = self.model;
-        if !constraints.is_empty() {
-            self.evaluator.enter_state(state);
-            if !self.all_hold(constraints)? {
-                return Ok(false);
-            }
-        }
-        let Some(previous) = previous.filter(|_| !action_constraints.is_empty()) else {
-            return Ok(true);
-        };
-        self.in_step(previous, state, |this| this.all_hold(action_constraints))
+        Ok(self.cutting_constraint(previous, state)?.is_none())
     }
 
     /// Checks that states are a behaviour of the model, and finds what is wrong at its end. With
@@ -204,9 +226,11 @@ impl<'m> Judge<'m> {
     }
 
     pub fn verdict(&mut self, failure: Failure, states: Vec<State>) -> Verdict {
-        let verdict = self.describe(failure, states.len(), states.last());
-        let has_trace = !states.is_empty() && is_finding(&verdict);
-        Verdict { trace: has_trace.then(|| self.trace(states)), ..verdict }
+        let mut verdict = self.describe(failure, states.len(), states.last());
+        if let (Verdict::Violated(violation), false) = (&mut verdict, states.is_empty()) {
+            violation.trace = Some(self.trace(states));
+        }
+        verdict
     }
 
     /// For a failure at the end of a behaviour of `count` states, which are no longer known.
@@ -214,7 +238,9 @@ impl<'m> Judge<'m> {
         let mut verdict = self.describe(failure, count, None);
         let why =
             "the trace could not be found again: the check was stopped, or the spec reads the time";
-        verdict.diagnostics.extend(is_finding(&verdict).then(|| Diagnostic::warning(None, why)));
+        if let Verdict::Violated(violation) = &mut verdict {
+            violation.diagnostics.push(Diagnostic::warning(None, why));
+        }
         verdict
     }
 
@@ -232,29 +258,32 @@ impl<'m> Judge<'m> {
         match failure {
             Failure::Violated(property) => {
                 let summary = format!("the {property} is violated {when}");
-                Verdict {
-                    violated: Some(property.name),
-                    ..Verdict::new(Outcome::SafetyViolated, summary)
-                }
+                Violation { name: Some(property.name), ..Violation::new(Breach::Safety, summary) }
+                    .into()
             }
             Failure::Deadlock => {
-                Verdict::new(Outcome::Deadlock, format!("no action is enabled {when}"))
+                Violation::new(Breach::Deadlock, format!("no action is enabled {when}")).into()
             }
-            Failure::Error(error) => failed_evaluation(error, when),
-            Failure::InTemporal(error) => failed_evaluation(error, format!("{IN_TEMPORAL} {when}")),
+            Failure::Error(error) => failed_evaluation(error, when, |_| ()),
+            Failure::InTemporal(error) => {
+                failed_evaluation(error, format!("in a temporal formula {when}"), |violation| {
+                    violation.is_in_temporal_formula = true
+                })
+            }
             Failure::InNext(error) => {
                 let next = self.behaviour().next;
                 self.evaluator.level = count;
                 let label = last.and_then(|last| self.evaluator.blame(next, last));
                 let action = self.action(label, next);
-                let mut verdict =
-                    failed_evaluation(error, format!("in the action {action} {when}"));
                 // A variable without a value is noticed only once the whole of `next` is through.
                 let whole = Some(self.model.program.span(next));
-                for error in verdict.diagnostics.iter_mut().filter(|error| error.span == whole) {
-                    error.span = Some(action.span);
-                }
-                verdict
+                failed_evaluation(error, format!("in the action {action} {when}"), |violation| {
+                    for error in
+                        violation.diagnostics.iter_mut().filter(|error| error.span == whole)
+                    {
+                        error.span = Some(action.span);
+                    }
+                })
             }
         }
     }
@@ -317,20 +346,19 @@ impl<'m> Judge<'m> {
     }
 }
 
-fn is_finding(verdict: &Verdict) -> bool {
-    !matches!(verdict.outcome, Outcome::Unknown | Outcome::Unsupported)
-}
-
-fn failed_evaluation(error: eval::Error, when: String) -> Verdict {
-    let kind = error.kind();
-    let verdict = Verdict::of_evaluation(error);
-    let summary = match kind {
-        ErrorKind::Assertion => format!("an assertion fails {when}"),
-        ErrorKind::Undefined => format!("an expression has no value {when}"),
-        ErrorKind::NotEnumerable | ErrorKind::TooDeep => {
-            format!("an expression cannot be evaluated {when}")
-        }
-        ErrorKind::Unsupported | ErrorKind::Stopped => return verdict,
-    };
-    Verdict { summary, ..verdict }
+fn failed_evaluation(
+    error: eval::Error,
+    when: String,
+    amend: impl FnOnce(&mut Violation),
+) -> Verdict {
+    let mut verdict = Verdict::from(error);
+    if let Verdict::Violated(violation) = &mut verdict {
+        violation.summary = match violation.breach {
+            Breach::Assertion => format!("an assertion fails {when}"),
+            Breach::Undefined => format!("an expression has no value {when}"),
+            _ => format!("an expression cannot be evaluated {when}"),
+        };
+        amend(violation);
+    }
+    verdict
 }

@@ -1,10 +1,10 @@
 //! Judges a behaviour that ends in a loop, by evaluating the formulas on it directly. No engine's
 //! reasoning enters, so this is a second route to every violation of liveness.
 
-use super::verdict::steps;
-use super::{Goal, Judge, Loop, Outcome, Verdict};
+use super::{Goal, Judge};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, State, Witnesses};
+use crate::verdict::{Breach, Loop, Verdict, Violation, steps};
 
 /// After its last state, the behaviour goes back to the one at `back_to`.
 pub struct Lasso {
@@ -40,7 +40,7 @@ impl Judge<'_> {
     /// The truth of each atom at a position.
     pub fn atoms_at(&mut self, state: &State, next: &State) -> eval::Result<Vec<bool>> {
         self.evaluator.enter_step(state, next);
-        self.model.liveness.atoms.iter().map(|atom| self.evaluator.holds(atom.expr)).collect()
+        self.model.liveness.atoms.iter().map(|atom| self.evaluator.can_hold(atom.expr)).collect()
     }
 
     /// `Err` says why the lasso is no fair behaviour of the model that violates the goal.
@@ -81,17 +81,17 @@ impl Judge<'_> {
         };
         let summary =
             format!("the property {} is violated by a behaviour that {ending}", goal.name);
-        let mut verdict = Verdict::new(Outcome::LivenessViolated, summary);
+        let mut violation = Violation::new(Breach::Liveness, summary);
         if let Some(view) = view {
             let message =
                 "the loop comes back to a state with the same view, but not to the same state";
-            verdict.diagnostics.push(Diagnostic::warning(self.model.program.span(view), message));
+            violation.diagnostics.push(Diagnostic::warning(self.model.program.span(view), message));
         }
         if stutters && liveness.fairness.is_empty() {
             let message = "fairness is missing: without it, a behaviour may stop in any state";
             let help = "name a `SPECIFICATION` such as `Init /\\ [][Next]_vars /\\ WF_vars(Next)`";
-            verdict.diagnostics.push(Diagnostic::warning(goal.span, message).with_help(help));
+            violation.diagnostics.push(Diagnostic::warning(goal.span, message).with_help(help));
         }
-        Ok(Verdict { violated: Some(goal.name.clone()), trace: Some(trace), ..verdict })
+        Ok(Violation { name: Some(goal.name.clone()), trace: Some(trace), ..violation }.into())
     }
 }

@@ -1,6 +1,7 @@
 //! A spec with its configuration: what the behaviours are, and what must hold of them.
 
 mod actions;
+mod build;
 mod conjunct;
 mod constants;
 mod formula;
@@ -10,44 +11,57 @@ mod induction;
 mod invariant;
 mod judge;
 mod lasso;
+mod names;
 mod sorts;
 mod temporal;
-mod verdict;
 mod walk;
 
-pub use actions::{Actions, Coverage};
+pub use actions::Actions;
 pub use conjunct::Conjunct;
-pub use generated::annotate;
 pub use induction::Induction;
 pub use invariant::{
     Atom, Candidate, Count, Cube, Hints, Interval, Invariant, Lemma, Literal, Place, Shape,
 };
-pub use judge::{Failure, IN_TEMPORAL, Judge};
+pub use judge::{Failure, Judge};
 pub use lasso::Lasso;
-pub use sorts::{Renaming, Sorts, names_in, renamed};
-pub use temporal::{Formula, Goal, Liveness};
-pub use verdict::{Action, Loop, Outcome, Proof, Simulated, Trace, TraceState, Verdict, steps};
+pub use sorts::{Renaming, Sorts, asymmetry, renamed};
+pub use temporal::{Atom as TemporalAtom, Formula, Goal, Liveness};
 pub use walk::{Step, Steps, Walk};
 
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
-use crate::ir::{DefId, ExprId, Kind, Level, Op, Program};
-use crate::resolve::{Assumption, Spec, add_phantoms};
-use crate::syntax::config::{self, ast::Config};
+use crate::ir::{Expr, ExprId, Kind, Op, Outside, Program};
+use crate::resolve::Assumption;
+use crate::syntax::config::ast::Config;
 use crate::syntax::tla::ast::Name;
 use crate::value::Value;
-use formula::Part;
+use crate::verdict::{Behaviours, Bound, Breach, Checklist, Claim, Violation};
+use foldhash::HashSet;
+use itertools::Itertools;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-const NAME_A_BEHAVIOUR: &str =
-    "name a `SPECIFICATION`, or `INIT` and `NEXT` (--spec, or --init and --next)";
+/// Its parts can be read, and never changed. Another question takes another model.
+pub struct Model(Parts);
 
-pub struct Model {
+impl std::ops::Deref for Model {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+#[derive(Clone)]
+pub struct Parts {
     pub program: Program,
     pub assumptions: Vec<Assumption>,
     /// `None` where there are only assumptions to check.
     pub behaviour: Option<Behaviour>,
+    /// The assumptions about constants that are still open, which narrow their choice. Each comes
+    /// with the initial predicate that has only those before it.
+    pub narrowing: Vec<(Assumption, ExprId)>,
     pub actions: Actions,
     pub properties: Vec<Property>,
     pub liveness: Liveness,
@@ -61,8 +75,14 @@ pub struct Model {
     pub symmetry: Option<ExprId>,
     pub view: Option<ExprId>,
     pub induction: Option<Induction>,
+    /// For [`Purpose::Proof`].
+    pub hints: Option<Hints>,
+    /// The last of those that were resolved beside the modules.
+    pub expression: Option<ExprId>,
+    /// The invariants and properties of the configuration that this model lacks, whole or in part.
+    pub left_out: Vec<Arc<str>>,
     /// What the configuration asks for and no engine checks. With any, the verdict is never `ok`.
-    pub unchecked: Vec<Diagnostic>,
+    pub unsupported: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -96,113 +116,100 @@ pub enum Scope {
 }
 
 /// A configuration, with the parts that only the command line can give.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Setup {
     pub config: Config,
-    pub constants: Vec<(Name, ExprId)>,
+    /// Their values are the first of the expressions that were resolved beside the modules.
+    pub constants: Vec<Name>,
     pub constant_initialiser: Option<Name>,
-    /// For a proof by induction, what the invariants are to imply.
-    pub implied: Option<Vec<Name>>,
+    /// The configuration's invariants and properties in whose place others were named.
+    pub replaced: Vec<Name>,
+    /// Whether the properties were named for this very command, which may then not leave any out.
+    pub insists_on_properties: bool,
+}
+
+/// What a model is made for. All but a search cover every behaviour, and safety only.
+pub enum Purpose {
+    Search,
+    /// The state invariants are to be inductive, and to imply these and the other properties.
+    Induction {
+        implied: Vec<Name>,
+    },
+    /// An inductive invariant is to be found, perhaps with the conjuncts of these.
+    Proof {
+        candidates: Vec<Name>,
+    },
+    /// The last expression, by this name, is to be inductive and to imply all that a proof claims.
+    Confirmation {
+        name: Arc<str>,
+    },
 }
 
 impl Model {
-    pub fn new(mut spec: Spec, setup: &Setup, control: &Control) -> Result<Model, Diagnostic> {
-        let mut warnings = constants::bind(&mut spec, setup)?;
-        let initialiser = constants::initialise(&mut spec, setup, control)?;
-        add_phantoms(&mut spec.program, &spec.enablings);
-        spec.program.inline_primitives();
-        spec.program.analyse();
-
-        let config = &setup.config;
-        let mut builder =
-            Builder { spec, control, fairness: Vec::new(), liveness: Liveness::default() };
-        let mut behaviour = builder.behaviour(config)?;
-        if let (None, Some(variable)) = (behaviour, builder.spec.program.variables.first()) {
-            let message = "the spec has variables, but the model names no behaviour to check";
-            warnings.push(Diagnostic::warning(variable.span, message).with_help(NAME_A_BEHAVIOUR));
+    /// The model without the goal that was violated. `None` if no search can go on past that.
+    pub fn without(&self, violation: &Violation) -> Option<Model> {
+        let mut parts = Parts { warnings: Vec::new(), ..self.0.clone() };
+        match (violation.breach, &violation.name) {
+            (Breach::Safety | Breach::Liveness, Some(name)) => {
+                parts.properties.retain(|property| property.name != *name);
+                parts.liveness.goals.retain(|goal| goal.name != *name);
+                parts.liveness.premises.clear();
+            }
+            (Breach::Deadlock, _) => parts.check_deadlock = false,
+            _ => return None,
         }
-        let mut properties = Vec::new();
-        for name in &config.invariants {
-            properties.push(builder.invariant(name)?);
-        }
-        for name in &config.properties {
-            properties.extend(builder.property(name)?);
-        }
-        let implied = setup.implied.iter().flatten().map(|name| builder.invariant(name));
-        let implied = implied.collect::<Result<Vec<_>, _>>()?;
-        let constraints = builder.all(&config.constraints, Level::State, "a state constraint")?;
-        let action_constraints =
-            builder.all(&config.action_constraints, Level::Action, "an action constraint")?;
-        let symmetry =
-            builder.all(config.symmetry.as_slice(), Level::Constant, "a symmetry set")?.pop();
-        let view = builder.all(config.view.as_slice(), Level::State, "a view")?.pop();
-        let mut postconditions = Vec::new();
-        for name in &config.postconditions {
-            let expr = builder.formula(name, Level::State, "a postcondition")?;
-            postconditions.push(Assumption { name: Some(name.text.clone()), expr });
-        }
-        let unchecked = config.experimental.iter().map(|(keyword, _)| {
-            let message =
-                format!("the section `{}` is not checked: this is not supported", keyword.text);
-            Diagnostic::error(keyword.span, message)
-        });
-        let alias = builder.all(config.alias.as_slice(), Level::Action, "an alias")?.pop();
-
-        let Builder {
-            spec: Spec { mut program, mut assumptions, .. }, fairness, mut liveness, ..
-        } = builder;
-        if liveness.is_checked() {
-            let ground =
-                |formula| ground::ground(&mut program, control, &mut liveness, (formula, false));
-            liveness.fairness = fairness.into_iter().map(ground).collect();
-            let message =
-                "the constraint cuts behaviours short, which may hide a violation of liveness";
-            let cut = constraints.iter().chain(&action_constraints).next();
-            warnings.extend(cut.map(|&cut| Diagnostic::warning(program.span(cut), message)));
-        }
-        let actions = behaviour.map(|behaviour| Actions::of(&mut program, behaviour.next));
-        let mut of_constants = Vec::new();
-        if let (Some(initialiser), Some(behaviour)) = (initialiser, &mut behaviour) {
-            // An assumption about constants that are still open narrows their choice.
-            let open =
-                assumptions.extract_if(.., |one| program.facts(one.expr).level > Level::Constant);
-            of_constants.extend([initialiser].into_iter().chain(open.map(|one| one.expr)));
-            let parts = of_constants.iter().copied().chain([behaviour.init]);
-            behaviour.init = program.add(Kind::And(parts.collect()), program.span(behaviour.init));
-        }
-        program.analyse();
-        let check_deadlock = config.check_deadlock.unwrap_or(true);
-        let mut model = Model {
-            program,
-            assumptions,
-            behaviour,
-            actions: actions.unwrap_or_default(),
-            properties,
-            liveness,
-            postconditions,
-            alias,
-            constraints,
-            action_constraints,
-            check_deadlock,
-            symmetry,
-            view,
-            induction: None,
-            unchecked: unchecked.collect(),
-            warnings,
-        };
-        if setup.implied.is_some() {
-            model.induction = Some(induction::prepare(&mut model, of_constants, implied)?);
-        }
-        Ok(model)
+        Some(Model(parts))
     }
 
-    /// A spec for evaluating constant expressions: a constant may be left without a value.
-    pub fn constants_only(mut spec: Spec, setup: &Setup) -> Result<Program, Diagnostic> {
-        constants::bind(&mut spec, setup)?;
-        add_phantoms(&mut spec.program, &spec.enablings);
-        spec.program.inline_primitives();
-        spec.program.analyse();
-        Ok(spec.program)
+    pub fn without_liveness(&self) -> Model {
+        Model(Parts { liveness: Liveness::default(), ..self.0.clone() })
+    }
+
+    /// A model that asks nothing of the states that satisfy `init`.
+    pub fn starting_with(&self, init: ExprId) -> Model {
+        let behaviour = self.behaviour.map(|behaviour| Behaviour { init, ..behaviour });
+        let (properties, constraints) = Default::default();
+        Model(Parts {
+            behaviour,
+            properties,
+            constraints,
+            check_deadlock: false,
+            ..self.without_liveness().0
+        })
+    }
+
+    pub fn checklist(&self) -> Checklist {
+        let implied = self.induction.iter().flat_map(|induction| &induction.implied);
+        let names = self.properties.iter().chain(implied).map(|property| &property.name);
+        let names = names.chain(self.liveness.goals.iter().map(|goal| &goal.name));
+        let checked =
+            names.filter(|name| !self.left_out.contains(name)).unique().cloned().collect();
+        Checklist { checked, unchecked: self.left_out.clone() }
+    }
+
+    /// What a search that finds nothing has shown.
+    pub fn claim(&self, has_initial_state: bool) -> Claim {
+        Claim::Behaviours(Behaviours {
+            exist: has_initial_state,
+            has_safety: !self.properties.is_empty(),
+            has_liveness: self.liveness.is_checked(),
+        })
+    }
+
+    /// That of a formula which the configuration names.
+    pub fn name_of(&self, formula: ExprId) -> Arc<str> {
+        match self.program.kind(formula) {
+            Kind::Call(def, _) => self.program.def(*def).name.clone(),
+            _ => unreachable!("a name stands for a call"),
+        }
+    }
+
+    /// One for each constraint on states, and then for each on steps.
+    pub fn constraint_bounds(&self) -> impl Iterator<Item = Bound> {
+        let on_states = self.constraints.iter().map(|&one| Bound::Constraint(self.name_of(one)));
+        on_states.chain(
+            self.action_constraints.iter().map(|&one| Bound::ActionConstraint(self.name_of(one))),
+        )
     }
 
     /// The warning for a model whose `ok` is vacuous.
@@ -225,29 +232,90 @@ impl Model {
             .chain(behaviour)
     }
 
-    fn reaches(&self, test: impl Fn(Op, &[ExprId]) -> bool) -> bool {
-        let test = |kind: &Kind| matches!(kind, Kind::Op(op, operands) if test(*op, operands));
-        self.formulas().any(|formula| self.program.reaches(formula, test))
+    /// A place where a search, or a check of what it assumes, does this.
+    pub fn place_of(&self, outside: Outside) -> Option<ExprId> {
+        let implied = self.induction.iter().flat_map(|induction| &induction.implied);
+        let once = self.assumptions.iter().chain(&self.postconditions).map(|one| one.expr);
+        let formulas = self.formulas().chain(implied.map(|property| property.expr)).chain(once);
+        self.program.find(formulas, |kind| kind.outside() == outside)
+    }
+
+    /// For each place in the spec that reads a file, its path, if that is a constant.
+    pub fn data_files(&self, control: &Control) -> Vec<Option<PathBuf>> {
+        /// The calls and loop turns that working out a name may take.
+        const FUEL: u64 = 10_000;
+        let (program, context) = (
+            &self.program,
+            std::cell::LazyCell::new(|| Context::new(&self.program, control, &|_| ())),
+        );
+        // The bodies of the built-in operators are no places of the spec's.
+        let inside: HashSet<_> =
+            program.defs.iter().filter(|def| def.built_in).filter_map(|def| def.body).collect();
+        let path = |(id, expr): (ExprId, &Expr)| match &expr.kind {
+            kind @ Kind::Op(_, operands)
+                if kind.outside() == Outside::File && !inside.contains(&id) =>
+            {
+                let name = Some(operands[0]).filter(|&name| program.facts(name).constant);
+                let name =
+                    name.and_then(|name| Evaluator::new(&context).constant_within(name, FUEL).ok());
+                Some(name.and_then(|name| Some(name.as_str().ok()?.text().into())))
+            }
+            _ => None,
+        };
+        (0..).map(ExprId).zip(&program.exprs).filter_map(path).collect()
+    }
+
+    fn reaches(&self, test: impl Fn(&Kind) -> bool) -> bool {
+        self.program.find(self.formulas(), test).is_some()
     }
 
     /// See [`Op::is_volatile`].
     pub fn is_volatile(&self) -> bool {
-        self.reaches(|op, _| op.is_volatile())
+        self.reaches(|kind| matches!(kind, Kind::Op(op, _) if op.is_volatile()))
+    }
+
+    /// Whether a node may read a register whose name passes the test; `None` is a computed name.
+    fn reads(&self, kind: &Kind, test: impl Fn(Option<&Value>) -> bool) -> bool {
+        let Kind::Op(Op::TlcGet, operands) = kind else { return false };
+        test(match self.program.kind(operands[0]) {
+            Kind::Literal(name) => Some(name),
+            _ => None,
+        })
     }
 
     /// Whether it sets a register, or reads one that tells how far the search has got.
     pub fn uses_registers(&self) -> bool {
-        let is_counter = |name: ExprId| match self.program.kind(name) {
-            Kind::Literal(Value::Str(name)) => !matches!(name.text(), "level" | "config"),
-            kind => !matches!(kind, Kind::Literal(_)),
+        let is_counter = |name: Option<&Value>| match name {
+            Some(Value::Str(name)) => !matches!(name.text(), "level" | "config"),
+            name => name.is_none(),
         };
-        self.reaches(|op, operands| op == Op::TlcSet || op == Op::TlcGet && is_counter(operands[0]))
+        self.reaches(|kind| {
+            kind.outside() == Outside::WritesRegister || self.reads(kind, is_counter)
+        })
+    }
+
+    /// The explicit engine meets a state at its least level only, and the symbolic one at each.
+    pub fn reads_level(&self) -> bool {
+        let is_level = |name: Option<&Value>| {
+            name.is_none_or(|name| name.as_str().is_ok_and(|name| name.text() == "level"))
+        };
+        self.reaches(|kind| self.reads(kind, is_level))
+    }
+
+    /// Whether what holds depends on the course of an explicit search, which no other engine has.
+    pub fn observes_search(&self) -> bool {
+        let postconditions = self.postconditions.iter().map(|one| one.expr);
+        self.uses_registers()
+            || self
+                .program
+                .find(postconditions, |kind| kind.outside() == Outside::ReadsRegister)
+                .is_some()
     }
 
     /// Whether a formula has the same value whenever it is evaluated in the same step.
     pub fn is_repeatable(&self) -> bool {
         !self.uses_registers()
-            && !self.reaches(|op, _| matches!(op, Op::RandomElement | Op::JavaTime))
+            && !self.reaches(|kind| matches!(kind.outside(), Outside::Draws | Outside::Clock))
     }
 
     pub fn properties_of(&self, scope: Scope) -> impl Iterator<Item = &Property> {
@@ -257,221 +325,5 @@ impl Model {
     /// Whether a property or a constraint reads a step, and not only the state that it leads to.
     pub fn judges_steps(&self) -> bool {
         self.properties_of(Scope::Steps).next().is_some() || !self.action_constraints.is_empty()
-    }
-}
-
-/// The definition that a configuration means by a name.
-fn definition(spec: &Spec, name: &Name) -> Result<DefId, Diagnostic> {
-    spec.definitions.get(&name.text).copied().ok_or_else(|| {
-        let message = match spec.program.variables.iter().any(|variable| variable.name == name.text)
-        {
-            true => format!("`{}` is a variable, not a definition", name.text),
-            false => format!("module `{}` does not define `{}`", spec.name.text, name.text),
-        };
-        let mut names: Vec<&str> = spec.definitions.keys().map(|name| &**name).collect();
-        for keyword in config::keywords() {
-            names.push(keyword);
-        }
-        Diagnostic::error(name.span, message).suggesting(&name.text, names)
-    })
-}
-
-/// A call of a definition that takes no arguments.
-fn reference(spec: &mut Spec, name: &Name, role: &str) -> Result<ExprId, Diagnostic> {
-    let id = definition(spec, name)?;
-    let def = spec.program.def(id);
-    if !def.params.is_empty() {
-        let message = format!("`{}` takes arguments, so it cannot be {role}", name.text);
-        return Err(
-            Diagnostic::error(name.span, message).with_related(def.span, "it is defined here")
-        );
-    }
-    Ok(spec.program.add(Kind::Call(id, [].into()), def.span))
-}
-
-struct Builder<'a> {
-    spec: Spec,
-    control: &'a Control,
-    /// The temporal conjuncts of the specification.
-    fairness: Vec<ExprId>,
-    liveness: Liveness,
-}
-
-impl Builder<'_> {
-    fn formula(&mut self, name: &Name, highest: Level, role: &str) -> Result<ExprId, Diagnostic> {
-        let expr = reference(&mut self.spec, name, role)?;
-        self.spec.program.analyse_new();
-        let found = match self.spec.program.facts(expr).level {
-            level if level <= highest => return Ok(expr),
-            Level::Temporal => "is a temporal formula",
-            Level::Action => "has primed variables",
-            _ => "depends on variables",
-        };
-        let error = Diagnostic::error(
-            name.span,
-            format!("`{}` {found}, so it cannot be {role}", name.text),
-        );
-        Err(error.with_related(self.spec.program.span(expr), "it is defined here"))
-    }
-
-    fn all(
-        &mut self,
-        names: &[Name],
-        highest: Level,
-        role: &str,
-    ) -> Result<Vec<ExprId>, Diagnostic> {
-        names.iter().map(|name| self.formula(name, highest, role)).collect()
-    }
-
-    fn default_name(&self, text: &str) -> Option<Name> {
-        let def = self.spec.definitions.get(text)?;
-        Some(Name { text: text.into(), span: self.spec.program.def(*def).span })
-    }
-
-    fn behaviour(&mut self, config: &Config) -> Result<Option<Behaviour>, Diagnostic> {
-        let (mut init, mut next) = (config.init.clone(), config.next.clone());
-        let mut specification = config.specification.clone();
-        if specification.is_none() {
-            let named_one = init.is_some() || next.is_some();
-            specification = self.default_name("Spec");
-            if named_one || specification.is_none() {
-                init = init.or_else(|| self.default_name("Init"));
-                next = next.or_else(|| self.default_name("Next"));
-            }
-        }
-        let mut init = self.all(init.as_slice(), Level::State, "the initial predicate")?.pop();
-        let mut next = self.all(next.as_slice(), Level::Action, "the next-state action")?.pop();
-        if let Some(name) = specification.filter(|_| init.is_none() || next.is_none()) {
-            match self.specification(&name) {
-                Ok((whole, fairness)) => {
-                    // Fairness belongs with the next-state action that it was written for.
-                    self.fairness = if next.is_none() { fairness } else { Vec::new() };
-                    (init, next) = (init.or(Some(whole.init)), next.or(Some(whole.next)));
-                }
-                // A module of assumptions may have a specification only for form's sake.
-                Err(_) if self.spec.program.variables.is_empty() => {
-                    definition(&self.spec, &name)?;
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        let asked = config
-            .init
-            .iter()
-            .chain(&config.next)
-            .chain(&config.invariants)
-            .chain(&config.properties)
-            .next();
-        match (init, next, asked) {
-            (Some(init), Some(next), _) => Ok(Some(Behaviour { init, next })),
-            (_, _, None) => Ok(None),
-            (init, _, Some(asked)) => {
-                let missing =
-                    if init.is_none() { "initial predicate" } else { "next-state action" };
-                Err(Diagnostic::error(asked.span, format!("the model has no {missing}"))
-                    .with_help(NAME_A_BEHAVIOUR))
-            }
-        }
-    }
-
-    /// With the fairness, which rules out no finite behaviour that TLC would explore.
-    fn specification(&mut self, name: &Name) -> Result<(Behaviour, Vec<ExprId>), Diagnostic> {
-        let expr = self.formula(name, Level::Temporal, "the specification")?;
-        let program = &mut self.spec.program;
-        let (mut initial, mut actions, mut fairness) = (Vec::new(), Vec::new(), Vec::new());
-        let malformed = |span, why: &str| {
-            Diagnostic::error(name.span, format!("the specification `{}` {why}", name.text))
-                .with_related(span, "here")
-                .with_help("write it as `Init /\\ [][Next]_vars`, with any fairness after that")
-        };
-        for part in formula::split(program, expr) {
-            match part {
-                Part::Initial(expr) => initial.push(expr),
-                Part::Steps { action, .. } => actions.push(action),
-                Part::Action(expr) => {
-                    return Err(malformed(program.span(expr), "has an action outside `[][...]_`"));
-                }
-                Part::Invariant(expr) => {
-                    let why = "has a conjunct `[]P`, which no search can enforce";
-                    return Err(malformed(program.span(expr), why)
-                        .with_help("to check `P`, name it as an `INVARIANT`; to stop where it is false, as a `CONSTRAINT`"));
-                }
-                Part::Temporal(expr) => fairness.push(expr),
-            }
-        }
-        let context = Context::new(program, self.control, &|_| ());
-        let is_false = |&&part: &&ExprId| {
-            program.facts(part).constant
-                && Evaluator::new(&context).constant(part).is_ok_and(|value| value == false.into())
-        };
-        if let Some(&part) = initial.iter().find(is_false) {
-            return Err(malformed(program.span(part), "has a conjunct that is always false")
-                .with_help("no behaviour satisfies it, so a check would prove nothing"));
-        }
-        match actions[..] {
-            [] => Err(malformed(program.span(expr), "has no conjunct of the form `[][Next]_vars`")),
-            [_] if initial.is_empty() => {
-                Err(malformed(program.span(expr), "has no initial predicate"))
-            }
-            [next] => {
-                let init = match initial[..] {
-                    [only] => only,
-                    _ => program.add(Kind::And(initial.into()), program.span(expr)),
-                };
-                Ok((Behaviour { init, next }, fairness))
-            }
-            [_, second, ..] => Err(malformed(program.span(second), "has two next-state actions")),
-        }
-    }
-
-    fn invariant(&mut self, name: &Name) -> Result<Property, Diagnostic> {
-        let expr =
-            self.formula(name, Level::Action, "an invariant").map_err(|error| {
-                match error.related[..] {
-                    [_] if error.help.is_none() => {
-                        error.with_help("a temporal formula goes under `PROPERTY` (--property)")
-                    }
-                    _ => error,
-                }
-            })?;
-        let is_action = self.spec.program.facts(expr).level == Level::Action;
-        let scope = if is_action { Scope::Steps } else { Scope::States };
-        Ok(Property { name: name.text.clone(), is_invariant: true, scope, expr })
-    }
-
-    fn property(&mut self, name: &Name) -> Result<Vec<Property>, Diagnostic> {
-        let expr = self.formula(name, Level::Temporal, "a property")?;
-        let (mut properties, mut formulas) = (Vec::new(), Vec::new());
-        for part in formula::split(&mut self.spec.program, expr) {
-            let (scope, expr) = match part {
-                Part::Initial(expr) => (Scope::InitialStates, expr),
-                Part::Invariant(expr) => (Scope::States, expr),
-                Part::Steps { or_stuttering, .. } => (Scope::Steps, or_stuttering),
-                Part::Temporal(expr) => {
-                    let Builder { spec, control, liveness, .. } = self;
-                    formulas.push(ground::ground(
-                        &mut spec.program,
-                        control,
-                        liveness,
-                        (expr, true),
-                    ));
-                    continue;
-                }
-                Part::Action(expr) => {
-                    return Err(Diagnostic::error(
-                        name.span,
-                        format!("the property `{}` has a bare action", name.text),
-                    )
-                    .with_related(self.spec.program.span(expr), "here")
-                    .with_help("write it as `[][A]_vars`"));
-                }
-            };
-            properties.push(Property { name: name.text.clone(), is_invariant: false, scope, expr });
-        }
-        if !formulas.is_empty() {
-            let formula = Formula::And(formulas);
-            self.liveness.goals.push(Goal { name: name.text.clone(), span: name.span, formula });
-        }
-        Ok(properties)
     }
 }

@@ -4,11 +4,14 @@
 //! apart. Permuting a sort then keeps the value of every formula wherever it is defined. Whether it
 //! is defined may still depend on the order in which a quantifier meets them.
 
+use super::Model;
 use crate::eval::{Context, Evaluator};
-use crate::ir::{Binder, ExprId, Kind, Op};
+use crate::ir::{ExprId, Kind, Op, Sight};
 use crate::value::Value;
+use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
-use std::cell::RefCell;
+use indexmap::IndexMap;
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// The calls and loop turns that one constant may take. A costlier one is looked into instead.
@@ -33,24 +36,20 @@ pub struct Sorts {
     indices: HashMap<Value, usize>,
 }
 
-/// The model values and strings in a value, in order and with repeats.
-pub fn names_in(value: &Value) -> Vec<Value> {
-    let found = RefCell::new(Vec::new());
-    value.has_part(&|part| {
-        if matches!(part, Value::Model(_) | Value::Str(_)) {
-            found.borrow_mut().push(part.clone());
-        }
-        false
-    });
-    found.into_inner()
+/// The largest constant subexpressions of some formulas.
+struct Constants {
+    /// Each value with a place that has it.
+    values: IndexMap<Value, ExprId, RandomState>,
+    /// Whether an operator may read the letters of a string.
+    spells: bool,
 }
 
-/// The values of the largest constant subexpressions, and whether an operator may read the letters
-/// of a string. `None` if an operator may depend on the order of values, or on their names.
-fn constants(context: &Context, mut pending: Vec<ExprId>) -> Option<(HashSet<Value>, bool)> {
+/// `Err` is a place that may depend on the order of values, or on their names.
+fn constants(context: &Context, mut pending: Vec<ExprId>) -> Result<Constants, ExprId> {
     let (program, mut evaluator) = (context.program, Evaluator::new(context));
     evaluator.quiet = true;
-    let (mut values, mut seen, mut spells) = (HashSet::default(), HashSet::default(), false);
+    let (mut found, mut seen) =
+        (Constants { values: IndexMap::default(), spells: false }, HashSet::default());
     while let Some(expr) = pending.pop() {
         let kind = program.kind(expr);
         if !seen.insert(expr) {
@@ -60,39 +59,91 @@ fn constants(context: &Context, mut pending: Vec<ExprId>) -> Option<(HashSet<Val
             && !matches!(kind, Kind::Lambda(..))
             && let Ok(value) = evaluator.constant_within(expr, FUEL)
         {
-            values.insert(value);
+            found.values.entry(value).or_insert(expr);
             continue;
         }
+        match kind.sight() {
+            Sight::Equality => {}
+            Sight::Letters => found.spells = true,
+            Sight::Order | Sight::Text => return Err(expr),
+        }
         match kind {
-            Kind::Literal(_) | Kind::Bind(Binder::Choose, _) => return None,
-            Kind::Op(Op::FoldSet | Op::ToString | Op::Native(_), _) => return None,
-            Kind::Op(op, _) if op.is_volatile() => return None,
-            Kind::Op(Op::Len | Op::Concat | Op::Tail | Op::SubSeq, _) => spells = true,
+            Kind::Literal(_) => return Err(expr),
             // Each field goes with the operand at its position.
             Kind::Op(Op::Record | Op::RecordSet, operands) => {
-                values.extend(names_in(&evaluator.constant(operands[0]).ok()?))
+                let fields = evaluator.constant(operands[0]).map_err(|_| expr)?;
+                found.values.extend(fields.names().into_iter().map(|field| (field, expr)))
             }
-            Kind::Call(def, _) => pending.push(program.def(*def).body?),
+            Kind::Call(def, _) => pending.push(program.def(*def).body.ok_or(expr)?),
             _ => {}
         }
         kind.for_each_operand(|operand| pending.push(operand));
     }
-    Some((values, spells))
+    Ok(found)
+}
+
+/// A place in the user's own text that keeps the model's `SYMMETRY` from being shown to be real.
+pub fn asymmetry(model: &Model, context: &Context) -> Option<ExprId> {
+    let (symmetry, program) = (model.symmetry?, context.program);
+    let Ok(Ok(generators)) = Evaluator::new(context).constant(symmetry).map(|set| set.listed())
+    else {
+        return Some(symmetry);
+    };
+    let moved = |generator: &Value| -> Vec<(Value, Value)> {
+        let pairs = generator.pairs().into_iter().flatten().filter(|(from, to)| from != *to);
+        pairs.map(|(from, to)| (from, to.clone())).collect()
+    };
+    let changed = |Constants { values, .. }| {
+        // Swaps come first. What only moves names that they have joined needs no look.
+        let mut classes: HashMap<Value, Value> = HashMap::default();
+        for renaming in generators.iter().map(moved).sorted_by_key(Vec::len) {
+            let class = |name: &Value| classes.get(name).unwrap_or(name).clone();
+            if renaming.iter().all(|(from, to)| class(from) == class(to)) {
+                continue;
+            }
+            let image = |name: &Value| renamed(name, &renaming);
+            let is_kept = |value: &Value| value.renamed(&image).as_ref() == Ok(value);
+            if let Some((_, &place)) = values.iter().find(|(value, _)| !is_kept(value)) {
+                return Some(place);
+            }
+            if let [(a, b), _] = &renaming[..] {
+                let (old, new) = (class(a), class(b));
+                classes
+                    .values_mut()
+                    .filter(|class| **class == old)
+                    .for_each(|class| *class = new.clone());
+                classes.insert(old, new);
+            }
+        }
+        None
+    };
+    let place = constants(context, model.formulas().collect()).map_or_else(Some, changed)?;
+    let hides_it = |kind: &Kind| match kind {
+        Kind::Call(def, _) if program.def(*def).built_in => {
+            program.def(*def).body.is_some_and(|body| {
+                program.reaches(body, |kind| std::ptr::eq(kind, program.kind(place)))
+            })
+        }
+        _ => false,
+    };
+    Some(program.find(model.formulas(), hides_it).unwrap_or(place))
 }
 
 impl Sorts {
     pub fn of(context: &Context, formulas: impl IntoIterator<Item = ExprId>) -> Sorts {
-        let Some((constants, spells)) = constants(context, formulas.into_iter().collect()) else {
+        let Ok(Constants { values: constants, spells }) =
+            constants(context, formulas.into_iter().collect())
+        else {
             return Sorts::default();
         };
         let mut holders: BTreeMap<Value, Vec<&Value>> = BTreeMap::new();
-        for constant in &constants {
-            for name in HashSet::from_iter(names_in(constant)) {
+        for constant in constants.keys() {
+            for name in HashSet::from_iter(constant.names()) {
                 holders.entry(name).or_default().push(constant);
             }
         }
         holders.retain(|name, _| {
-            !constants.contains(name) && (!spells || matches!(name, Value::Model(_)))
+            !constants.contains_key(name) && (!spells || matches!(name, Value::Model(_)))
         });
         if holders.len() > MAX_NAMES {
             return Sorts::default();
@@ -147,7 +198,7 @@ impl Sorts {
 
     /// In order, and with repeats.
     pub fn members_in(&self, value: &Value) -> impl Iterator<Item = Value> + use<'_> {
-        names_in(value).into_iter().filter(|name| self.indices.contains_key(name))
+        value.names().into_iter().filter(|name| self.indices.contains_key(name))
     }
 
     /// Renamings from which every permutation of the sorts is composed.

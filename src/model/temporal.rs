@@ -29,13 +29,14 @@ pub struct Atom {
 }
 
 /// What a `PROPERTY` says beyond safety.
+#[derive(Clone)]
 pub struct Goal {
     pub name: Arc<str>,
     pub span: Span,
     pub formula: Formula,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Liveness {
     pub goals: Vec<Goal>,
     /// The temporal conjuncts of the specification. Without goals they are left out.
@@ -136,6 +137,13 @@ impl Liveness {
     /// What a fair behaviour that violates the goal satisfies.
     pub fn counterexample(&self, goal: &Goal) -> Formula {
         Formula::And(self.fairness.iter().cloned().chain([!goal.formula.clone()]).collect())
+    }
+
+    /// The warning for a model in which no behaviour is fair. `extent` ends the first clause.
+    pub fn unfair(&self, extent: &str) -> Option<Diagnostic> {
+        let message = format!("no behaviour is fair{extent}, so this property holds of nothing");
+        let help = "see whether the fairness can be met: a bound or a constraint may cut off every fair loop";
+        self.goals.first().map(|goal| Diagnostic::warning(goal.span, message).with_help(help))
     }
 
     /// A warning for each `~>` whose left side has no instance that `holds` somewhere.

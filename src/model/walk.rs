@@ -1,10 +1,11 @@
 //! A model as someone who walks through it sees it: the steps from where they stand.
 
-use super::{Action, Behaviour, Judge, Scope};
+use super::{Behaviour, Judge, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::eval::State;
-use crate::ir::{Kind, Variable};
+use crate::ir::Variable;
 use crate::value::Value;
+use crate::verdict::Action;
 use indexmap::IndexSet;
 
 /// The most steps that are offered from one state.
@@ -50,8 +51,8 @@ impl Walk for Judge<'_> {
 
     fn word(&self, text: &str) -> Value {
         let (program, word) = (&self.model.program, self.model.program.strings.get(text));
-        let has_it = |kind: &Kind| matches!(kind, Kind::Literal(value) if value.has_part(&|part| *part == Value::Model(word)));
-        if program.exprs.iter().any(|expr| has_it(&expr.kind)) {
+        let model = Value::Model(word.clone());
+        if program.names().any(|name| name == model) {
             Value::Model(word)
         } else {
             Value::Str(word)

@@ -1,11 +1,21 @@
 //! The answers of the engines to one question, side by side.
 
-use super::{engine_name, outcome_name};
+use super::{Statement, engine_name, outcome_name};
 use crate::control::Engine;
-use crate::model::Outcome;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::search::compare::{Agreement, Reply};
+use crate::verdict::{Checklist, Outcome};
 use bytesize::ByteSize;
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use std::io::{self, Write};
+
+pub struct Comparison {
+    /// The symbolic one, and then the explicit one.
+    pub runs: [Run; 2],
+    pub agreement: Agreement,
+    pub length: usize,
+}
 
 pub struct Run {
     pub engine: Engine,
@@ -30,29 +40,101 @@ impl Run {
         Run { engine, outcome: Outcome::Unknown, answer }
     }
 
-    /// Whether it says something of the model, and not only of the engine's limits.
-    pub fn is_verdict(&self) -> bool {
-        !matches!(self.outcome, Outcome::Unknown | Outcome::Unsupported)
-            && self.answer["beyond_limits"] != true
+    pub fn reply(&self) -> Reply {
+        let is = |field: &str| self.answer[field] == true;
+        Reply {
+            outcome: self.outcome,
+            is_conclusive: !matches!(self.outcome, Outcome::Unknown | Outcome::Unsupported)
+                && !is("beyond_limits"),
+            is_complete: is("complete"),
+            is_in_temporal_formula: is("in_temporal_formula"),
+            states: self.states(),
+        }
     }
 
-    pub fn summary(&self) -> &str {
-        self.answer["summary"].as_str().unwrap_or_default()
+    fn list(&self, field: &str) -> impl Iterator<Item = &str> {
+        self.answer[field].as_array().into_iter().flatten().filter_map(Json::as_str)
+    }
+
+    /// The texts that the places point into were read by another process.
+    fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+        self.answer["diagnostics"].as_array().into_iter().flatten().map(|one| {
+            let place = one["file"].as_str();
+            let place = place.map(|file| format!("{file}:{}:{}: ", one["line"], one["column"]));
+            let message = place.unwrap_or_default() + one["message"].as_str().unwrap_or_default();
+            Diagnostic {
+                severity: if one["severity"] == "error" {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                },
+                help: one["help"].as_str().map(Into::into),
+                ..Diagnostic::error(None, message)
+            }
+        })
     }
 
     /// The number of states in its trace.
-    pub fn states(&self) -> usize {
+    fn states(&self) -> usize {
         self.answer["trace"]["states"].as_array().map_or(0, Vec::len)
     }
 }
 
-pub fn json(runs: &[Run]) -> Option<Json> {
-    let entry = |run: &Run| {
-        let mut answer = run.answer.clone();
-        answer["trace_states"] = run.states().into();
-        (engine_name(run.engine).to_string(), answer)
-    };
-    (!runs.is_empty()).then(|| Json::Object(runs.iter().map(entry).collect()))
+impl Comparison {
+    pub(super) fn statement(&self) -> Statement<'_> {
+        let like = |index: usize, lead: &str| {
+            let run = &self.runs[index];
+            let said = run.answer["summary"].as_str().unwrap_or(outcome_name(run.outcome));
+            Statement {
+                complete: run.reply().is_complete,
+                rests_on: run.list("rests_on").map(Into::into).collect(),
+                violated: run.answer["violated"].as_str(),
+                ..Statement::new(run.outcome, format!("{lead}: {said}"))
+            }
+        };
+        let statement = match self.agreement {
+            Agreement::Same(index) => like(index, "the engines agree"),
+            Agreement::Alone(index) => {
+                let (name, other) = (engine_name(self.runs[index].engine), &self.runs[1 - index]);
+                let (other, why) = (engine_name(other.engine), outcome_name(other.outcome));
+                like(
+                    index,
+                    &format!("only the {name} engine has a verdict (the {other} one ends {why})"),
+                )
+            }
+            Agreement::Neither(outcome) => Statement::new(outcome, "neither engine has a verdict"),
+            Agreement::OtherFaults(index) => {
+                like(index, "the engines find different faults at one depth")
+            }
+            Agreement::BothFail(index) => like(index, "both engines find a fault"),
+            Agreement::Incomparable(index) => {
+                like(index, "each engine has its own draws or levels, and one finds a fault")
+            }
+            Agreement::Contradiction => Statement::new(
+                Outcome::Disagreement,
+                "the engines disagree, which is a bug in symcheck",
+            ),
+        };
+        let diagnostics =
+            self.runs.iter().flat_map(Run::diagnostics).unique_by(|one| one.message.clone());
+        Statement { diagnostics: diagnostics.collect(), ..statement }
+    }
+
+    pub(super) fn checklist(&self) -> Checklist {
+        let names = |field| {
+            self.runs.iter().flat_map(|run| run.list(field)).unique().map(Into::into).collect()
+        };
+        Checklist { checked: names("checked"), unchecked: names("unchecked") }
+    }
+
+    pub(super) fn json(&self) -> Json {
+        let entry = |run: &Run| {
+            let mut answer = run.answer.clone();
+            answer["trace_states"] = run.states().into();
+            (engine_name(run.engine).to_string(), answer)
+        };
+        Json::Object(self.runs.iter().map(entry).collect())
+    }
 }
 
 pub fn table(out: &mut impl Write, runs: &[Run]) -> io::Result<()> {

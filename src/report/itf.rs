@@ -4,9 +4,9 @@
 //! Values here have no types, so a tuple is written as a list, like a sequence, and a model value
 //! as the string of its name.
 
-use crate::model::{Trace, TraceState};
 use crate::source::Sources;
 use crate::value::Value;
+use crate::verdict::{Trace, TraceState};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 

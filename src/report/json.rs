@@ -1,14 +1,15 @@
 //! The one JSON object of `--json`. Scripts rely on these names: add to them, and never rename.
 
-use super::comparison::{self, Run};
+use super::comparison::Comparison;
 use super::itf::Itf;
-use super::{Document, collision_chance, engine_name, outcome_name};
+use super::{Report, engine_name, outcome_name};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::model::{Trace, Verdict};
 use crate::source::{Sources, Span};
 use crate::value::Value;
+use crate::verdict::Trace;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Serialize)]
 struct Answer<'a> {
@@ -17,6 +18,12 @@ struct Answer<'a> {
     engine: Option<&'static str>,
     length: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    rests_on: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checked: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unchecked: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     cleared: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_len: Option<usize>,
@@ -24,6 +31,8 @@ struct Answer<'a> {
     seed: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     beyond_limits: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_temporal_formula: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     violated: Option<&'a str>,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -124,57 +133,60 @@ struct Place<'a> {
     column: usize,
 }
 
-/// `value` is the result of `symcheck eval`, and `runs` are those of `compare`.
-pub fn answer(
-    verdict: &Verdict,
-    (value, document): (Option<&Value>, Option<&Document>),
-    runs: &[Run],
-    (seconds, peak_bytes): (f64, Option<u64>),
-    sources: &Sources,
-) -> String {
-    let counts = verdict.counts.map(|counts| Counts {
+fn names(all: &[Arc<str>]) -> Vec<&str> {
+    all.iter().map(|name| &**name).collect()
+}
+
+pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String {
+    let Report { statement, others, figures, checklist, comparison, products, sources } = report;
+    let (value, document, sources) =
+        (products.value.as_ref(), products.document.as_ref(), *sources);
+    let counts = figures.counts.map(|counts| Counts {
         distinct: counts.distinct,
         generated: counts.generated,
         depth: counts.depth,
     });
     let answer = Answer {
-        outcome: outcome_name(verdict.outcome),
-        complete: verdict.complete,
-        engine: verdict.engine.map(engine_name),
-        length: verdict.length,
-        cleared: verdict.cleared,
-        max_len: verdict.max_len,
-        beyond_limits: verdict.beyond_limits,
-        invariant: (verdict.proof.as_ref()).map(|proof| Invariant {
+        outcome: outcome_name(statement.outcome),
+        complete: statement.complete,
+        engine: figures.engine.map(engine_name),
+        length: figures.length,
+        cleared: statement.cleared,
+        max_len: statement.max_len,
+        beyond_limits: statement.is_beyond_limits,
+        in_temporal_formula: statement.is_in_temporal_formula,
+        rests_on: checklist.as_ref().map(|_| &statement.rests_on[..]),
+        checked: checklist.as_ref().map(|list| names(&list.checked)),
+        unchecked: checklist.as_ref().map(|list| names(&list.unchecked)),
+        invariant: statement.proof.map(|proof| Invariant {
             name: &proof.name,
             text: &proof.definitions,
             k: proof.k,
         }),
-        engines: comparison::json(runs),
-        violated: verdict.violated.as_deref(),
-        summary: &verdict.summary,
+        engines: comparison.map(Comparison::json),
+        violated: statement.violated,
+        summary: &statement.summary,
         result: value.map(|value| Evaluated { value: Itf(value), text: value.to_string() }),
         stats: Stats {
             seconds: (seconds * 1e4).round() / 1e4,
             peak_bytes,
             counts,
-            simulated: verdict
+            simulated: figures
                 .simulated
                 .map(|run| Simulated { runs: run.runs, generated: run.generated }),
-            collision_chance: collision_chance(verdict),
+            collision_chance: report.collision_chance(),
         },
-        seed: verdict.simulated.map(|run| run.seed),
-        others: verdict
-            .others
+        seed: figures.simulated.map(|run| run.seed),
+        others: others
             .iter()
             .map(|other| Other {
                 outcome: outcome_name(other.outcome),
-                violated: other.violated.as_deref(),
+                violated: other.violated,
                 summary: &other.summary,
-                trace: other.trace.as_ref().map(|trace| Itf((trace, sources))),
+                trace: other.trace.map(|trace| Itf((trace, sources))),
             })
             .collect(),
-        coverage: verdict
+        coverage: figures
             .coverage
             .iter()
             .map(|action| Covered {
@@ -194,8 +206,8 @@ pub fn answer(
             })
             .into_iter()
             .collect(),
-        trace: verdict.trace.as_ref().map(|trace| Itf((trace, sources))),
-        diagnostics: verdict
+        trace: statement.trace.map(|trace| Itf((trace, sources))),
+        diagnostics: statement
             .diagnostics
             .iter()
             .map(|diagnostic| message(diagnostic, sources))

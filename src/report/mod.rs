@@ -1,7 +1,9 @@
-//! Verdicts as text, JSON, ITF, TLA+, DOT and HTML, and specs as LaTeX and HTML.
+//! Verdicts as text, JSON, ITF, TLA+, DOT and HTML.
 //! Nothing here decides anything, and nothing else formats them.
 
+mod answer;
 pub mod comparison;
+mod diagnostics;
 pub mod dot;
 pub mod html;
 pub mod invariant;
@@ -9,11 +11,14 @@ pub mod itf;
 pub mod json;
 pub mod module;
 pub mod processes;
+mod statement;
 pub mod text;
-pub mod typeset;
+
+pub use answer::{Answer, Conclusion, Products, Report};
+pub use statement::Statement;
 
 use crate::control::Engine;
-use crate::model::{Outcome, Verdict};
+use crate::verdict::Outcome;
 
 pub fn outcome_name(outcome: Outcome) -> &'static str {
     match outcome {
@@ -40,12 +45,6 @@ pub fn engine_name(engine: Engine) -> &'static str {
         Engine::Symbolic => "symbolic",
         Engine::Explicit => "explicit",
     }
-}
-
-/// For an `ok` that rests on 64-bit fingerprints, the chance that two states shared one.
-fn collision_chance(verdict: &Verdict) -> Option<f64> {
-    let distinct = verdict.counts.filter(|_| verdict.outcome == Outcome::Ok)?.distinct as f64;
-    Some(distinct * (distinct - 1.0).max(0.0) / 2f64.powi(65))
 }
 
 /// What a command has made for another program to read, where it goes to no file.

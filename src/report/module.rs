@@ -2,11 +2,11 @@
 //! that steps through them.
 
 use super::text::WIDTH;
-use crate::model::Trace;
 use crate::resolve::library;
 use crate::source::Sources;
 use crate::syntax::tla::parse_module;
 use crate::value::{Pretty, Strings, Value};
+use crate::verdict::Trace;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;

@@ -1,14 +1,15 @@
-//! Verdicts, traces and diagnostics for people.
+//! Verdicts and traces for people.
 
-use super::{collision_chance, engine_name, outcome_name};
+pub use super::diagnostics::diagnostics;
+
+use super::{Report, Statement, engine_name, outcome_name};
 use crate::control::Counts;
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::State;
 use crate::ir::Variable;
-use crate::model::{Action, Coverage, Loop, Outcome, Simulated, Steps, Trace, TraceState, Verdict};
-use crate::source::{Sources, Span};
+use crate::model::Steps;
+use crate::source::Sources;
 use crate::value::{Pretty, Value};
-use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
+use crate::verdict::{Action, Coverage, Loop, Outcome, Simulated, Trace, TraceState};
 use console::style;
 use indicatif::HumanCount;
 use itertools::Itertools;
@@ -16,101 +17,6 @@ use std::io::{self, Write};
 
 /// Values are broken into lines at this column.
 pub const WIDTH: usize = 100;
-
-/// A longer line is not shown: its marks would be lost in it.
-const MAX_SHOWN_LINE: usize = 1000;
-
-/// More would push the first, which is often the cause of the others, off the screen.
-const MAX_SHOWN_ERRORS: usize = 10;
-
-pub fn diagnostics(
-    out: &mut impl Write,
-    all: &[Diagnostic],
-    sources: &Sources,
-    colour: bool,
-) -> io::Result<()> {
-    let mut errors = 0;
-    for one in all {
-        errors += usize::from(one.severity == Severity::Error);
-        if errors <= MAX_SHOWN_ERRORS {
-            diagnostic(out, one, sources, colour)?;
-        }
-    }
-    if errors > MAX_SHOWN_ERRORS {
-        writeln!(
-            out,
-            "These are the first {MAX_SHOWN_ERRORS} of {errors} errors; --json lists all."
-        )?;
-    }
-    Ok(())
-}
-
-fn diagnostic(
-    out: &mut impl Write,
-    diagnostic: &Diagnostic,
-    sources: &Sources,
-    colour: bool,
-) -> io::Result<()> {
-    let (word, tint) = match diagnostic.severity {
-        Severity::Error => ("error", Color::Red),
-        Severity::Warning => ("warning", Color::Yellow),
-    };
-    let is_shown = |span: &Span| {
-        sources.line_length(*span) <= MAX_SHOWN_LINE && !sources.get(span.file).built_in
-    };
-    let Some(span) = diagnostic.span.map(|span| sources.original(span)).filter(is_shown) else {
-        writeln!(out, "{word}: {}", diagnostic.message)?;
-        diagnostic
-            .span
-            .iter()
-            .try_for_each(|&span| writeln!(out, "  at {}", sources.locate(span)))?;
-        return diagnostic.help.iter().try_for_each(|help| writeln!(out, "  help: {help}"));
-    };
-    // Only the first line of a span is marked, so that a long formula does not bury the message.
-    let marked = |span: Span| {
-        let first_line = sources.text(span).lines().next().unwrap_or_default();
-        (
-            sources.get(span.file).name.clone(),
-            span.start as usize..span.start as usize + first_line.len(),
-        )
-    };
-    let config = Config::default().with_index_type(IndexType::Byte).with_tab_width(8);
-    let mut report = Report::build(ReportKind::Custom(word, tint), marked(span))
-        .with_config(config)
-        .with_message(&diagnostic.message)
-        .with_label(Label::new(marked(span)).with_color(tint).with_message("here"));
-    let related = || {
-        let all = diagnostic.related.iter().map(|(other, note)| (sources.original(*other), note));
-        all.filter(|(other, _)| is_shown(other) && *other != span)
-    };
-    report.add_labels(related().map(|(span, message)| {
-        Label::new(marked(span)).with_color(Color::Blue).with_message(message)
-    }));
-    report.with_helps(&diagnostic.help);
-    let files = related().map(|related| related.0).chain([span]).map(|span| sources.get(span.file));
-    let files = files.map(|file| (file.name.clone(), with_plain_breaks(&file.text)));
-    let mut drawn = Vec::new();
-    report.finish().write(ariadne::sources(files), &mut drawn)?;
-    // ariadne paints a custom kind even when it is told to use no colour.
-    let drawn = String::from_utf8_lossy(&drawn);
-    let drawn = if colour { drawn } else { console::strip_ansi_codes(&drawn) };
-    drawn.lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
-}
-
-/// Blanks the other characters at which ariadne would start a line, and the controls that would
-/// act on a terminal. Every offset stays the same.
-fn with_plain_breaks(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    for character in text.chars() {
-        let is_hidden = character.is_control() && !matches!(character, '\n' | '\t')
-            || matches!(character, '\u{2028}' | '\u{2029}');
-        match is_hidden {
-            true => plain.extend(std::iter::repeat_n(' ', character.len_utf8())),
-            false => plain.push(character),
-        }
-    }
-    plain
-}
 
 fn heading(lead: String, action: &Action, sources: &Sources) -> String {
     let place = sources.locate(action.span);
@@ -284,29 +190,30 @@ pub fn counts(counts: Counts) -> String {
     format!("{distinct} distinct {states}, {generated} generated, depth {}", counts.depth)
 }
 
-pub fn outcome(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {
-    let outcome = style(outcome_name(verdict.outcome)).bold();
-    let outcome = match verdict.outcome {
+pub fn outcome(out: &mut impl Write, statement: &Statement) -> io::Result<()> {
+    let outcome = style(outcome_name(statement.outcome)).bold();
+    let outcome = match statement.outcome {
         Outcome::Ok => outcome.green(),
         Outcome::Unknown | Outcome::Unsupported => outcome.yellow(),
         _ => outcome.red(),
     };
-    writeln!(out, "{outcome}: {}", verdict.summary)
+    writeln!(out, "{outcome}: {}", statement.summary)
 }
 
-pub fn conclusion(out: &mut impl Write, verdict: &Verdict, seconds: f64) -> io::Result<()> {
-    if verdict.summary.is_empty() {
+pub fn conclusion(out: &mut impl Write, report: &Report, seconds: f64) -> io::Result<()> {
+    let Report { statement, others, figures, .. } = report;
+    if statement.summary.is_empty() {
         return Ok(());
     }
-    std::iter::once(verdict).chain(&verdict.others).try_for_each(|one| outcome(out, one))?;
-    let Some(engine) = verdict.engine else { return Ok(()) };
+    std::iter::once(statement).chain(others).try_for_each(|one| outcome(out, one))?;
+    let Some(engine) = figures.engine else { return Ok(()) };
     let mut facts = vec![format!("{} engine", engine_name(engine))];
-    facts.extend(verdict.counts.map(counts));
-    facts.extend(verdict.simulated.map(|Simulated { seed, generated, .. }| {
+    facts.extend(figures.counts.map(counts));
+    facts.extend(figures.simulated.map(|Simulated { seed, generated, .. }| {
         format!("{} states generated, seed {seed}", HumanCount(generated))
     }));
     facts.push(format!("{seconds:.2} s"));
-    let chance = collision_chance(verdict).filter(|&chance| chance > 0.0);
+    let chance = report.collision_chance().filter(|&chance| chance > 0.0);
     let chance = chance.map(|chance| format!("; chance of a fingerprint collision {chance:.1e}"));
     writeln!(out, "{}", style(facts.join(", ") + &chance.unwrap_or_default()).dim())
 }

@@ -1,11 +1,12 @@
 //! Definitions, in a module and in a `LET`.
 
+use super::module::Instantiation;
 use super::scope::{Instance, Signature, Symbol, Visibility, first_order};
 use super::{Resolver, library};
-use crate::ir::{Binder, Def, ExprId, Kind, Level, LocalId, Op};
-use crate::source::{Sources, Span};
+use crate::ir::{Binder, Def, DefId, ExprId, Kind, Level, LocalId, Op};
+use crate::source::Span;
 use crate::syntax::tla::ast::{self, Definition, Unit};
-use crate::syntax::tla::parse_module;
+
 use crate::value::Lazy;
 use foldhash::HashMap;
 use std::rc::Rc;
@@ -19,21 +20,6 @@ pub(super) fn defined_name(definition: &Definition) -> &ast::Name {
 
 pub(super) fn is_built_in(body: &ast::Expr) -> bool {
     matches!(&body.kind, ast::ExprKind::Apply(word, _) if &*word.text == "BuiltIn")
-}
-
-/// As in TLC, a copy of a standard module keeps that module's primitives, whose definitions in
-/// TLA+ cannot be evaluated.
-fn is_overridden(module: &str, name: &str, arity: usize) -> bool {
-    let is_standard = module == "Naturals" || library::FOR_EXPRESSIONS.contains(&module);
-    let Some(text) = library::text_of(module).filter(|_| is_standard) else { return false };
-    let file = Sources::default().add_built_in(module, "");
-    let units = parse_module(file, text).map(|parsed| parsed.tree.units).unwrap_or_default();
-    units.iter().any(|unit| match unit {
-        Unit::Definition {
-            definition: Definition::Operator { name: own, params, body }, ..
-        } => *own.text == *name && params.len() == arity && is_built_in(body),
-        _ => false,
-    })
 }
 
 fn signature(definition: &Definition) -> Signature {
@@ -89,20 +75,59 @@ impl<'a> Resolver<'a> {
             }
             return;
         }
+        let (origin, original) = (self.here(), self.original_of(definition));
         // Only `RECURSIVE` can have brought in the name already.
-        let origin = self.here();
-        let declared = self.scope().names.get_mut(&name.text).map(|entry| &mut entry.symbol);
-        if let Some(symbol @ &mut Symbol::Def { def, .. }) = declared {
-            *symbol = Symbol::Def { def, signature: signature(definition), origin };
-            let (params, body) = self.meaning(definition);
-            let def = &mut self.program.defs[def.index()];
-            def.params = def.params[..def.captured].iter().copied().chain(params).collect();
-            (def.body, def.span) = (Some(body), name.span);
-        } else {
-            let (params, body) = self.meaning(definition);
-            let symbol = self.add_definition(name, params, Some(body));
-            self.define(&name.text, symbol, visibility);
+        let declared = match self.scope().names.get_mut(&name.text).map(|entry| &mut entry.symbol) {
+            Some(symbol @ &mut Symbol::Def { def, .. }) => {
+                *symbol = Symbol::Def { def, signature: signature(definition), origin };
+                Some(def)
+            }
+            _ => None,
+        };
+        let (params, body) = match original {
+            Some(original) => self.passing_on(original, name.span),
+            None => self.meaning(definition),
+        };
+        let def = match declared {
+            Some(id) => {
+                let def = &mut self.program.defs[id.index()];
+                def.params = def.params[..def.captured].iter().copied().chain(params).collect();
+                (def.body, def.span) = (Some(body), name.span);
+                def
+            }
+            None => {
+                let symbol = self.add_definition(name, params, Some(body));
+                self.define(&name.text, symbol, visibility);
+                self.program.defs.last_mut().expect("it was just added")
+            }
+        };
+        def.built_in |= original.is_some();
+    }
+
+    /// The built-in operator that takes the place of a definition in a user's copy of its module.
+    fn original_of(&mut self, definition: &Definition) -> Option<DefId> {
+        let (modules, name, scope) = (self.modules, &defined_name(definition).text, self.scope());
+        if scope.built_in || scope.parent.is_some() || !library::binds(&scope.module, name) {
+            return None;
         }
+        let tree = modules.original(&scope.module)?;
+        let original = self.module(tree, None, &mut Instantiation::root());
+        match &self.scopes[original.0].names.get(name)?.symbol {
+            Symbol::Def { def, signature: own, .. } if *own == signature(definition) => Some(*def),
+            _ => None,
+        }
+    }
+
+    /// The parameters and the body of a definition that only calls another.
+    fn passing_on(&mut self, callee: DefId, span: Span) -> (Vec<LocalId>, ExprId) {
+        let program = &mut self.program;
+        let own =
+            program.def(callee).params.iter().map(|param| program.locals[param.index()].clone());
+        let own: Vec<_> = own.collect();
+        let params: Vec<_> =
+            own.into_iter().map(|param| program.add_local(param.name, param.arity)).collect();
+        let args = params.iter().map(|&param| program.add(Kind::Local(param), span)).collect();
+        (params, program.add(Kind::Call(callee, args), span))
     }
 
     /// Brings a `LET`'s names into scope, and returns what they are bound to.
@@ -172,12 +197,7 @@ impl<'a> Resolver<'a> {
         self.scoped(|this| match definition {
             Definition::Operator { name, params, body } => {
                 let params = this.bind_params(params);
-                let scope = this.scope();
-                let is_primitive = match scope.built_in {
-                    true => is_built_in(body),
-                    false => is_overridden(&scope.module, &name.text, params.len()),
-                };
-                let body = match is_primitive {
+                let body = match this.scope().built_in && is_built_in(body) {
                     true => this.primitive(&name.text, &params, name.span),
                     false => this.expr(body),
                 };

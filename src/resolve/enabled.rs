@@ -1,8 +1,9 @@
-//! `ENABLED` inside an instance.
+//! `ENABLED` and `\cdot` inside an instance.
 //!
 //! `ENABLED A` binds the primed variables of its own module before any substitution. Substituting
 //! first, as resolution does, means the same only where variables are renamed one to one. For any
 //! other variable, `A` is copied with a *phantom* to stand for it in the state that `ENABLED` builds.
+//! The same goes for the middle state of `A \cdot B`.
 
 use super::Resolver;
 use super::analysis::Parameter;
@@ -25,7 +26,7 @@ pub struct Enablings {
     lets: HashMap<LocalId, ExprId>,
 }
 
-/// An `ENABLED`, with the lists of the scope that it stands in.
+/// An `ENABLED` or a `\cdot`, with the lists of the scope that it stands in.
 struct Site {
     expr: ExprId,
     mapped: Box<[DefId]>,
@@ -68,7 +69,16 @@ impl Resolver<'_> {
     }
 
     pub(super) fn enabled(&mut self, action: ExprId, span: Span) -> ExprId {
-        let expr = self.program.add_op(Op::Enabled, [action], span);
+        self.binding_state(Op::Enabled, vec![action], span)
+    }
+
+    pub(super) fn composition(&mut self, actions: Vec<ExprId>, span: Span) -> ExprId {
+        let op = if self.scope().mapped.is_empty() { Op::Compose } else { Op::MappedCompose };
+        self.binding_state(op, actions, span)
+    }
+
+    fn binding_state(&mut self, op: Op, actions: Vec<ExprId>, span: Span) -> ExprId {
+        let expr = self.program.add_op(op, actions, span);
         let Scope { mapped, captured, .. } = &self.scopes[self.view.scope.0];
         if !mapped.is_empty() {
             let (mapped, captured) = (mapped[..].into(), captured[..].into());
@@ -91,7 +101,7 @@ impl Resolver<'_> {
         if self.scope().mapped.is_empty() {
             return None;
         }
-        let what = "passing primed variables to an operator's `ENABLED`, in an instance that does not rename its variables one to one,";
+        let what = "passing primed variables to an operator's `ENABLED` or `\\cdot`, in an instance that does not rename its variables one to one,";
         Some(Kind::Unsupported(what, *self.analysis.enabling_calls.get(&Address::of(call))?))
     }
 }

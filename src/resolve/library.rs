@@ -27,6 +27,44 @@ const MODULES: &[(&str, &str)] = modules![
     Reductions, GraphWalks,
 ];
 
+/// Those that only the other built-in modules import. No file hides them there.
+pub const HELPERS: [&str; 2] = ["Reductions", "GraphWalks"];
+
+/// The operators that TLC or Apalache binds by module and name, wherever the module's file is. In
+/// such a file they are often placeholders, or differ in the order in which they fold. `*` is all.
+#[rustfmt::skip]
+const BOUND: &[(&str, &str)] = &[
+    ("Naturals", "*"), ("Integers", "*"), ("Sequences", "*"), ("FiniteSets", "*"), ("Bags", "*"),
+    ("TLC", "*"), ("TLCExt", "*"), ("Randomization", "*"), ("Json", "*"), ("Apalache", "*"),
+    ("Variants", "*"), ("IOUtils", "*"), ("CSV", "*"),
+    ("Reals", "Real / Infinity"),
+    ("BagsExt", "FoldBag"),
+    ("Bitwise", "& | ^^ Not shiftR"),
+    ("Combinatorics", "choose factorial"),
+    ("DyadicRationals", "Reduce"),
+    ("FiniteSetsExt", "FoldSet Quantify kSubset"),
+    ("Functions", "AntiFunction FoldFunction FoldFunctionOnSet IsInjective"),
+    ("Graphs", "AreConnectedIn IsStronglyConnected SimplePath"),
+    ("SequencesExt", "AllSubSeqs Contains FoldLeft FoldLeftDomain FoldRight FoldRightDomain FoldSeq \
+        IsPrefix LongestCommonPrefix RemoveFirst RemoveFirstMatch ReplaceAllSubSeqs \
+        ReplaceFirstSubSeq SelectInSeq SelectInSubSeq SelectLastInSeq SelectLastInSubSeq SetToSeq \
+        SetToSeqs Suffixes"),
+    ("SVG", "NodeOfRingNetwork NodesOfDirectedMultiGraph PointOnLine SVGElemToString"),
+    ("UndirectedGraphs", "AreConnectedIn ConnectedComponents SimplePath"),
+    ("VectorClocks", "CausalOrder"),
+];
+
+pub fn binds_any(module: &str) -> bool {
+    BOUND.iter().any(|entry| entry.0 == module)
+}
+
+/// Whether a user's copy of the module gets the built-in operator in place of its own.
+pub fn binds(module: &str, operator: &str) -> bool {
+    let mut names =
+        BOUND.iter().filter(|entry| entry.0 == module).flat_map(|entry| entry.1.split(' '));
+    names.any(|name| name == "*" || name == operator)
+}
+
 /// What an expression on the command line can use without importing it.
 pub const FOR_EXPRESSIONS: [&str; 5] = ["Integers", "Sequences", "FiniteSets", "TLC", "Bags"];
 

@@ -2,11 +2,16 @@
 //!
 //! Files are read in SANY's order, because that order ranks the strings in them: a module's own
 //! imports come before those of any module that it imports.
+//!
+//! A file hides the built-in module of its name, but keeps some of that module's operators (see
+//! [`library::binds`]). They come from the *original*: the built-in text under a name that no spec
+//! can write, which imports only other originals.
 
 use super::definition::defined_name;
 use super::library;
 use super::tree::Contents;
 use crate::diagnostic::Diagnostic;
+use crate::files::{self, Files};
 use crate::pluscal::{self, Prepared};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::Parsed;
@@ -22,14 +27,21 @@ use std::sync::Arc;
 /// The folders to look in, in order. Each hides the built-in modules.
 pub type SearchPath = Vec<PathBuf>;
 
+#[derive(Clone)]
 pub struct Modules {
     pub strings: Arc<Strings>,
+    pub files: Arc<Files>,
     search_path: SearchPath,
     /// The root comes first.
-    trees: IndexMap<Arc<str>, ast::Module, RandomState>,
+    trees: IndexMap<Arc<str>, Arc<ast::Module>, RandomState>,
     built_in: HashSet<FileId>,
+    originals: HashSet<FileId>,
     /// What became of each PlusCal algorithm.
-    pub algorithms: Vec<Prepared>,
+    pub algorithms: Vec<Arc<Prepared>>,
+}
+
+fn original_name(module: &str) -> Arc<str> {
+    format!("{module} (built in)").into()
 }
 
 impl Modules {
@@ -38,32 +50,73 @@ impl Modules {
         root: FileId,
         search_path: SearchPath,
         strings: Arc<Strings>,
+        files: Arc<Files>,
     ) -> Result<Modules, Diagnostic> {
-        let mut modules = Modules {
-            strings,
-            search_path,
-            trees: Default::default(),
-            built_in: Default::default(),
-            algorithms: Vec::new(),
-        };
-        modules.add_root(sources, root)?;
+        let (trees, built_in, originals, algorithms) = Default::default();
+        let mut modules =
+            Modules { strings, files, search_path, trees, built_in, originals, algorithms };
+        let root = modules.parse(sources, root)?;
+        let name = root.name.text.clone();
+        modules.trees.insert(name.clone(), root.into());
+        modules.load_original(sources, &name)?;
+        modules.load_imports(sources, name, &mut Vec::new(), &mut HashSet::default())?;
         Ok(modules)
     }
 
-    /// Any earlier root stays, as a module that this one can import.
-    pub fn add_root(&mut self, sources: &mut Sources, file: FileId) -> Result<(), Diagnostic> {
-        let root = self.parse(sources, file)?;
-        let name = root.name.text.clone();
-        self.trees.shift_insert(0, name.clone(), root);
-        self.load_imports(sources, name, &mut Vec::new(), &mut HashSet::default())
+    /// Adds the modules that an expression from outside the spec may use.
+    pub fn load_for(
+        &mut self,
+        sources: &mut Sources,
+        expression: &ast::Expr,
+    ) -> Result<(), Diagnostic> {
+        let standard = library::FOR_EXPRESSIONS
+            .map(|name| ast::Name { text: name.into(), span: expression.span });
+        let mut imports = Imports::default();
+        imports.expr(expression);
+        for name in standard.iter().chain(imports.names) {
+            self.load_one(sources, name)?;
+            self.load_imports(
+                sources,
+                name.text.clone(),
+                &mut Vec::new(),
+                &mut HashSet::default(),
+            )?;
+        }
+        Ok(())
     }
 
-    /// Adds the modules that an expression from outside the spec may use.
-    pub fn load_for_expressions(&mut self, sources: &mut Sources) -> Result<(), Diagnostic> {
-        let span = self.root().name.span;
-        for name in library::FOR_EXPRESSIONS {
-            self.load_one(sources, &ast::Name { text: name.into(), span })?;
-            self.load_imports(sources, name.into(), &mut Vec::new(), &mut HashSet::default())?;
+    /// What an import is known by.
+    fn key(&self, import: &ast::Name) -> Arc<str> {
+        let file = import.span.file;
+        let is_helper = self.built_in.contains(&file) && library::HELPERS.contains(&&*import.text);
+        match is_helper || self.originals.contains(&file) {
+            true => original_name(&import.text),
+            false => import.text.clone(),
+        }
+    }
+
+    /// For a module of the user's that has a built-in one's name.
+    fn load_original(&mut self, sources: &mut Sources, module: &str) -> Result<(), Diagnostic> {
+        if library::binds_any(module) {
+            self.add_original(sources, module)?;
+            self.load_imports(
+                sources,
+                original_name(module),
+                &mut Vec::new(),
+                &mut HashSet::default(),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn add_original(&mut self, sources: &mut Sources, module: &str) -> Result<(), Diagnostic> {
+        let name = original_name(module);
+        if let Some(text) = library::text_of(module).filter(|_| !self.trees.contains_key(&name)) {
+            let file = sources.add_built_in(module, text);
+            let mut tree = self.parse(sources, file)?;
+            tree.name.text = name.clone();
+            self.originals.insert(file);
+            self.trees.insert(name, tree.into());
         }
         Ok(())
     }
@@ -87,7 +140,7 @@ impl Modules {
     ) -> Result<ast::Module, Diagnostic> {
         if let Some(mut algorithm) = pluscal::prepare(sources, &parsed.tree, is_appended)? {
             parsed = algorithm.translated.take().unwrap_or(parsed);
-            self.algorithms.push(algorithm);
+            self.algorithms.push(algorithm.into());
         }
         self.strings.appear(&parsed.words);
         Ok(parsed.tree)
@@ -109,7 +162,7 @@ impl Modules {
         let imports: Vec<ast::Name> = imports.cloned().collect();
         path.push(name.clone());
         for import in &imports {
-            if let Some(start) = path.iter().position(|name| *name == import.text) {
+            if let Some(start) = path.iter().position(|name| *name == self.key(import)) {
                 let cycle = path[start..].iter().chain([&import.text]).join(" -> ");
                 return Err(Diagnostic::error(
                     import.span,
@@ -119,7 +172,7 @@ impl Modules {
             self.load_one(sources, import)?;
         }
         for import in imports {
-            self.load_imports(sources, import.text, path, done)?;
+            self.load_imports(sources, self.key(&import), path, done)?;
         }
         path.pop();
         done.insert(name);
@@ -128,23 +181,26 @@ impl Modules {
 
     /// A module that is nowhere may yet be a nested one, so resolution reports it.
     fn load_one(&mut self, sources: &mut Sources, name: &ast::Name) -> Result<(), Diagnostic> {
+        if self.key(name) != name.text {
+            return self.add_original(sources, &name.text);
+        }
         if self.trees.contains_key(&name.text) {
             return Ok(());
         }
         let mut paths =
             self.search_path.iter().map(|folder| folder.join(format!("{}.tla", name.text)));
-        let path = paths.find(|path| path.is_file());
+        let path = paths.find(|path| self.files.exists(path));
         let root = sources.original(self.root().name.span).file;
         if path.is_none()
             && let Some(appended) =
                 parse_appended_module(root, &sources.get(root).text, &name.text)?
         {
             let module = self.complete(sources, appended, true)?;
-            self.trees.insert(name.text.clone(), module);
-            return Ok(());
+            self.trees.insert(name.text.clone(), module.into());
+            return self.load_original(sources, &name.text);
         }
         let file = match (path, library::text_of(&name.text)) {
-            (Some(path), _) => sources.read(&path).map_err(|error| {
+            (Some(path), _) => sources.read(&self.files, &path).map_err(|error| {
                 Diagnostic::error(name.span, format!("cannot read {}: {error}", path.display()))
             })?,
             (None, Some(text)) => sources.add_built_in(&name.text, text),
@@ -158,8 +214,8 @@ impl Modules {
                 .with_related(name.span, "it is imported here");
             return Err(error.with_help("give the module and its file the same name"));
         }
-        self.trees.insert(name.text.clone(), module);
-        Ok(())
+        self.trees.insert(name.text.clone(), module.into());
+        if self.built_in.contains(&file) { Ok(()) } else { self.load_original(sources, &name.text) }
     }
 
     pub fn root(&self) -> &ast::Module {
@@ -167,7 +223,21 @@ impl Modules {
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&ast::Module> {
-        self.trees.get(name)
+        self.trees.get(name).map(|tree| &**tree)
+    }
+
+    pub(super) fn imported(&self, import: &ast::Name) -> Option<&ast::Module> {
+        self.get(&self.key(import))
+    }
+
+    pub(super) fn original(&self, module: &str) -> Option<&ast::Module> {
+        self.get(&original_name(module))
+    }
+
+    /// Those that stand behind a module of the user's.
+    pub(super) fn originals(&self) -> impl Iterator<Item = &ast::Module> {
+        let copies = self.trees.values().filter(|tree| !self.is_built_in(tree));
+        copies.filter_map(|copy| self.original(&copy.name.text))
     }
 
     pub(super) fn is_built_in(&self, module: &ast::Module) -> bool {
@@ -175,18 +245,16 @@ impl Modules {
     }
 
     pub(super) fn missing(&self, name: &ast::Name) -> Diagnostic {
-        let folders = self.search_path.iter().map(|folder| folder.join("."));
-        let files =
-            folders.flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.file_name());
-        let near: Vec<String> = files
-            .filter_map(|file| Some(file.to_str()?.strip_suffix(".tla")?.to_owned()))
-            .collect();
+        let near = self.search_path.iter().flat_map(|folder| files::names_in(folder)).collect_vec();
         Diagnostic::error(name.span, format!("cannot find the module `{}`", name.text))
             .with_help(format!(
                 "put {}.tla beside the spec, or name its folder with --lib",
                 name.text
             ))
-            .suggesting(&name.text, near.iter().map(String::as_str).chain(library::names()))
+            .suggesting(
+                &name.text,
+                near.iter().filter_map(|file| file.strip_suffix(".tla")).chain(library::names()),
+            )
     }
 
     /// Where the file that holds a use of a name defines that name at its top level.

@@ -24,9 +24,9 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{DefId, ExprId, Program};
 use crate::syntax::tla::ast;
 use analysis::Analysis;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use module::Instantiation;
-use scope::{Scope, ScopeId, Symbol, View};
+use scope::{Scope, ScopeId, Symbol, View, Visibility};
 use stack::Stack;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -42,7 +42,9 @@ pub struct Spec {
     pub name: ast::Name,
     /// What the root module can name, with the definitions of its instances as `I!Op`.
     pub definitions: HashMap<Arc<str>, DefId>,
-    /// The same for each module by its own name.
+    /// The names that are `LOCAL` there, and that a module which extends it does not see.
+    pub hidden: HashSet<Arc<str>>,
+    /// The definitions of each module, by its own name.
     pub module_definitions: HashMap<Arc<str>, HashMap<Arc<str>, DefId>>,
     /// Those of the root module and of what it extends. As in TLC, not those of instances.
     pub assumptions: Vec<Assumption>,
@@ -80,6 +82,7 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         excess: None,
     };
     resolver.program.strings = modules.strings.clone();
+    resolver.program.files = modules.files.clone();
     let root = resolver.module(modules.root(), None, &mut Instantiation::root());
     let expressions = resolver.outside_expressions(root, expressions);
     if let Some(error) = resolver.excess {
@@ -90,9 +93,14 @@ pub fn resolve(modules: &Modules, expressions: &[ast::Expr]) -> Result<Spec, Vec
         let definitions = || resolver.definitions(ScopeId(index), false);
         module_definitions.entry(scope.module.clone()).or_insert_with(definitions);
     }
+    let hidden = resolver.scopes[root.0]
+        .names
+        .iter()
+        .filter(|(_, entry)| entry.visibility == Visibility::Local);
     Ok(Spec {
         name: modules.root().name.clone(),
         definitions: resolver.definitions(root, true),
+        hidden: hidden.map(|(name, _)| name.clone()).collect(),
         module_definitions,
         assumptions: resolver.scopes[root.0].assumptions.clone(),
         instance_calls: resolver.instance_calls,

@@ -27,7 +27,7 @@ fn core_primitive(name: &str) -> Option<Op> {
         "\\cap" => Op::Intersection,
         "\\" => Op::Difference,
         "\\X" => Op::Product,
-        "\\cdot" => Op::Compose,
+
         "~>" => Op::LeadsTo,
         _ => return None,
     })
@@ -115,6 +115,7 @@ impl<'a> Resolver<'a> {
         let name = &callee.name.text;
         let kind = match &callee.symbol {
             None if &**name == "ENABLED" => return self.enabled(args[0], span),
+            None if &**name == "\\cdot" => return self.composition(args, span),
             None => self.core(name, args, span),
             Some(Symbol::Variable(variable)) => Kind::Variable(*variable),
             Some(Symbol::Local { local, .. }) if args.is_empty() => Kind::Local(*local),

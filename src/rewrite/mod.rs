@@ -16,7 +16,7 @@ mod tree;
 
 pub use rule::named;
 
-use crate::ir::{ExprId, Program};
+use crate::ir::{ExprId, Kind, Program};
 use crate::model::Model;
 use itertools::Itertools;
 use language::Head;
@@ -24,15 +24,29 @@ use rule::Rule;
 use sites::Sites;
 use tree::Tree;
 
-/// Applies every rule but those named in `left_out`.
-pub fn simplify(model: &mut Model, left_out: &[&str]) {
+/// A copy of the model's program, after every rule but those named in `left_out`. `None` if none applies.
+pub fn simplified(model: &Model, left_out: &[&str]) -> Option<Program> {
     let _phase = tracing::info_span!("rewrite").entered();
-    let Some(behaviour) = model.behaviour else { return };
-    let formulas = model.formulas().chain(model.assumptions.iter().map(|one| one.expr));
-    let sites = Sites::find(&model.program, formulas.collect(), Some(behaviour.init));
+    let sites =
+        Sites::find(&model.program, model.formulas().collect(), Some(model.behaviour?.init));
     let rules: Vec<_> = rule::all().iter().filter(|rule| !left_out.contains(&rule.name)).collect();
-    let used = rewrite(&mut model.program, &sites, &rules);
+    let mut program = model.program.clone();
+    let used = rewrite(&mut program, &sites, &rules);
     tracing::info!(rules = %used.iter().sorted().dedup().join(","));
+    (!used.is_empty()).then_some(program)
+}
+
+/// The quantifiers of the written program that one of the rewritten program has come from, if it
+/// has been moved. A witness for it is one for them.
+pub fn origins(written: &Program, rewritten: &Program, site: ExprId) -> Vec<ExprId> {
+    let is_moved =
+        written.exprs.get(site.index()).is_none_or(|old| old.kind != *rewritten.kind(site));
+    let Some(Kind::Bind(_, binding)) = Some(rewritten.kind(site)).filter(|_| is_moved) else {
+        return Vec::new();
+    };
+    let binders =
+        (0..).map(ExprId).zip(&written.exprs).filter(|(_, expr)| expr.kind.binds(binding.local));
+    binders.map(|(id, _)| id).filter(|&id| id != site).collect()
 }
 
 /// Returns the names of the rules that matched in the expressions that changed.

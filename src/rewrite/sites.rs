@@ -4,7 +4,7 @@
 //! Arguments are passed unevaluated, so a parameter may stand for an action or for a `Print`. Each
 //! parameter is therefore given the highest level of all its arguments.
 
-use crate::ir::{Binder, ExprId, Kind, Level, LocalId, Op, Program};
+use crate::ir::{ActionForm, ExprId, Kind, Level, LocalId, Op, Program};
 
 pub struct Sites {
     /// Ascending, so that operands come first.
@@ -16,7 +16,9 @@ pub struct Sites {
 impl Sites {
     /// `init` is the one of the `formulas` in which unprimed variables are assigned.
     pub fn find(program: &Program, formulas: Vec<ExprId>, init: Option<ExprId>) -> Sites {
-        let is_reached = closure(program, formulas, |kind, visit| kind.for_each_operand(visit));
+        let is_reached = closure(program, formulas, |program, expr, visit| {
+            program.kind(expr).for_each_operand(visit)
+        });
         let reached: Vec<_> =
             (0..).map(ExprId).zip(is_reached).filter_map(|(id, is)| is.then_some(id)).collect();
         let mut sites =
@@ -76,13 +78,15 @@ fn is_ordering(kind: &Kind) -> bool {
 }
 
 /// The operands that may assign if this does. The others only give values or are tested.
-fn assigning_operands(kind: &Kind, visit: &mut dyn FnMut(ExprId)) {
-    match kind {
-        Kind::Op(op, _) if *op != Op::Compose => {}
-        Kind::If([_, arms @ ..]) => arms.iter().copied().for_each(visit),
-        Kind::Bind(Binder::Forall | Binder::Exists, binding) => visit(binding.body),
-        Kind::Bind(..) | Kind::Recursive(..) | Kind::Update { .. } => {}
-        _ => kind.for_each_operand(visit),
+fn assigning_operands(program: &Program, formula: ExprId, visit: &mut dyn FnMut(ExprId)) {
+    match program.action_form(formula) {
+        ActionForm::And(_) | ActionForm::Or(_) | ActionForm::Named | ActionForm::Compose(_) => {
+            program.kind(formula).for_each_operand(visit)
+        }
+        ActionForm::If([_, arms @ ..]) => arms.into_iter().for_each(visit),
+        ActionForm::Exists(binding) | ActionForm::Forall(binding) => visit(binding.body),
+        ActionForm::Test if let Kind::Lambda(_, body) = program.kind(formula) => visit(*body),
+        ActionForm::Unchanged(_) | ActionForm::Assignment(_) | ActionForm::Test => {}
     }
 }
 
@@ -90,12 +94,12 @@ fn assigning_operands(kind: &Kind, visit: &mut dyn FnMut(ExprId)) {
 fn closure(
     program: &Program,
     mut pending: Vec<ExprId>,
-    operands: impl Fn(&Kind, &mut dyn FnMut(ExprId)),
+    operands: impl Fn(&Program, ExprId, &mut dyn FnMut(ExprId)),
 ) -> Vec<bool> {
     let mut is_found = vec![false; program.exprs.len()];
     while let Some(expr) = pending.pop() {
         if !std::mem::replace(&mut is_found[expr.index()], true) {
-            operands(program.kind(expr), &mut |operand| pending.push(operand));
+            operands(program, expr, &mut |operand| pending.push(operand));
             if let Kind::Call(def, _) = program.kind(expr) {
                 pending.extend(program.def(*def).body);
             }

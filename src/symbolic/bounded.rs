@@ -4,21 +4,26 @@
 //! the end is the verdict.
 
 use super::circuit::{FALSE, TRUE, Term};
-use super::encode::Branch;
+use super::encode::{Branch, Encoder};
 use super::ordering::Ordering;
 use super::portfolio::Cleared;
 use super::prune::Effort;
 use super::solver::Answer;
 use super::unrolling::{Options, Unrolling};
+use crate::control::{Control, Stop};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{self, Context, ErrorKind};
-use crate::model::{Behaviour, Failure, Judge, Verdict};
+use crate::model::{Behaviour, Failure, Judge};
 use crate::optimisation::Optimisation;
+use crate::verdict::{Breach, Finding, Reason, Verdict};
 
 /// Why a search ends before its bound.
 pub enum Ending {
     Verdict(Box<Verdict>),
     /// Something cannot be encoded.
     Obstacle(eval::Error),
+    /// The formula has outgrown the memory, here.
+    TooLarge(eval::Error),
     /// Why there is no answer.
     Unknown(String),
 }
@@ -49,7 +54,35 @@ pub struct Search<'a, 'm> {
 impl Ending {
     /// Whether another strategy may still reach a verdict.
     pub fn is_inconclusive(&self) -> bool {
-        !matches!(self, Ending::Verdict(_))
+        !matches!(self, Ending::Verdict(verdict) if !matches!(**verdict, Verdict::Unknown(Reason::Stopped(..))))
+    }
+
+    /// Whatever cannot be encoded once an encoder is full says nothing about the spec.
+    pub fn at_end_of(self, encoder: &Encoder) -> Ending {
+        match self {
+            Ending::Obstacle(error) if encoder.is_full() && error.kind() != ErrorKind::Stopped => {
+                Ending::TooLarge(error)
+            }
+            ending => ending,
+        }
+    }
+
+    pub fn finding(self, control: &Control) -> Finding {
+        match self {
+            Ending::Verdict(verdict) => (*verdict).into(),
+            Ending::Unknown(why) => Verdict::gave_up(why, control).into(),
+            Ending::Obstacle(error) if error.kind() == ErrorKind::Stopped => {
+                Verdict::stopped().into()
+            }
+            Ending::Obstacle(error) => Verdict::unsupported(error.into_diagnostic()).into(),
+            Ending::TooLarge(error) => Finding {
+                warnings: vec![Diagnostic {
+                    severity: Severity::Warning,
+                    ..error.into_diagnostic()
+                }],
+                ..Verdict::Unknown(Reason::Stopped(Stop::Memory, *control.progress())).into()
+            },
+        }
     }
 }
 
@@ -183,7 +216,20 @@ impl<'a, 'm> Search<'a, 'm> {
     fn check_properties(&mut self, depth: usize) -> Result<(), Ending> {
         let (is_within, faults) = self.unrolling.faults()?;
         self.unrolling.encoder.solver.comment(format_args!("a violation after {depth} steps"));
-        faults.into_iter().try_for_each(|fault| self.refute(fault, false))?;
+        let properties = [None].into_iter().chain(self.unrolling.model.properties.iter().map(Some));
+        for (fault, property) in faults.into_iter().zip(properties) {
+            let Err(ending) = self.refute(fault, false) else { continue };
+            // A property may be false in one state and undefined in another. The outcome must not
+            // depend on which of them a strategy comes upon, so being false goes first.
+            if let (Ending::Verdict(verdict), Some(property)) = (&ending, property)
+                && verdict.violation().is_some_and(|violation| violation.breach != Breach::Safety)
+            {
+                let (holds, undefined) = self.unrolling.judged(property)?;
+                let is_false = self.unrolling.encoder.arena.circuit.and(!holds, !undefined);
+                self.refute(is_false, false)?;
+            }
+            return Err(ending);
+        }
         self.unrolling.assume(is_within);
         Ok(())
     }

@@ -4,7 +4,7 @@
 use super::Diligence;
 use super::unrolling::Unrolling;
 use crate::eval::Result;
-use crate::model::Coverage;
+use crate::verdict::Coverage;
 
 /// The conflicts that one question may take, unless the user has asked for the answers.
 const BUDGET: u32 = 300;

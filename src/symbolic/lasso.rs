@@ -6,10 +6,11 @@
 use super::bounded::{Ending, bug, is_satisfiable};
 use super::circuit::{Circuit, FALSE, TRUE, Term};
 use super::encode::Polarity;
+use super::solver::Answer;
 use super::unrolling::{Example, Unrolling};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context};
-use crate::model::{Behaviour, Failure, Formula, Judge, Lasso};
+use crate::model::{Behaviour, Failure, Formula, Judge, Lasso, TemporalAtom as Atom};
 
 /// A state with the step from it.
 #[derive(Clone)]
@@ -21,7 +22,12 @@ struct Position {
 struct Search<'a, 'm> {
     unrolling: &'a mut Unrolling<'m>,
     judge: Judge<'m>,
+    /// False for as long as every lasso is known to be unfair.
+    may_be_fair: bool,
 }
+
+/// The conflicts that asking for a fair lasso may take. It decides only a warning.
+const FAIRNESS_BUDGET: u32 = 1_000;
 
 /// Returns the warnings for a model that has no such lasso.
 pub fn check<'m>(
@@ -33,7 +39,18 @@ pub fn check<'m>(
     let liveness = &model.liveness;
     let Behaviour { init, next } =
         model.behaviour.expect("only a model with behaviours is searched");
-    let mut search = Search { judge: Judge::new(model, context), unrolling };
+    let chooses = |atom: &&Atom| model.program.facts(atom.expr).chooses;
+    if let Some(atom) = liveness.atoms.iter().find(chooses) {
+        let error = eval::Error::unsupported(
+            "`Gen` or `Guess` in a temporal formula, in the symbolic engine,",
+        );
+        return Err(error.at(model.program.span(atom.expr)).into());
+    }
+    let mut search = Search {
+        may_be_fair: liveness.fairness.is_empty(),
+        judge: Judge::new(model, context),
+        unrolling,
+    };
     let mut positions: Vec<Position> = Vec::new();
     let (mut is_met, mut is_settled) = (vec![false; liveness.premises.len()], true);
     for depth in 0..=length {
@@ -65,7 +82,9 @@ pub fn check<'m>(
         !is_settled
             || liveness.premises.iter().zip(&is_met).any(|(one, &met)| met && one.1.contains(&atom))
     };
-    Ok(liveness.vacuous(holds, " within the bound"))
+    let mut warnings = liveness.vacuous(holds, " within the bound");
+    warnings.extend(liveness.unfair(" within the bound").filter(|_| !search.may_be_fair));
+    Ok(warnings)
 }
 
 impl Search<'_, '_> {
@@ -141,6 +160,18 @@ impl Search<'_, '_> {
             let verdict =
                 self.judge.liveness_verdict(goal, lasso, &witnesses).map_err(|why| bug(&why))?;
             return Err(Ending::Verdict(verdict.into()));
+        }
+        if !self.may_be_fair {
+            let encoder = &mut self.unrolling.encoder;
+            let is_fair = along(
+                &mut encoder.arena.circuit,
+                &Formula::And(liveness.fairness.clone()),
+                positions,
+            )[0];
+            self.may_be_fair = !matches!(
+                encoder.check(&[closes, is_fair], Some(FAIRNESS_BUDGET)),
+                Answer::Unsatisfiable
+            );
         }
         Ok(())
     }

@@ -16,23 +16,23 @@ mod solver;
 mod unrolling;
 mod walk;
 
-pub use bounded::Ending;
-pub use induction::induct;
+pub use induction::{idle_actions, induct};
 pub use portfolio::MAX_CORES;
 pub use prove::find_invariant;
-pub use solver::version as solver_version;
+pub use solver::{TRANSCRIPT_START, version as solver_version};
 
-use crate::diagnostic::Diagnostic;
-use crate::eval::{Context, ErrorKind};
-use crate::model::{Model, Outcome, Verdict};
+use crate::control::Control;
+use crate::eval::Context;
+use crate::model::Model;
+use crate::verdict::{Bound, Coverage, Extent, Figures, Finding, Verdict};
 use encode::Encoder;
-use portfolio::Finding;
 use solver::Solver;
 use unrolling::Unrolling;
 
-pub struct Options {
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
     /// Where to write the solver's input, as SMT-LIB.
-    pub dump: Option<std::fs::File>,
+    pub dump: Option<&'a std::fs::File>,
     pub workers: usize,
     /// In bytes. An encoding that would outgrow it is given up, with its place.
     pub max_memory: u64,
@@ -40,6 +40,11 @@ pub struct Options {
     pub max_len: Option<usize>,
     /// How hard to look for the actions that cannot occur, if at all.
     pub coverage: Option<Diligence>,
+    /// Rewrites the formulas first, with all rules but these.
+    pub rewrites_without: Option<&'a [&'static str]>,
+    /// Gives up on what is not cheap. Work is counted, not timed, so with one worker it gives up at
+    /// the same point in every run.
+    pub is_thrifty: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,68 +54,104 @@ pub enum Diligence {
     Thorough,
 }
 
-/// The verdict; and, if there is none only because something cannot be encoded, what.
-pub fn check(
+/// The gates and cells of a formula that is still cheap.
+const THRIFTY_SIZE: usize = 200_000;
+
+impl Options<'_> {
+    /// `sharers` encoders share the memory.
+    fn encoder<'m>(
+        &self,
+        context: &'m Context<'m>,
+        control: &'m Control,
+        sharers: usize,
+    ) -> Encoder<'m> {
+        let mut solver = Solver::new(self.dump.and_then(|file| file.try_clone().ok()));
+        if self.is_thrifty {
+            solver.ration();
+        }
+        let mut encoder = Encoder::new(context, control, solver);
+        encoder.max_len = self.max_len;
+        encoder.limit_memory(self.max_memory / sharers as u64);
+        if self.is_thrifty {
+            encoder.max_gates = encoder.max_gates.min(THRIFTY_SIZE);
+        }
+        encoder
+    }
+}
+
+/// A model, as the encoder and as the judge see it.
+#[derive(Clone, Copy)]
+struct Problem<'m> {
+    model: &'m Model,
+    /// The spec as it is written. Every replay runs this.
+    written: &'m Context<'m>,
+    /// The same expressions, rewritten.
+    encoded: &'m Context<'m>,
+}
+
+impl<'m> Problem<'m> {
+    /// Runs on an unrolling with a solver of its own.
+    fn unrolled<R>(self, options: &Options, run: impl FnOnce(&mut Unrolling<'m>) -> R) -> R {
+        let control = self.written.control;
+        let encoder = || Options { dump: None, ..*options }.encoder(self.encoded, control, 1);
+        solver::interruptible(control, || run(&mut Unrolling::new(self.model, encoder())))
+    }
+
+    fn coverage(self, length: usize, options: &Options) -> Vec<Coverage> {
+        let _phase = tracing::info_span!("coverage").entered();
+        let find = |diligence| {
+            self.unrolled(options, |unrolling| coverage::of(unrolling, length, diligence))
+        };
+        options.coverage.filter(|_| length > 0).map(find).unwrap_or_default()
+    }
+}
+
+/// The actions that occur in behaviours of up to `length` steps.
+pub fn coverage(
     model: &Model,
     context: &Context,
     length: usize,
     options: &Options,
-) -> (Verdict, Option<Diagnostic>) {
-    let cover = || {
-        let _phase = tracing::info_span!("coverage").entered();
-        let find = |diligence| {
-            unrolled(model, context, options, |unrolling| {
-                coverage::of(unrolling, length, diligence)
-            })
-        };
-        options.coverage.filter(|_| length > 0).map(find).unwrap_or_default()
-    };
-    let Finding { result, mut used_max_len, coverage } =
-        portfolio::run(model, context, (length, options), &cover);
-    let result = result.and_then(|has_initial| match has_initial {
-        false => Ok(Vec::from_iter(model.no_initial_state())),
-        true => {
-            let mut warnings = model.actions.never_taken(&coverage, " within the bound");
-            if model.liveness.is_checked() {
-                let _phase = tracing::info_span!("liveness").entered();
-                warnings.extend(unrolled(model, context, options, |unrolling| {
-                    let warnings = lasso::check(unrolling, context, length);
-                    used_max_len |= unrolling.encoder.used_max_len;
-                    warnings
-                })?);
-            }
-            Ok(warnings)
-        }
-    });
-    let verdict = match result {
-        Ok(diagnostics) => Verdict { diagnostics, coverage, ..Verdict::safe_up_to(length, model) },
-        Err(Ending::Verdict(verdict)) => *verdict,
-        Err(Ending::Unknown(why)) => Verdict::unfinished(&why, *context.control.progress()),
-        Err(Ending::Obstacle(error)) if error.kind() == ErrorKind::Stopped => {
-            Verdict::of_evaluation(error)
-        }
-        Err(Ending::Obstacle(error)) => {
-            let obstacle = error.into_diagnostic();
-            return (
-                Verdict::of_errors(Outcome::Unsupported, vec![obstacle.clone()]),
-                Some(obstacle),
-            );
-        }
-    };
-    (verdict.within(options.max_len.filter(|_| used_max_len)), None)
+) -> Vec<Coverage> {
+    Problem { model, written: context, encoded: context }.coverage(length, options)
 }
 
-/// Runs on an unrolling with a solver of its own.
-fn unrolled<'m, R>(
-    model: &'m Model,
-    context: &'m Context<'m>,
-    options: &Options,
-    run: impl FnOnce(&mut Unrolling<'m>) -> R,
-) -> R {
-    solver::interruptible(context.control, || {
-        let mut encoder = Encoder::new(context, context.control, Solver::new(None));
-        encoder.max_len = options.max_len;
-        encoder.limit_memory(options.max_memory);
-        run(&mut Unrolling::new(model, encoder))
-    })
+pub fn check(model: &Model, context: &Context, length: usize, options: &Options) -> Finding {
+    let written = &context.with_fixed_draws();
+    let rewritten =
+        options.rewrites_without.and_then(|left_out| crate::rewrite::simplified(model, left_out));
+    let encoded = rewritten.as_ref().map(|program| written.on(program));
+    let problem = Problem { model, written, encoded: encoded.as_ref().unwrap_or(written) };
+    let portfolio::Attempt { mut result, mut used_max_len, coverage } =
+        portfolio::run(problem, length, options);
+    let mut warnings = Vec::new();
+    if let Ok(true) = result {
+        warnings = model.actions.never_taken(&coverage, " within the bound");
+        if model.liveness.is_checked() {
+            let _phase = tracing::info_span!("liveness").entered();
+            result = problem.unrolled(options, |unrolling| {
+                let found = lasso::check(unrolling, written, length);
+                used_max_len |= unrolling.encoder.used_max_len;
+                warnings.extend(found.map_err(|ending| ending.at_end_of(&unrolling.encoder))?);
+                Ok(true)
+            });
+        }
+    }
+    let finding = match result {
+        Ok(has_initial) => {
+            // Whether a constraint cuts a step would take queries of its own, so each may have.
+            let bounds = [Bound::Length(length)].into_iter().chain(model.constraint_bounds());
+            let verdict = Verdict::Holds(Extent::new(
+                model.claim(has_initial),
+                bounds.filter(|_| has_initial),
+            ));
+            Finding {
+                warnings,
+                figures: Figures { coverage, ..Figures::default() },
+                ..verdict.into()
+            }
+        }
+        Err(ending) => ending.finding(context.control),
+    };
+    finding.map(|verdict| verdict.within(options.max_len.filter(|_| used_max_len)))
 }

@@ -6,15 +6,13 @@
 use super::bounded::{Ending, Search, Settings};
 use super::encode::Encoder;
 use super::prune::Effort;
-use super::solver::{self, Solver};
 use super::unrolling::Unrolling;
-use super::{Options, relaxed};
+use super::{Options, Problem, relaxed, solver};
 use crate::control::{Control, Stop};
-use crate::eval::Context;
-use crate::model::{Coverage, Model};
 use crate::optimisation::Optimisation;
+use crate::schedule::{self, Entrant};
+use crate::verdict::{Coverage, Verdict};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug)]
@@ -60,126 +58,77 @@ impl Cleared<'_> {
     /// All shallower depths must be cleared too.
     pub fn add(&self, depth: usize) {
         self.count.fetch_max(depth + 1, Ordering::Relaxed);
-        let mut progress = self.control.progress();
-        progress.cleared = progress.cleared.max(Some(depth));
+        self.control.clear(depth);
     }
 }
 
-pub struct Finding {
+pub struct Attempt {
     /// Whether there is an initial state, if nothing is wrong up to the bound.
     pub result: Result<bool, Ending>,
     pub used_max_len: bool,
     pub coverage: Vec<Coverage>,
 }
 
-/// Finds the actions that occur. It runs on the winner's thread, whose solver has its tables already.
-type Cover<'a> = &'a (dyn Fn() -> Vec<Coverage> + Sync);
-
-struct Race<'a> {
-    model: &'a Model,
-    context: &'a Context<'a>,
+struct Portfolio<'a> {
+    problem: Problem<'a>,
     length: usize,
-    options: &'a Options,
-    /// Stops the strategies, when the user's control says so or one of them has won.
+    options: &'a Options<'a>,
+    /// Stops all strategies.
     control: Control,
     cleared: Cleared<'a>,
     cores: usize,
-    cover: Cover<'a>,
     has_winner: AtomicBool,
 }
 
-pub fn run(
-    model: &Model,
-    context: &Context,
-    (length, options): (usize, &Options),
-    cover: Cover,
-) -> Finding {
+pub fn run(problem: Problem, length: usize, options: &Options) -> Attempt {
     // One solver's transcript is the only one that makes sense in a file.
     let plans =
         if options.dump.is_some() { vec![vec![PLAIN]] } else { plans(options.workers, length) };
-    let cores = plans.len();
-    let cleared = Cleared { count: AtomicUsize::new(0), control: context.control };
-    let race = Race {
-        model,
-        context,
+    let context = problem.written;
+    let portfolio = &Portfolio {
+        problem,
         length,
         options,
-        control: Control::default(),
-        cleared,
-        cores,
-        cover,
+        control: context.control.child(),
+        cleared: Cleared { count: AtomicUsize::new(0), control: context.control },
+        cores: plans.len(),
         has_winner: AtomicBool::new(false),
     };
-    let (sender, findings) = mpsc::channel();
-    let started = Instant::now();
-    std::thread::scope(|scope| {
-        // The channel closes when every plan has ended and dropped its sender.
-        let senders = vec![sender; cores];
-        let mut waiting = plans.iter().zip(senders).enumerate().peekable();
-        let mut fallback: Option<Finding> = None;
-        let finding = loop {
-            let is_due = |index| index == 0 || fallback.is_some() || started.elapsed() > HEAD_START;
-            while let Some((_, (plan, sender))) = waiting.next_if(|(index, _)| is_due(*index)) {
-                if race.has_winner.load(Ordering::Relaxed) {
-                    continue;
-                }
-                let (race, span) = (&race, tracing::Span::current());
-                let work =
-                    move || span.in_scope(|| race.follow(plan).map(|finding| sender.send(finding)));
-                std::thread::Builder::new()
-                    .stack_size(crate::memory::stack_size())
-                    .spawn_scoped(scope, work)
-                    .expect("a thread starts");
-            }
-            match findings.recv_timeout(Duration::from_millis(5)) {
-                Ok(finding) if finding.result.as_ref().is_err_and(Ending::is_inconclusive) => {
-                    fallback = fallback.or(Some(finding))
-                }
-                Ok(finding) => break finding,
-                Err(RecvTimeoutError::Disconnected) => {
-                    break fallback.unwrap_or(Finding {
-                        result: Err(Ending::Unknown("the check was stopped".into())),
-                        used_max_len: false,
-                        coverage: Vec::new(),
-                    });
-                }
-                Err(RecvTimeoutError::Timeout) => context
-                    .control
-                    .reason()
-                    .into_iter()
-                    .for_each(|reason| race.control.stop(reason)),
-            }
-        };
-        race.control.stop(Stop::Interrupt);
-        finding
+    let delay = context.optimisations.delay(HEAD_START);
+    let entrants =
+        plans.iter().map(|plan| Entrant::new(delay, |control| portfolio.follow(plan, control)));
+    let is_final = |_, attempt: &Option<Attempt>| {
+        attempt.as_ref().is_some_and(|it| !it.result.as_ref().is_err_and(Ending::is_inconclusive))
+    };
+    schedule::race(&portfolio.control, entrants.collect(), is_final).unwrap_or(Attempt {
+        result: Err(Ending::Verdict(Verdict::stopped().into())),
+        used_max_len: false,
+        coverage: Vec::new(),
     })
 }
 
-impl Race<'_> {
-    fn follow(&self, plan: &[Strategy]) -> Option<Finding> {
-        let mut finding = solver::interruptible(&self.control, || {
-            plan.iter()
-                .take_while(|_| !self.control.is_stopped())
-                .find_map(|&strategy| self.attempt(strategy))
+impl Portfolio<'_> {
+    fn follow(&self, plan: &[Strategy], control: &Control) -> Option<Attempt> {
+        let mut attempt = solver::interruptible(control, || {
+            let mut strategies = plan.iter().take_while(|_| !control.is_stopped());
+            strategies.find_map(|&strategy| self.attempt(strategy, control))
         })?;
-        if matches!(finding.result, Ok(true)) {
+        if matches!(attempt.result, Ok(true)) {
             if self.has_winner.swap(true, Ordering::Relaxed) {
                 return None;
             }
             self.control.stop(Stop::Interrupt);
-            finding.coverage = (self.cover)();
+            // The solver on this thread has its tables already.
+            attempt.coverage = self.problem.coverage(self.length, self.options);
         }
-        Some(finding)
+        Some(attempt)
     }
 
-    fn attempt(&self, strategy: Strategy) -> Option<Finding> {
+    fn attempt(&self, strategy: Strategy, control: &Control) -> Option<Attempt> {
         let _phase = tracing::info_span!("strategy", ?strategy).entered();
-        let Race { model, context, length, options, .. } = *self;
-        let dump = options.dump.as_ref().and_then(|file| file.try_clone().ok());
-        let mut encoder = Encoder::new(context, &self.control, Solver::new(dump));
-        encoder.max_len = options.max_len;
-        encoder.limit_memory(options.max_memory / self.cores as u64);
-        let mut unrolling = Unrolling::new(model, encoder);
+        let (Problem { model, written: context, encoded }, length) = (self.problem, self.length);
+        let mut unrolling =
+            Unrolling::new(model, self.options.encoder(encoded, control, self.cores));
         let started = Instant::now();
         let mut result = match strategy {
             Strategy::Relaxed if !context.optimisations.has(Optimisation::Relaxation) => None,
@@ -187,7 +136,9 @@ impl Race<'_> {
                 relaxed::clears(&mut unrolling, length, &self.cleared).then_some(Ok(true))
             }
             Strategy::Exact(settings) => {
-                Some(Search::new(&mut unrolling, context, &self.cleared).run(length, settings))
+                let result =
+                    Search::new(&mut unrolling, context, &self.cleared).run(length, settings);
+                Some(result.map_err(|ending| ending.at_end_of(&unrolling.encoder)))
             }
         };
 
@@ -207,19 +158,6 @@ impl Race<'_> {
             result =
                 Some(Err(Ending::Unknown(format!("the SMT-LIB file cannot be written: {error}"))));
         }
-        let finding = result.map(|result| Finding {
-            result,
-            used_max_len: *used_max_len,
-            coverage: Vec::new(),
-        });
-        // Taking a large formula apart costs time, and after a verdict the process ends.
-        if self.control.is_stopped()
-            || finding
-                .as_ref()
-                .is_some_and(|finding| !finding.result.as_ref().is_err_and(Ending::is_inconclusive))
-        {
-            std::mem::forget(unrolling);
-        }
-        finding
+        result.map(|result| Attempt { result, used_max_len: *used_max_len, coverage: Vec::new() })
     }
 }

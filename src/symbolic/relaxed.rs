@@ -18,7 +18,9 @@ const BUDGET: u32 = 4_000;
 
 /// Whether all depths up to `length` are safe, and there is an initial state.
 pub fn clears(unrolling: &mut Unrolling, length: usize, cleared: &Cleared) -> bool {
+    // Within a step of many actions, the level does not count them.
     unrolling.model.properties_of(Scope::Steps).next().is_none()
+        && !unrolling.model.reads_level()
         && attempt(unrolling, length, cleared).unwrap_or(false)
 }
 

@@ -6,7 +6,7 @@ use super::prune::{Effort, Pruner};
 use super::solver::Answer;
 use crate::eval::{self, Result, Witnesses};
 use crate::ir::ExprId;
-use crate::model::{Model, Property};
+use crate::model::{Model, Parts, Property, Scope};
 use crate::optimisation::Optimisation;
 use crate::value::Value;
 
@@ -132,7 +132,7 @@ impl<'m> Unrolling<'m> {
 
     /// Whether the constraints hold at the end, and where they are undefined.
     pub fn constraints(&mut self) -> Result<(Term, Term)> {
-        let Model { constraints, action_constraints, .. } = self.model;
+        let Parts { constraints, action_constraints, .. } = &**self.model;
         let formulas = constraints.iter().map(|&formula| (formula, false));
         let (mut all, mut undefined) = (TRUE, FALSE);
         for (formula, is_step) in
@@ -155,13 +155,16 @@ impl<'m> Unrolling<'m> {
 
     /// Where a property is false or undefined at the end.
     pub fn violation(&mut self, property: &Property) -> Result<Term> {
-        use crate::model::Scope;
-        if property.scope == Scope::InitialStates && self.states.len() > 1 {
-            return Ok(FALSE);
-        }
-        let (holds, undefined) =
-            self.at_end(property.expr, property.scope == Scope::Steps, Polarity::Negative)?;
+        let (holds, undefined) = self.judged(property)?;
         Ok(self.encoder.arena.circuit.or(!holds, undefined))
+    }
+
+    /// Where a property holds at the end, and where it is undefined.
+    pub fn judged(&mut self, property: &Property) -> Result<(Term, Term)> {
+        if property.scope == Scope::InitialStates && self.states.len() > 1 {
+            return Ok((TRUE, FALSE));
+        }
+        self.at_end(property.expr, property.scope == Scope::Steps, Polarity::Negative)
     }
 
     /// Whether the last state can have no successor, where the `given` terms hold. With witnesses in the guards this asks for a
@@ -213,6 +216,7 @@ impl<'m> Unrolling<'m> {
 
     /// The behaviour in the model of the last query.
     pub fn example(&mut self) -> Option<Example> {
+        let (written, encoded) = (&self.model.program, self.encoder.program);
         let Encoder { arena, solver, witnesses: cells, expanded, .. } = &mut self.encoder;
         let model = solver.model();
         let mut decode =
@@ -221,6 +225,11 @@ impl<'m> Unrolling<'m> {
         let mut witnesses = Witnesses::default();
         for &(site, cell) in cells.iter().filter(|witness| !expanded.contains(&witness.0)) {
             witnesses.entry(site).or_default().extend(arena.decode(cell, model));
+        }
+        for (site, values) in witnesses.clone() {
+            for original in crate::rewrite::origins(written, encoded, site) {
+                witnesses.entry(original).or_default().extend_from_slice(&values);
+            }
         }
         Some(Example { states, witnesses })
     }

@@ -1,22 +1,8 @@
 //! Apalache's type annotations, which stand in comments: `@type: T;` and `@typeAlias: name = T;`.
 
+use crate::types::Type;
 use std::collections::HashMap;
 use std::ops::Range;
-
-/// A type without variables.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Type {
-    Int,
-    Bool,
-    Str,
-    Uninterpreted(String),
-    Set(Box<Type>),
-    Seq(Box<Type>),
-    Function(Box<Type>, Box<Type>),
-    Tuple(Vec<Type>),
-    Record(Vec<(String, Type)>),
-    Variant(Vec<(String, Type)>),
-}
 
 /// The text of each alias, by name.
 pub type Aliases = HashMap<String, String>;

@@ -17,6 +17,7 @@ pub use display::Pretty;
 pub use function::Function;
 pub use items::{Items, mix};
 pub use lazy::Lazy;
+pub use set::MAX_LISTED;
 pub use string::{Str, Strings};
 
 use num_bigint::BigInt;
@@ -72,9 +73,9 @@ impl Value {
         }
     }
 
-    pub fn as_str(&self) -> Result<Str, Fault> {
+    pub fn as_str(&self) -> Result<&Str, Fault> {
         match self {
-            Value::Str(text) => Ok(*text),
+            Value::Str(text) => Ok(text),
             _ => Err(self.expected("a string")),
         }
     }
@@ -109,8 +110,20 @@ impl Value {
             }
     }
 
-    pub fn has_string(&self, test: &impl Fn(Str) -> bool) -> bool {
-        self.has_part(&|part| matches!(part, Value::Str(string) if test(*string)))
+    /// The model values and strings in it, in order and with repeats.
+    pub fn names(&self) -> Vec<Value> {
+        let found = std::cell::RefCell::new(Vec::new());
+        self.has_part(&|part| {
+            if matches!(part, Value::Model(_) | Value::Str(_)) {
+                found.borrow_mut().push(part.clone());
+            }
+            false
+        });
+        found.into_inner()
+    }
+
+    pub fn has_string(&self, test: &impl Fn(&Str) -> bool) -> bool {
+        self.has_part(&|part| matches!(part, Value::Str(string) if test(string)))
     }
 
     /// The form that a value takes inside another one, or in a state: listed, if it can be.

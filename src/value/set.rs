@@ -5,8 +5,9 @@ use itertools::{Either, Itertools};
 use num_bigint::BigInt;
 use std::cmp::Ordering;
 
-/// The most elements that a set is listed with.
-const MAX_LISTED: usize = 1 << 22;
+/// The most elements that a set is listed with. A larger one is always described, so that equal
+/// sets never differ in being listed.
+pub const MAX_LISTED: usize = 1 << 22;
 
 /// If any two of some ascending values clash, then two neighbours do; unless one is a typed model
 /// value with an untyped one after it, which TLC lets pass too.
@@ -20,6 +21,14 @@ impl Value {
         elements.sort_unstable();
         elements.dedup();
         check_alike(&elements)?;
+        Value::of_ascending(elements)
+    }
+
+    fn of_ascending(elements: Vec<Value>) -> Result<Value, Fault> {
+        if elements.len() > MAX_LISTED {
+            let why = format!("this set has over {MAX_LISTED} elements, the most that are listed");
+            return Err(Fault::NotEnumerable(why));
+        }
         Ok(Value::Set(Items::new(elements)))
     }
 
@@ -168,7 +177,7 @@ impl Value {
         }
         merged.extend_from_slice(&left[i..]);
         merged.extend_from_slice(&right[j..]);
-        Ok(Value::Set(Items::new(merged)))
+        Value::of_ascending(merged)
     }
 
     /// TLA+'s `UNION`.
@@ -187,7 +196,10 @@ impl Value {
             if keep(&element)? {
                 kept.push(element);
             }
+            if kept.len() > MAX_LISTED {
+                break;
+            }
         }
-        Ok(Value::Set(Items::new(kept)))
+        Ok(Value::of_ascending(kept)?)
     }
 }

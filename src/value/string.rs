@@ -1,13 +1,16 @@
 //! Interned strings, ordered as TLC orders them: by first appearance in the user's files.
 
 use super::items::mix;
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use std::cmp::Ordering;
-use std::sync::Mutex;
+use std::hash::BuildHasher;
+use std::sync::{Mutex, MutexGuard};
+use triomphe::Arc;
 
 /// Compare only strings of one [`Strings`].
-#[derive(Clone, Copy)]
-pub struct Str(&'static Word);
+#[derive(Clone)]
+pub struct Str(Arc<Word>);
 
 struct Word {
     rank: u32,
@@ -19,56 +22,71 @@ struct Word {
 /// the order in which they first appear would depend on the engine and on thread timing.
 const COMPUTED: u32 = u32::MAX;
 
-/// Words live as long as the process, which makes a string free to copy between threads.
 #[derive(Default)]
 pub struct Strings {
-    words: Mutex<HashMap<&'static str, Str>>,
+    table: Mutex<Table>,
+    hasher: RandomState,
+}
+
+#[derive(Default)]
+struct Table {
+    words: HashTable<Str>,
+    is_sealed: bool,
 }
 
 impl Strings {
     /// Interns the words of a source file, after all those seen so far.
     pub fn appear(&self, words: &[impl AsRef<str>]) {
         for word in words {
-            self.intern(word.as_ref(), |seen| seen as u32);
+            self.intern(word.as_ref(), true);
         }
     }
 
+    /// Fixes the order of all strings, also of those that are yet to be computed. A text that is
+    /// read from now on cannot change what `CHOOSE` takes.
+    pub fn seal(&self) {
+        self.table().is_sealed = true;
+    }
+
     pub fn get(&self, text: &str) -> Str {
-        self.intern(text, |_| COMPUTED)
+        self.intern(text, false)
     }
 
     /// Every string so far, ascending.
     pub fn all(&self) -> Vec<Str> {
-        let mut all: Vec<_> =
-            self.words.lock().expect("interning does not panic").values().copied().collect();
+        let mut all: Vec<_> = self.table().words.iter().cloned().collect();
         all.sort_unstable();
         all
     }
 
-    fn intern(&self, text: &str, rank: impl FnOnce(usize) -> u32) -> Str {
-        let mut words = self.words.lock().expect("interning does not panic");
-        if let Some(&word) = words.get(text) {
-            return word;
-        }
-        let fingerprint = text.bytes().fold(0, |hash, byte| mix(hash, byte.into()));
-        let word = Word { rank: rank(words.len()), fingerprint, text: text.into() };
-        let word = Str(Box::leak(Box::new(word)));
-        words.insert(word.text(), word);
-        word
+    fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().expect("interning does not panic")
+    }
+
+    fn intern(&self, text: &str, is_written: bool) -> Str {
+        let Table { words, is_sealed } = &mut *self.table();
+        let rank = if is_written && !*is_sealed { words.len() as u32 } else { COMPUTED };
+        let hash = |text: &str| self.hasher.hash_one(text);
+        let entry = words.entry(hash(text), |word| word.text() == text, |word| hash(word.text()));
+        let new = || {
+            let fingerprint = text.bytes().fold(0, |hash, byte| mix(hash, byte.into()));
+            Str(Arc::new(Word { rank, fingerprint, text: text.into() }))
+        };
+        entry.or_insert_with(new).get().clone()
     }
 }
 
 impl Str {
-    pub fn text(self) -> &'static str {
+    pub fn text(&self) -> &str {
         &self.0.text
     }
 
-    pub fn fingerprint(self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         self.0.fingerprint
     }
 
     /// A model value named like `A_x` has the type `A`, and cannot be compared with other types.
-    pub fn model_type(self) -> Option<u8> {
+    pub fn model_type(&self) -> Option<u8> {
         match self.text().as_bytes() {
             [letter, b'_', _, ..] => Some(*letter),
             _ => None,
@@ -78,7 +96,7 @@ impl Str {
 
 impl PartialEq for Str {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        std::ptr::eq::<Word>(&*self.0, &*other.0)
     }
 }
 

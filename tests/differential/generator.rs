@@ -72,7 +72,12 @@ impl Generator {
         let (spec, states) = loop {
             let body =
                 tree![this.declarations(), this.actions(actions), this.sections(length == 16)];
-            let spec = Spec { body, length, has_misfits: this.rarity_of_misfit > 0 };
+            let spec = Spec {
+                body,
+                length,
+                has_misfits: this.rarity_of_misfit > 0,
+                layout: Default::default(),
+            };
             let Some(states) = this.deep_behaviour(&spec) else { continue };
             tries -= 1;
             if states.len() > 2 || tries == 0 {
@@ -111,7 +116,7 @@ impl Generator {
 Next == UNCHANGED <<vn, vm, vflag, vwho>>
 Inv == Value = Table[vn, vm, vflag, vwho]\n\\* cfg INVARIANT Inv\n",
         ];
-        Spec { body, length: 0, has_misfits: false }
+        Spec { body, length: 0, has_misfits: false, layout: Default::default() }
     }
 
     fn chance(&mut self, one_in: u32) -> bool {

@@ -9,6 +9,7 @@ mod generator;
 mod grammar;
 mod proof;
 mod routes;
+mod seams;
 mod server;
 mod tlc;
 mod tree;
@@ -33,6 +34,7 @@ pub struct Spec {
     length: usize,
     /// Whether it may hold an expression of the wrong sort.
     has_misfits: bool,
+    layout: seams::Layout,
 }
 
 impl Spec {
@@ -45,7 +47,10 @@ impl Spec {
         let is_used = |words: &[&str]| words.iter().any(|word| body.contains(word));
         let libraries = grammar::LIBRARIES.iter().filter(|library| is_used(library.1));
         let imports = libraries.map(|library| format!(", {}", library.0)).join("");
-        let module = common::module("Test", &body).replacen("TLC", &format!("TLC{imports}"), 1);
+        let module = |name, body: &str| {
+            common::module(name, body).replacen("TLC", &format!("TLC{imports}"), 1)
+        };
+        let (root, base) = self.layout.modules(&body);
         let config = format!(
             "CONSTANTS Nodes = {{node1, node2, node3}} Node1 = node1 Node2 = node2 Node3 = node3
             None = None Wide = {{0, 1, 2}} {}\n{}",
@@ -53,7 +58,8 @@ impl Spec {
             body.lines().filter_map(|line| line.strip_prefix("\\* cfg ")).join("\n")
         );
         Folder::with_files(&[
-            ("Test.tla", &module),
+            ("Test.tla", &module("Test", &root).replacen("TLC", self.layout.extends(), 1)),
+            ("Base.tla", &module("Base", &base)),
             ("Test.cfg", &config),
             ("Gauge.tla", grammar::GAUGE),
         ])
@@ -174,10 +180,46 @@ fn proofs_agree_with_exhaustive_search() {
 }
 
 #[test]
+fn the_seams_change_no_verdict() {
+    let tally =
+        compare_all(common::seeds(400), Generator::spec, |_, seed| vec![Route::Seams(seed)]);
+    assert!(tally.count("agreed") * 10 > tally.count("outcome") * 9);
+}
+
+#[test]
+fn a_proof_is_about_the_model_that_was_loaded() {
+    let tally = compare_all(common::seeds(32), seams::counter, |_, _| vec![Route::HastyProof]);
+    assert!(tally.count("agreed: prove in haste, ok") > 0 && tally.count("outcome: safety") > 0);
+}
+
+#[test]
+fn a_thousand_checks_and_proofs_leave_the_memory_flat() {
+    let resident = |round: u64| {
+        // Each round has strings of its own.
+        let body = format!("VARIABLES n, s\nName == \"{}{round}\"\nInit == n = 0 /\\ s = Name
+Next == n' = (n + 1) % 5 /\\ s' \\in {{Name, Name \\o Name}}\nInv == n \\in 0..4 /\\ s \\in {{Name, Name \\o Name}}", "long".repeat(10_000));
+        let folder = Folder::with_model(&body, "INVARIANT Inv");
+        let commands: [&[&str]; 4] = [
+            &["check"],
+            &["check", "--length=9", "--workers=2", "--without=delays"],
+            &["induct"],
+            &["prove"],
+        ];
+        let answer = run(&folder, &[commands[round as usize % 4], &["--timeout=60"]].concat());
+        assert_eq!(answer.outcome(), "ok", "{}", answer.json);
+        server::resident()
+    };
+    let sizes = (0..1000).map(resident).collect_vec();
+    let [early, late] = [&sizes[100..300], &sizes[800..]]
+        .map(|part| part.iter().copied().sorted().nth(100).expect("there are 200"));
+    println!("resident: {early} bytes early, {late} late");
+    assert!(late < early + (16 << 20), "from {early} to {late} bytes");
+}
+
+#[test]
+#[ignore = "it needs TLC: set $TLC to its command"]
 fn tlc_agrees() {
-    if std::env::var_os("TLC").is_none() {
-        return eprintln!("Skipped: $TLC is not set.");
-    }
+    assert!(std::env::var_os("TLC").is_some(), "$TLC is not set");
     let tally = compare_all(common::seeds(20), Generator::spec, |_, _| vec![Route::Tlc]);
     assert!(tally.count("agreed") * 2 > tally.count("outcome"));
 }

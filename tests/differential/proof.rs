@@ -1,14 +1,15 @@
 //! Compares `prove` with explicit search.
 
+use crate::common::Answer;
 use crate::routes::{Finding, open};
 use crate::{Spec, run};
 use itertools::Itertools;
 
-/// How far the search goes where the states may never end.
+/// How far the search goes at least, where the states may never end.
 const LENGTH: usize = 6;
 
 /// A proof takes no constraint and no liveness. With `is_finite`, a guard bounds the states.
-fn for_proof(spec: &Spec, is_finite: bool) -> Spec {
+pub fn for_proof(spec: &Spec, is_finite: bool) -> Spec {
     let body = spec.body.to_string();
     let lines =
         body.lines().filter(|line| !line.contains("CONSTRAINT") && !line.contains("PROPERTY Live"));
@@ -16,11 +17,13 @@ fn for_proof(spec: &Spec, is_finite: bool) -> Spec {
         Some(action) if is_finite => format!("Next == ({action}) /\\ Finite'\n"),
         _ => format!("{line}\n"),
     });
-    Spec { body: lines.join("").into(), ..*spec }
+    // Without any invariant there may be nothing to prove.
+    Spec { body: (lines.join("") + "Always == TRUE\n\\* cfg INVARIANT Always\n").into(), ..*spec }
 }
 
-pub fn compare(spec: &Spec, is_finite: bool) -> Finding {
-    let (folder, length) = (for_proof(spec, is_finite).folder(), LENGTH.to_string());
+pub fn compare(spec: &Spec, is_finite: bool, options: &[&str]) -> Finding {
+    let steps = spec.length.max(LENGTH);
+    let (folder, length) = (for_proof(spec, is_finite).folder(), steps.to_string());
     let bound: &[&str] = if is_finite { &[] } else { &["--length", &length] };
     let search = run(&folder, &[&["check", "--engine", "explicit"], bound].concat());
     if search.outcome() == "parse-error" {
@@ -29,8 +32,12 @@ pub fn compare(spec: &Spec, is_finite: bool) -> Finding {
     if let Some(finding) = open(&search) {
         return finding;
     }
-    let proof = run(&folder, &["prove"]);
-    match open(&proof) {
+    agree(&search, &run(&folder, &[&["prove"], options].concat()), (!is_finite).then_some(steps))
+}
+
+/// `bound` is that of the search, if the states may go on beyond it.
+pub fn agree(search: &Answer, proof: &Answer, bound: Option<usize>) -> Finding {
+    match open(proof) {
         Some(Finding::Open(_)) if proof.outcome() == "unknown" => {
             let summary = proof.json["summary"].as_str().unwrap_or_default();
             return Finding::Open(summary.split([';', '(', '`']).next().unwrap_or_default().into());
@@ -40,9 +47,9 @@ pub fn compare(spec: &Spec, is_finite: bool) -> Finding {
     }
     let agrees = match (search.outcome(), proof.outcome()) {
         ("ok", "ok") => {
-            proof.json["complete"] == true && (!is_finite || search.json["complete"] == true)
+            proof.json["complete"] == true && (bound.is_some() || search.json["complete"] == true)
         }
-        ("ok", _) => !is_finite && proof.states().len() > LENGTH + 1,
+        ("ok", _) => bound.is_some_and(|steps| proof.states().len() > steps + 1),
         (_, "ok") => false,
         // Several things may be wrong after the same number of steps, and either may be named.
         _ => search.states().len() == proof.states().len(),

@@ -30,6 +30,10 @@ pub enum Route {
     Proof,
     /// Without the guard that keeps the states finite.
     UnboundedProof,
+    /// On two workers that start at once, and for a moment only.
+    HastyProof,
+    /// The same question in other words, which this seed draws.
+    Seams(u64),
     Tlc,
 }
 
@@ -74,6 +78,8 @@ impl Route {
             Route::Symmetry => "explicit, with symmetry",
             Route::Proof => "prove",
             Route::UnboundedProof => "prove without a bound",
+            Route::HastyProof => "prove in haste",
+            Route::Seams(_) => "seams",
             Route::Tlc => "TLC",
         }
     }
@@ -82,7 +88,7 @@ impl Route {
         match self {
             Route::Symbolic(options) => {
                 let options: Vec<_> = options.iter().map(String::as_str).collect();
-                engines(explicit, &search(spec, folder, "symbolic", &options), spec.length)
+                engines(explicit, &search(spec, folder, "symbolic", &options))
             }
             Route::Explicit(options) => {
                 let other = search(spec, folder, "explicit", options);
@@ -91,8 +97,14 @@ impl Route {
                 })
             }
             Route::Symmetry => symmetry(spec, explicit),
-            Route::Proof => crate::proof::compare(spec, true),
-            Route::UnboundedProof => crate::proof::compare(spec, false),
+            Route::Proof => crate::proof::compare(spec, true, &[]),
+            Route::UnboundedProof => crate::proof::compare(spec, false, &[]),
+            Route::HastyProof => crate::proof::compare(
+                spec,
+                false,
+                &["--workers=2", "--without=delays", "--timeout=0.5"],
+            ),
+            Route::Seams(seed) => crate::seams::compare(spec, explicit, *seed),
             Route::Tlc => crate::tlc::compare(spec),
         }
     }
@@ -119,7 +131,7 @@ pub fn open(answer: &Answer) -> Option<Finding> {
     }
 }
 
-fn agreement(agrees: bool, first: &Answer, second: &Answer) -> Finding {
+pub fn agreement(agrees: bool, first: &Answer, second: &Answer) -> Finding {
     match agrees {
         true => Finding::Agreement,
         false => Finding::Disagreement(format!("{}\n{}", first.json, second.json)),
@@ -134,10 +146,10 @@ fn without_costs(answer: &Answer) -> Json {
 }
 
 pub fn is_in_temporal_formula(answer: &Answer) -> bool {
-    answer.json["summary"].as_str().is_some_and(|summary| summary.contains("in a temporal formula"))
+    answer.json["in_temporal_formula"] == true
 }
 
-fn engines(explicit: &Answer, symbolic: &Answer, length: usize) -> Finding {
+pub fn engines(explicit: &Answer, symbolic: &Answer) -> Finding {
     if let Some(finding) = open(symbolic).or(open(explicit)) {
         return finding;
     }
@@ -146,8 +158,6 @@ fn engines(explicit: &Answer, symbolic: &Answer, length: usize) -> Finding {
         (first, second) if [explicit, symbolic].into_iter().any(is_in_temporal_formula) => {
             first != "ok" && second != "ok"
         }
-        // The explicit engine's lasso is not a shortest one, and may be too long for the bound.
-        ("liveness-violated", "ok") => explicit.states().len() > length,
         (first @ ("ok" | "liveness-violated"), second)
         | (first, second @ ("ok" | "liveness-violated")) => first == second,
         // Several things may be wrong after the same number of steps, and either may be named.
@@ -158,7 +168,7 @@ fn engines(explicit: &Answer, symbolic: &Answer, length: usize) -> Finding {
 
 fn is_symmetric(spec: &Spec) -> bool {
     let text = spec.body.to_string();
-    let breakers = ["who ==", "CHOOSE p", "CHOOSE c", "CHOOSE a", "PROPERTY Live"];
+    let breakers = ["who ==", "CHOOSE p", "CHOOSE c", "CHOOSE a"];
     let names_a_node =
         ["Node1", "Node2", "Node3"].iter().any(|node| text.matches(node).count() > 1);
     !breakers.iter().any(|word| text.contains(word)) && !names_a_node && !spec.has_misfits
@@ -170,5 +180,5 @@ fn symmetry(spec: &Spec, plain: &Answer) -> Finding {
         return Finding::Open("the spec is not symmetric".into());
     }
     let reduced = search(spec, &spec.with("SYMMETRY Alike").folder(), "explicit", &[]);
-    engines(plain, &reduced, spec.length)
+    engines(plain, &reduced)
 }

@@ -9,9 +9,6 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A check leaves its solver for the end of the process to free.
-const MAX_BYTES: u64 = 400 << 20;
-
 struct Server {
     child: Child,
     answers: BufReader<ChildStdout>,
@@ -38,12 +35,19 @@ pub fn run(folder: &Folder, arguments: &[&str]) -> Answer {
     let json = serde_json::from_str(line.as_deref().unwrap_or(crash)).expect("an answer is JSON");
     let answer = Answer { code: 0, json, stderr: String::new() };
     // A check that was stopped may still be winding down.
-    if answer.outcome() != "unknown"
-        && answer.json["stats"]["peak_bytes"].as_u64().is_some_and(|peak| peak < MAX_BYTES)
-    {
+    if answer.outcome() != "unknown" {
         SERVER.set(Some(server));
     }
     answer
+}
+
+/// The bytes that the process which gave the last answer has.
+pub fn resident() -> u64 {
+    let pid = SERVER.with_borrow(|server| server.as_ref().expect("it has answered").child.id());
+    let mut system = sysinfo::System::new().expect("the system can be asked");
+    system
+        .refresh_processes(sysinfo::ProcessesToUpdate::Some(&[sysinfo::Pid::from_u32(pid)]), false);
+    system.process(sysinfo::Pid::from_u32(pid)).expect("it is running").memory()
 }
 
 impl Server {

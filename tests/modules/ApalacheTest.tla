@@ -2,7 +2,7 @@
 EXTENDS Integers, Sequences, Apalache
 Digits(number, digit) == 10 * number + digit
 ASSUME (1 := 1) /\ ~(1 := 2)
-ASSUME Guess({7, 4, 9}) = 4
+ASSUME Guess({7, 4, 9}) \in {4, 7, 9} /\ Guess({4}) = 4
 ASSUME SetAsFun({<<2, "b">>, <<1, "a">>}) = <<"a", "b">> /\ SetAsFun({}) = <<>>
 ASSUME SetAsFun({<<1, 6>>, <<1, 5>>}) = <<5>>
 ASSUME MkSeq(3, LAMBDA i : i * i) = <<1, 4, 9>> /\ MkSeq(0, LAMBDA i : i) = <<>>

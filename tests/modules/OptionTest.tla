@@ -12,7 +12,7 @@ ASSUME <<OptionFlatMap(Halve, Some(6)), OptionFlatMap(Halve, Some(3)), OptionFla
 ASSUME OptionGetOrElse(Some(1), 2) = 1 /\ OptionGetOrElse(None, 2) = 2
 ASSUME OptionToSeq(Some(1)) = <<1>> /\ OptionToSeq(None) = <<>>
 ASSUME OptionToSet(Some(1)) = {1} /\ OptionToSet(None) = {}
-ASSUME OptionGuess({5, 3}) = Some(3) /\ OptionGuess({}) = None
+ASSUME OptionGuess({5, 3}) \in {Some(3), Some(5)} /\ OptionGuess({}) = None
 ASSUME OptionFunApp(<<7, 8>>, Some(2)) = Some(8) /\ OptionFunApp(<<7, 8>>, None) = None
 ASSUME OptionPartialFun(<<7, 8>>, {2, 3}) = <<Some(7), None, None>>
 ====

@@ -1,8 +1,10 @@
 //! Values to and from JSON, as the `Json` module converts them.
 
+use crate::ir::Program;
 use crate::value::{Fault, Strings, Value};
 use itertools::Itertools;
 use serde_json::Value as Json;
+use std::sync::Arc;
 
 /// Written directly, because `serde_json` has no numbers beyond 64 bits.
 pub fn text(value: &Value) -> Result<String, Fault> {
@@ -29,22 +31,23 @@ pub fn text(value: &Value) -> Result<String, Fault> {
     }
 }
 
-pub fn read(file: &str, strings: &Strings) -> Result<Value, Fault> {
-    let json = serde_json::from_str(&contents(file)?).map_err(|error| unreadable(file, error))?;
-    convert(&json, file, strings)
+pub fn read(file: &str, program: &Program) -> Result<Value, Fault> {
+    let json = serde_json::from_slice(&contents(file, program)?)
+        .map_err(|error| unreadable(file, error))?;
+    convert(&json, file, &program.strings)
 }
 
 /// The sequence of the documents in a file.
-pub fn read_lines(file: &str, strings: &Strings) -> Result<Value, Fault> {
-    let contents = contents(file)?;
-    let documents = serde_json::Deserializer::from_str(&contents).into_iter::<Json>();
+pub fn read_lines(file: &str, program: &Program) -> Result<Value, Fault> {
+    let (contents, strings) = (contents(file, program)?, &program.strings);
+    let documents = serde_json::Deserializer::from_slice(&contents).into_iter::<Json>();
     let values = documents
         .map(|json| convert(&json.map_err(|error| unreadable(file, error))?, file, strings));
     Ok(Value::tuple(values.collect::<Result<Vec<_>, _>>()?))
 }
 
-fn contents(file: &str) -> Result<String, Fault> {
-    std::fs::read_to_string(file).map_err(|error| unreadable(file, error))
+fn contents(file: &str, program: &Program) -> Result<Arc<Vec<u8>>, Fault> {
+    program.files.read(file.as_ref(), u64::MAX).map_err(|error| unreadable(file, error))
 }
 
 fn unreadable(file: &str, reason: impl std::fmt::Display) -> Fault {

@@ -3,13 +3,20 @@
 mod json;
 mod sample;
 
-use crate::ir::Native;
-use crate::value::{Fault, Strings, Value};
+use crate::ir::{Native, Program};
+use crate::value::{Fault, Value};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed};
 
-pub fn apply(native: Native, operands: &[Value], strings: &Strings) -> Result<Value, Fault> {
+/// `seed` is for those that draw at random.
+pub fn apply(
+    native: Native,
+    operands: &[Value],
+    program: &Program,
+    seed: u64,
+) -> Result<Value, Fault> {
+    let strings = &program.strings;
     Ok(match (native, operands) {
         (Native::Refuse, [reason]) => return Err(Fault::Undefined(reason.as_str()?.text().into())),
 
@@ -34,7 +41,7 @@ pub fn apply(native: Native, operands: &[Value], strings: &Strings) -> Result<Va
             number.ok_or_else(|| digits.expected("the digits of an integer"))?.into()
         }
 
-        (Native::ModelValue, [name]) => Value::Model(name.as_str()?),
+        (Native::ModelValue, [name]) => Value::Model(name.as_str()?.clone()),
         (Native::Fingerprint, [value]) => {
             Value::Int((value.clone().canonical().fingerprint() as i32).into())
         }
@@ -45,12 +52,12 @@ pub fn apply(native: Native, operands: &[Value], strings: &Strings) -> Result<Va
         }
 
         (Native::ToJson, [value]) => Value::Str(strings.get(&json::text(value)?)),
-        (Native::ReadJson, [file]) => json::read(file.as_str()?.text(), strings)?,
-        (Native::ReadJsonLines, [file]) => json::read_lines(file.as_str()?.text(), strings)?,
+        (Native::ReadJson, [file]) => json::read(file.as_str()?.text(), program)?,
+        (Native::ReadJsonLines, [file]) => json::read_lines(file.as_str()?.text(), program)?,
 
-        (Native::RandomSubset, [size, set]) => sample::subset(count(size)?, set)?,
-        (Native::DrawSubsets, [seed, draws, average, set]) => {
-            sample::subsets(seed.fingerprint(), count(draws)?, count(average)?, set)?
+        (Native::RandomSubset, [size, set]) => sample::subset(seed, count(size)?, set)?,
+        (Native::DrawSubsets, [number, draws, average, set]) => {
+            sample::subsets(seed ^ number.fingerprint(), count(draws)?, count(average)?, set)?
         }
         _ => unreachable!("{native:?} does not take {} values", operands.len()),
     })

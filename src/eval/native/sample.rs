@@ -1,5 +1,5 @@
-//! The draws of the `Randomization` module. They are seeded by their arguments, and do not list a
-//! large set, since sampling one that is too large to go through is their purpose.
+//! The draws of the `Randomization` module. They do not list a large set, since
+//! sampling one that is too large to go through is their purpose.
 
 use crate::value::{Fault, Lazy, Value};
 use fastrand::Rng;
@@ -16,8 +16,8 @@ fn generator(seed: u64, set: &Value) -> Result<Rng, Fault> {
 }
 
 /// `size` elements of the set, or all of them if it has no more.
-pub fn subset(size: usize, set: &Value) -> Result<Value, Fault> {
-    let mut random = generator(size as u64, set)?;
+pub fn subset(seed: u64, size: usize, set: &Value) -> Result<Value, Fault> {
+    let mut random = generator(seed ^ size as u64, set)?;
     if set.has_at_most(size) {
         return Ok(set.clone());
     }

@@ -3,7 +3,7 @@
 use super::code::{Code, Instruction, Plan, Register, Step};
 use super::{Banks, Compiler, Env};
 use crate::explicit::heap::Word;
-use crate::ir::{Binder, Binding, ExprId, Kind, Level, Op};
+use crate::ir::{ActionForm, Assignment, Binder, Binding, ExprId, Kind, Level, Op};
 use crate::model::Actions;
 use fixedbitset::FixedBitSet;
 
@@ -97,9 +97,9 @@ impl Compiler<'_> {
         let assigning =
             if self.banks.now == self.banks.next { Level::State } else { Level::Action };
         let is_guard = env.level(program, formula) < assigning;
-        match program.kind(formula) {
+        match program.action_form(formula) {
             // Each conjunct of a guard is a step, so that the first can be moved.
-            Kind::And(items) => {
+            ActionForm::And(items) => {
                 for (index, &item) in items.iter().enumerate() {
                     match index == 0 || is_guard {
                         _ if draft.is_dead() => break,
@@ -110,7 +110,7 @@ impl Compiler<'_> {
             }
             _ if is_guard && draft.counts_ways => draft.guard(self.ways(formula, env)),
             _ if is_guard => draft.guard(self.truth(formula, env)),
-            Kind::Or(items) => {
+            ActionForm::Or(items) => {
                 let start = draft.branch();
                 let branches = items.iter().map(|&item| {
                     let mut branch = start.branch();
@@ -120,29 +120,28 @@ impl Compiler<'_> {
                 let branches = branches.collect();
                 draft.steps.extend(self.either(branches));
             }
-            Kind::Bind(binder @ (Binder::Exists | Binder::Forall), binding) => {
-                self.quantifier(*binder, *binding, env, draft)
-            }
-            Kind::If([test, yes, no]) => match self.value(*test, env) {
-                Code::Constant(Word::TRUE) => self.satisfy(*yes, env, draft),
-                Code::Constant(Word::FALSE) => self.satisfy(*no, env, draft),
+            ActionForm::Exists(binding) => self.quantifier(Binder::Exists, binding, env, draft),
+            ActionForm::Forall(binding) => self.quantifier(Binder::Forall, binding, env, draft),
+            ActionForm::If([test, yes, no]) => match self.value(test, env) {
+                Code::Constant(Word::TRUE) => self.satisfy(yes, env, draft),
+                Code::Constant(Word::FALSE) => self.satisfy(no, env, draft),
                 test => {
                     let (mut then, mut otherwise) = (draft.branch(), draft.branch());
-                    self.satisfy(*yes, env, &mut then);
-                    self.satisfy(*no, env, &mut otherwise);
+                    self.satisfy(yes, env, &mut then);
+                    self.satisfy(no, env, &mut otherwise);
                     let (then, otherwise) = (draft.join(then), draft.join(otherwise));
                     draft.steps.push(Step::If(test, then.into(), otherwise.into()));
                 }
             },
-            Kind::Op(Op::Unchanged, operands) => {
-                self.for_each_component(operands[0], env, &mut |this, part, env| {
+            ActionForm::Unchanged(operand) => {
+                self.for_each_component(operand, env, &mut |this, part, env| {
                     this.unchanged(part, env, draft)
                 })
             }
-            Kind::Op(op @ (Op::Equal | Op::In | Op::Subseteq), operands) => {
-                self.assignment(formula, *op, [operands[0], operands[1]], env, draft)
-            }
-            _ => {
+            ActionForm::Assignment(assignment) => self.assignment(formula, assignment, env, draft),
+            ActionForm::Compose(_) => draft.guard(self.give_up()),
+            ActionForm::Test => draft.guard(self.truth(formula, env)),
+            ActionForm::Named => {
                 let deeper = u32::from(self.is_recursive(formula, env));
                 draft.recursion += deeper;
                 let inlined = match draft.recursion > MAX_RECURSION {
@@ -226,8 +225,7 @@ impl Compiler<'_> {
     fn assignment(
         &mut self,
         formula: ExprId,
-        op: Op,
-        [left, right]: [ExprId; 2],
+        Assignment { op, target: left, source: right }: Assignment,
         env: Env,
         draft: &mut Draft,
     ) {
@@ -297,9 +295,14 @@ impl Compiler<'_> {
                     registers.zip(&sets[1..]).rfold(then(this, record), around)
                 })
             }
-            Kind::Call(_, args) if args.is_empty() && self.is_plain_former(set, env) => self
-                .inline(set, env, |this, body, env| this.pick(body, env, then))
-                .expect("it has a body"),
+            Kind::Call(_, args)
+                if args.is_empty()
+                    && env.is_set_former(self.program, set)
+                    && !self.is_recursive(set, env) =>
+            {
+                self.inline(set, env, |this, body, env| this.pick(body, env, then))
+                    .expect("it has a body")
+            }
             _ => {
                 let set = self.value(set, env);
                 self.with_registers(1, |this, element| {
@@ -307,14 +310,6 @@ impl Compiler<'_> {
                 })
             }
         }
-    }
-
-    /// A definition that draws at random is evaluated once, so it cannot be unfolded.
-    fn is_plain_former(&mut self, call: ExprId, env: Env) -> bool {
-        let is_volatile = |kind: &Kind| matches!(kind, Kind::Op(op, _) if op.is_volatile());
-        env.is_set_former(self.program, call)
-            && !self.is_recursive(call, env)
-            && !self.program.reaches(call, is_volatile)
     }
 
     fn unchanged(&mut self, expr: ExprId, env: Env, draft: &mut Draft) {

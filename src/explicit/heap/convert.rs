@@ -2,8 +2,8 @@
 
 use super::{Class, Heap, Shape, Store, Word};
 use crate::eval::primitive;
-use crate::ir::Op;
-use crate::value::{Items, Strings, Value};
+use crate::ir::{Op, Program};
+use crate::value::{Items, Value};
 
 /// A larger described set is listed only when it is gone through.
 pub(super) const LIST_AT_ONCE: usize = 1 << 12;
@@ -21,8 +21,8 @@ impl Heap {
         match (word.as_int(), word.as_bool()) {
             (Some(number), _) => Value::Int(number),
             (_, Some(truth)) => Value::Bool(truth),
-            _ if word.is(Class::Str) => Value::Str(self.strings[word.index()]),
-            _ if word.is_model() => Value::Model(self.strings[word.index()]),
+            _ if word.is(Class::Str) => Value::Str(self.strings[word.index()].clone()),
+            _ if word.is_model() => Value::Model(self.strings[word.index()].clone()),
             _ => self.table.read().expect("the table does not panic")[word.index()].clone(),
         }
     }
@@ -93,10 +93,10 @@ impl Store<'_> {
 
     /// Any primitive, as the reference evaluator computes it.
     #[inline(never)]
-    pub fn by_reference(&mut self, op: Op, operands: &[Word], strings: &Strings) -> Option<Word> {
+    pub fn by_reference(&mut self, op: Op, operands: &[Word], program: &Program) -> Option<Word> {
         let compute = |this: &mut Self| {
             this.work += 100;
-            this.import(&primitive::apply(op, &this.heap.export_state(operands), strings).ok()?)
+            this.import(&primitive::apply(op, &this.heap.export_state(operands), program).ok()?)
         };
         match *operands {
             [only] => self.cached(op, [only, Word::UNSET], compute),

@@ -85,6 +85,9 @@ impl<'h> Store<'h> {
     #[inline]
     pub fn intern(&mut self, shape: Shape, keys: Word, base: usize) -> Option<Word> {
         let items = &self.stack[base..];
+        if items.len() > crate::value::MAX_LISTED && shape == Shape::Set {
+            return None;
+        }
         self.work += INTERNING_WORK + items.len() as u64 / 2;
         let hash = folded(items.iter().copied().fold(stir(shape as u64 + 1, keys), stir));
         let (recent_hash, mut word) = self.recent.get(hash);

@@ -35,25 +35,48 @@ pub fn find(
     mark_count: usize,
     control: &Control,
 ) -> Option<(Vec<(u32, Edge)>, usize)> {
-    let all: Vec<u32> = (0..product.nodes.len() as u32).collect();
-    let mut check = Check { product, control, places: vec![OUTSIDE; all.len()], best: None };
-    let mut banned = Marks::with_capacity(mark_count);
-    banned.extend(condition.forbidden());
+    let (mut check, all, banned) = Check::new(product, condition, mark_count, control);
     check.split(&all, &banned, condition);
     let accepting = check.best.take()?;
 
-    let parent =
-        |&node: &u32| Some(product.nodes[node as usize].parent).filter(|&parent| parent != node);
-    let mut stem: Vec<u32> = std::iter::successors(Some(accepting.entry), parent).collect();
-    stem.reverse();
-    let between = |pair: &[u32]| product.edges(pair[0]).iter().find(|edge| edge.target == pair[1]);
-    let edges = stem.windows(2).filter_map(between).copied().chain(check.cycle(accepting));
-    let lasso =
-        edges.scan(stem[0], |node, edge| Some((std::mem::replace(node, edge.target), edge)));
-    Some((lasso.collect(), stem.len() - 1))
+    let mut lasso = product.path_to(accepting.entry);
+    let (back_to, entry) = (lasso.len(), accepting.entry);
+    let cycle = check.cycle(accepting).into_iter();
+    lasso
+        .extend(cycle.scan(entry, |node, edge| Some((std::mem::replace(node, edge.target), edge))));
+    Some((lasso, back_to))
 }
 
-impl Check<'_> {
+/// The nodes of the components that may hold an accepted cycle.
+pub fn suspects(
+    product: &Product,
+    condition: &Condition,
+    mark_count: usize,
+    control: &Control,
+) -> Vec<u32> {
+    let (mut check, all, banned) = Check::new(product, condition, mark_count, control);
+    check
+        .components(&all, &banned, condition)
+        .into_iter()
+        .flat_map(|component| component.0)
+        .collect()
+}
+
+impl<'p> Check<'p> {
+    /// With all nodes, and the marks that every accepted cycle avoids.
+    fn new(
+        product: &'p Product,
+        condition: &Condition,
+        mark_count: usize,
+        control: &'p Control,
+    ) -> (Self, Vec<u32>, Marks) {
+        let all: Vec<u32> = (0..product.nodes.len() as u32).collect();
+        let check = Check { product, control, places: vec![OUTSIDE; all.len()], best: None };
+        let mut banned = Marks::with_capacity(mark_count);
+        banned.extend(condition.forbidden());
+        (check, all, banned)
+    }
+
     /// Examines the components of `nodes` without the banned edges.
     fn split(&mut self, nodes: &[u32], banned: &Marks, condition: &Condition) {
         for (component, marks) in self.components(nodes, banned, condition) {

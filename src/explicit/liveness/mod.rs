@@ -1,6 +1,7 @@
 //! Looks in a state graph for a fair behaviour that violates a goal. Any state may stutter.
 
 mod acceptance;
+mod bounded;
 mod emptiness;
 mod product;
 mod tableau;
@@ -33,6 +34,15 @@ pub struct Checker<'a> {
     pub liveness: &'a Liveness,
     pub heap: &'a Heap,
     pub control: &'a Control,
+    /// The most steps that a lasso may have, with the one that closes it.
+    pub length: Option<usize>,
+}
+
+pub enum Lassos {
+    None,
+    Found(Violation),
+    /// The goal with this index is violated, but by no lasso within this bound.
+    LongerThan(usize, usize),
 }
 
 /// A smaller graph is not worth waking other workers for.
@@ -40,12 +50,8 @@ const SHARED_FROM: usize = 1 << 10;
 
 impl Checker<'_> {
     /// The shortest lasso found for the first goal that is violated.
-    pub fn check(
-        &self,
-        graph: &Graph,
-        crew: &mut Crew<impl Explorer>,
-    ) -> Result<Option<Violation>> {
-        let mut cases: Vec<_> = self.cases().map(|case| (case, Ok(None))).collect();
+    pub fn check(&self, graph: &Graph, crew: &mut Crew<impl Explorer>) -> Result<Lassos> {
+        let mut cases: Vec<_> = self.cases().map(|case| (case, Ok(Lassos::None))).collect();
         let in_parallel = cases.len() > 1 && graph.labels.len() >= SHARED_FROM;
         crew.share(in_parallel, cases.iter_mut(), |_, (case, found)| {
             *found = self.search(graph, case)
@@ -54,7 +60,20 @@ impl Checker<'_> {
     }
 
     pub fn check_alone(&self, graph: &Graph) -> Result<Option<Violation>> {
-        first(self.cases().map(|case| self.search(graph, &case)))
+        Ok(match first(self.cases().map(|case| self.search(graph, &case)))? {
+            Lassos::Found(violation) => Some(violation),
+            Lassos::None | Lassos::LongerThan(..) => None,
+        })
+    }
+
+    /// Whether every property holds only because no lasso of the graph is fair.
+    pub fn is_nothing_fair(&self, graph: &Graph) -> bool {
+        let fair = (0, Formula::And(self.liveness.fairness.clone()));
+        let lacks = |graph: &Graph| {
+            matches!(self.search(graph, &fair), Ok(Lassos::None | Lassos::LongerThan(..)))
+        };
+        // One walk mostly shows a fair loop, at a small part of the cost.
+        !self.liveness.fairness.is_empty() && lacks(&graph.sample()) && lacks(graph)
     }
 
     /// Each way to violate a goal is searched for apart, which keeps the tableaus small.
@@ -69,14 +88,28 @@ impl Checker<'_> {
         })
     }
 
-    fn search(
-        &self,
-        graph: &Graph,
-        (goal, formula): &(usize, Formula),
-    ) -> Result<Option<Violation>> {
-        let found =
-            satisfying(graph, formula, &|state, step| self.atoms(state, step), self.control)?;
-        Ok(found.map(|(positions, back_to)| Violation { goal: *goal, positions, back_to }))
+    fn search(&self, graph: &Graph, (goal, formula): &(usize, Formula)) -> Result<Lassos> {
+        let decode = &|state, step| self.atoms(state, step);
+        let mut tableau = Tableau::new(formula);
+        let product = Product::new(graph, &mut tableau, decode, self.control)?;
+        let Some(mut lasso) = accepted(graph, &product, &tableau, self.control)? else {
+            return Ok(Lassos::None);
+        };
+        let steps = lasso.0.iter().filter(|position| position.label.is_some()).count();
+        if let Some(length) = self.length.filter(|&length| steps > length) {
+            let looping = emptiness::suspects(
+                &product,
+                &tableau.condition,
+                tableau.mark_count(),
+                self.control,
+            );
+            let search = bounded::Search::new(graph, &product, &looping, formula, decode);
+            match search.find(length, self.control)? {
+                Some(shorter) => lasso = shorter,
+                None => return Ok(Lassos::LongerThan(length, *goal)),
+            }
+        }
+        Ok(Lassos::Found(Violation { goal: *goal, positions: lasso.0, back_to: lasso.1 }))
     }
 
     fn atoms(&self, state: Word, step: Word) -> Vec<bool> {
@@ -106,7 +139,16 @@ pub fn satisfying(
 ) -> Result<Option<(Vec<Position>, usize)>> {
     let mut tableau = Tableau::new(formula);
     let product = Product::new(graph, &mut tableau, decode, control)?;
-    let found = emptiness::find(&product, &tableau.condition, tableau.mark_count(), control);
+    accepted(graph, &product, &tableau, control)
+}
+
+fn accepted(
+    graph: &Graph,
+    product: &Product,
+    tableau: &Tableau,
+    control: &Control,
+) -> Result<Option<(Vec<Position>, usize)>> {
+    let found = emptiness::find(product, &tableau.condition, tableau.mark_count(), control);
     if control.is_stopped() {
         return Err(Error::stopped());
     }
@@ -116,7 +158,11 @@ pub fn satisfying(
     }))
 }
 
-fn first(found: impl Iterator<Item = Result<Option<Violation>>>) -> Result<Option<Violation>> {
-    let found: Vec<_> = found.collect::<Result<_>>()?;
-    Ok(found.into_iter().flatten().min_by_key(|one| (one.goal, one.positions.len())))
+fn first(found: impl Iterator<Item = Result<Lassos>>) -> Result<Lassos> {
+    let rank = |lassos: &Lassos| match lassos {
+        Lassos::Found(one) => (0, one.goal, one.positions.len()),
+        Lassos::LongerThan(_, goal) => (1, *goal, 0),
+        Lassos::None => (2, 0, 0),
+    };
+    Ok(found.collect::<Result<Vec<_>>>()?.into_iter().min_by_key(rank).unwrap_or(Lassos::None))
 }

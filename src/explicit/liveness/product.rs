@@ -29,7 +29,8 @@ type Transitions = HashMap<(u32, Word, Word), Box<[(u32, u32)]>>;
 #[derive(Clone, Copy)]
 pub struct Node {
     pub state: u32,
-    obligations: u32,
+    /// Those of the initial nodes are 0.
+    pub obligations: u32,
     /// An initial node is its own.
     pub parent: u32,
 }
@@ -89,6 +90,18 @@ impl Product {
             starts.push(edges.len());
         }
         Ok(Product { nodes, starts, edges, classes, known })
+    }
+
+    /// The nodes of a shortest path from an initial one, each with the edge from it.
+    pub fn path_to(&self, end: u32) -> Vec<(u32, Edge)> {
+        let before = |node: u32| {
+            let parent = Some(self.nodes[node as usize].parent).filter(|&parent| parent != node)?;
+            Some((parent, *self.edges(parent).iter().find(|edge| edge.target == node)?))
+        };
+        let mut path: Vec<_> =
+            std::iter::successors(before(end), |&(node, _)| before(node)).collect();
+        path.reverse();
+        path
     }
 
     /// The step of the graph that an edge comes from.

@@ -19,7 +19,7 @@ impl Machine<'_> {
         let base = self.store.stack.len();
         quick(self).or_else(|| {
             self.store.stack.truncate(base);
-            self.store.by_reference(op, operands, &self.context.program.strings)
+            self.store.by_reference(op, operands, self.context.program)
         })
     }
 

@@ -2,22 +2,29 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{DefId, ExprId, Kind, Level, Op, Program};
-use crate::model::{Model, conjunct};
+use crate::model::{Parts, conjunct};
+use crate::resolve::Spec;
 use crate::syntax::tla::ast::Name;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use std::sync::Arc;
 
 /// A recursive definition may unfold without end.
 const MAX_DEPTH: usize = 50;
 
+#[derive(Clone)]
 pub struct Hints {
+    /// The root module's name, what it can name, and which of that is `LOCAL`.
+    pub root: Arc<str>,
+    pub definitions: Definitions,
+    pub hidden: HashSet<Arc<str>>,
     /// Variables, each with a constant set that a type invariant says it is in.
     pub types: Vec<(usize, ExprId)>,
     pub candidates: Vec<Candidate>,
 }
 
 /// A conjunct that the user offers as a lemma.
+#[derive(Clone)]
 pub struct Candidate {
     pub expr: ExprId,
     /// The definition that it is the whole of.
@@ -27,13 +34,8 @@ pub struct Candidate {
 type Definitions = HashMap<Arc<str>, DefId>;
 
 impl Hints {
-    /// `definitions` are those that the root module can name.
-    pub fn of(
-        model: &mut Model,
-        definitions: &Definitions,
-        offered: &[Name],
-    ) -> Result<Hints, Diagnostic> {
-        let program = &mut model.program;
+    pub fn of(model: &mut Parts, spec: Spec, offered: &[Name]) -> Result<Hints, Diagnostic> {
+        let (program, definitions) = (&mut model.program, &spec.definitions);
         let mut candidates = Vec::new();
         for name in offered {
             let Some(body) = definitions.get(&name.text).and_then(|&def| predicate(program, def))
@@ -66,7 +68,8 @@ impl Hints {
         }
         program.analyse();
         types.retain(|&(_, set)| program.facts(set).constant);
-        Ok(Hints { types, candidates })
+        let Spec { name, definitions, hidden, .. } = spec;
+        Ok(Hints { root: name.text, definitions, hidden, types, candidates })
     }
 }
 

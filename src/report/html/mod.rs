@@ -4,14 +4,16 @@
 //! at a time, and is given no data.
 
 mod drawing;
+mod scope;
 mod trace;
 mod value;
 
-use super::{collision_chance, engine_name, outcome_name, text};
+use super::diagnostics::folded;
+use super::{Report, Statement, engine_name, outcome_name, text};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::explicit::Picture;
-use crate::model::{Coverage, Outcome, Verdict};
 use crate::source::Sources;
+use crate::verdict::{Coverage, Outcome, steps};
 use indicatif::HumanCount;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -19,7 +21,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub const MAX_STATES: usize = 150;
 pub const MAX_MACHINE_STATES: usize = 24;
 
-/// What a report shows beside the verdict.
+/// What a report shows beside the statement.
 #[derive(Default)]
 pub struct Evidence {
     pub checked: Vec<String>,
@@ -29,13 +31,9 @@ pub struct Evidence {
     pub machines: Vec<Option<Picture>>,
 }
 
-pub fn page(
-    title: &str,
-    verdict: &Verdict,
-    evidence: &Evidence,
-    seconds: f64,
-    sources: &Sources,
-) -> String {
+pub fn page(title: &str, report: &Report, seconds: f64) -> String {
+    let (statement, evidence, sources) =
+        (&report.statement, &report.products.evidence, report.sources);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -43,21 +41,21 @@ pub fn page(
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-                title { (outcome_name(verdict.outcome)) ": " (title) }
+                title { (outcome_name(statement.outcome)) ": " (title) }
                 style { (PreEscaped(include_str!("report.css"))) }
             }
             body {
                 (drawing::arrowheads())
-                header { h1 { (title) } (outcome(verdict)) }
-                @for one in &verdict.diagnostics { (diagnostic(one, sources)) }
-                @if let Some(proof) = &verdict.proof { h2 { "The invariant" } .source { pre { (proof.definitions) } } }
-                (trace::viewer(verdict.trace.as_ref(), evidence, sources))
-                @for other in &verdict.others {
+                header { h1 { (title) } (outcome(statement)) }
+                @for one in folded(&statement.diagnostics) { (diagnostic(&one, sources)) }
+                @if let Some(proof) = &statement.proof { h2 { "The invariant" } .source { pre { (proof.definitions) } } }
+                (trace::viewer(statement.trace, evidence, sources))
+                @for other in &report.others {
                     (outcome(other))
-                    (trace::viewer(other.trace.as_ref(), &Evidence::default(), sources))
+                    (trace::viewer(other.trace, &Evidence::default(), sources))
                 }
-                .columns { (scope(verdict, evidence)) (statistics(verdict, seconds)) }
-                (coverage(&verdict.coverage, sources))
+                .columns { (scope(report)) (statistics(report, seconds)) }
+                (coverage(&report.figures.coverage, sources))
                 footer { "symcheck " (env!("CARGO_PKG_VERSION")) }
                 script { (PreEscaped(include_str!("report.js"))) }
             }
@@ -66,13 +64,13 @@ pub fn page(
     page.into_string()
 }
 
-fn outcome(verdict: &Verdict) -> Markup {
-    let tone = match verdict.outcome {
+fn outcome(statement: &Statement) -> Markup {
+    let tone = match statement.outcome {
         Outcome::Ok => "good",
         Outcome::Unknown | Outcome::Unsupported => "open",
         _ => "bad",
     };
-    html! { p.verdict.(tone) { strong { (outcome_name(verdict.outcome)) } " " span { (verdict.summary) } } }
+    html! { p.verdict.(tone) { strong { (outcome_name(statement.outcome)) } " " span { (statement.summary) } } }
 }
 
 fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Markup {
@@ -86,20 +84,22 @@ fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Markup {
     }
 }
 
-fn scope(verdict: &Verdict, evidence: &Evidence) -> Markup {
-    let beyond = match (verdict.outcome, verdict.simulated, verdict.length) {
-        (Outcome::Ok, ..) if verdict.complete => None,
+fn scope(report: &Report) -> Markup {
+    let (statement, figures, evidence) =
+        (&report.statement, &report.figures, &report.products.evidence);
+    let beyond = match (statement.outcome, figures.simulated, figures.length) {
+        (Outcome::Ok, ..) if statement.complete => None,
         (Outcome::Ok, Some(_), _) => {
             Some("any behaviour but those that were drawn at random".into())
         }
         (Outcome::Ok, _, Some(length)) => {
-            Some(format!("behaviours of more than {}", crate::model::steps(length)))
+            Some(format!("behaviours of more than {}", steps(length)))
         }
         (Outcome::Ok, ..) => Some("what lies beyond the bounds that the verdict names".into()),
         (Outcome::Unknown, ..) => {
             Some("what lies beyond the point at which the check stopped".to_string())
         }
-        _ if verdict.trace.is_some() => {
+        _ if statement.trace.is_some() => {
             Some("whether more is wrong than is shown: the check ended at its finding".into())
         }
         _ => Some("any behaviour that the verdict does not name".into()),
@@ -107,8 +107,14 @@ fn scope(verdict: &Verdict, evidence: &Evidence) -> Markup {
     let unchecked: Vec<_> = beyond.iter().chain(&evidence.unchecked).collect();
     html! {
         section #checked {
-            h2 { @if verdict.outcome == Outcome::Ok { "Checked" } @else { "Looked at" } }
+            h2 { @if statement.outcome == Outcome::Ok { "Checked" } @else { "Looked at" } }
             ul { @for item in &evidence.checked { li { (item) } } }
+        }
+        @if !statement.rests_on.is_empty() {
+            section #rests-on {
+                h2 { "Rests on" }
+                ul { @for item in &statement.rests_on { li { code { (item) } } } }
+            }
         }
         section #unchecked {
             h2 { "Not checked" }
@@ -117,18 +123,19 @@ fn scope(verdict: &Verdict, evidence: &Evidence) -> Markup {
     }
 }
 
-fn statistics(verdict: &Verdict, seconds: f64) -> Markup {
+fn statistics(report: &Report, seconds: f64) -> Markup {
+    let figures = &report.figures;
     let rows = [
-        ("engine", verdict.engine.map(|engine| engine_name(engine).into())),
-        ("bound", verdict.length.map(crate::model::steps)),
-        ("search", verdict.counts.map(text::counts)),
+        ("engine", figures.engine.map(|engine| engine_name(engine).into())),
+        ("bound", figures.length.map(steps)),
+        ("search", figures.counts.map(text::counts)),
         (
             "behaviours",
-            verdict
+            figures
                 .simulated
                 .map(|run| format!("{}, from seed {}", HumanCount(run.runs), run.seed)),
         ),
-        ("chance of a collision", collision_chance(verdict).map(|chance| format!("{chance:.1e}"))),
+        ("chance of a collision", report.collision_chance().map(|chance| format!("{chance:.1e}"))),
         ("time", Some(format!("{seconds:.2} s"))),
     ];
     html! {

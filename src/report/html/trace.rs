@@ -3,8 +3,8 @@
 use super::drawing::{self, Layout};
 use super::{Evidence, value};
 use crate::explicit::Picture;
-use crate::model::{Loop, Trace};
 use crate::source::{Sources, Span};
+use crate::verdict::{Loop, Trace};
 use maud::{Markup, html};
 
 /// The most lines of an action that are shown.

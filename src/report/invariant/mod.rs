@@ -1,44 +1,20 @@
 //! An inductive invariant as a TLA+ module that extends the spec, in the spec's own names.
 
 mod formula;
+mod names;
 mod sets;
 
-use crate::model::{Invariant, Lemma, Proof};
+pub use names::Names;
+
+use crate::model::{Invariant, Lemma};
 use crate::value::Value;
-use foldhash::HashSet;
+use crate::verdict::Proof;
+
 use itertools::Itertools;
-use std::sync::Arc;
 
 /// By this line a file is known as ours to overwrite.
 pub const SIGNATURE: &str = "\\* An inductive invariant, written by symcheck.";
 const BULLET: &str = "    /\\ ";
-
-/// What the text may refer to, and what it must not redefine.
-pub struct Names {
-    pub root: Arc<str>,
-    pub variables: Vec<Arc<str>>,
-    /// Definitions with their values: finite sets, model values and strings.
-    pub constants: Vec<(Arc<str>, Value)>,
-    pub taken: HashSet<Arc<str>>,
-    /// Those of the taken names that are the standard modules' operators.
-    pub standard: HashSet<Arc<str>>,
-    /// The state invariants, which become conjuncts.
-    pub invariants: Vec<Arc<str>>,
-    /// The text of each candidate.
-    pub candidates: Vec<String>,
-    /// The spec's strings in their order, if an operator such as `CHOOSE` may depend on that.
-    pub ranked: Vec<Value>,
-}
-
-impl Names {
-    pub fn fresh(&self, wanted: &str) -> String {
-        let mut name = wanted.to_string();
-        while self.taken.contains(&*name) || *self.root == name {
-            name.push('_');
-        }
-        name
-    }
-}
 
 struct Writer<'a> {
     names: &'a Names,

@@ -66,8 +66,12 @@ impl Writer<'_> {
             _ if let Some((name, _)) = self.names.constants.iter().find(|it| it.1 == *value) => {
                 name.to_string()
             }
-            &Value::Model(name) => {
-                format!("{}({})", self.standard("TLCExt", "TLCModelValue"), Value::Str(name))
+            Value::Model(name) => {
+                format!(
+                    "{}({})",
+                    self.standard("TLCExt", "TLCModelValue"),
+                    Value::Str(name.clone())
+                )
             }
             _ => value.to_string(),
         }

@@ -33,7 +33,7 @@ pub struct Role {
     pub most: Option<Level>,
     /// Only the part's present value counts, as it would not under a prime.
     pub is_leibniz: bool,
-    /// The part is inside an `ENABLED` or a fairness condition.
+    /// The part is inside an `ENABLED`, a `\cdot` or a fairness condition.
     pub is_enabled: bool,
 }
 

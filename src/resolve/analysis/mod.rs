@@ -76,6 +76,7 @@ pub fn analyse<'a>(
     };
     let root = analyser.file_module(modules.root(), false).expect("nothing else is under way");
     analyser.outside_expressions(&root, expressions);
+    modules.originals().for_each(|original| drop(analyser.file_module(original, false)));
     let Analyser { failed_imports, errors, level_errors, mut analysis, .. } = analyser;
     if !failed_imports.is_empty() {
         return Err(failed_imports.into_iter().unique_by(|error| error.message.clone()).collect());

@@ -73,7 +73,7 @@ impl<'a> Analyser<'a> {
 
     pub(super) fn import(&mut self, name: &'a Name, is_generic: bool) -> Option<Rc<Module<'a>>> {
         let nested = self.scope.submodules.get(&name.text).cloned();
-        let module = nested.or_else(|| self.file_module(self.modules.get(&name.text)?, is_generic));
+        let module = nested.or_else(|| self.file_module(self.modules.imported(name)?, is_generic));
         match &module {
             Some(module) => drop(self.analysis.imports.insert(Address::of(name), module.tree)),
             None => self.failed_imports.push(self.modules.missing(name)),

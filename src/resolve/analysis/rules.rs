@@ -30,7 +30,7 @@ fn core_rule(name: &str) -> Option<(usize, Level, Role)> {
         "\\cup" | "\\cap" | "\\" | "\\X" => (2, Constant, VALUE),
         "ENABLED" => (1, State, ENABLED),
         "'" | "UNCHANGED" => (1, Action, modal(State)),
-        "\\cdot" => (2, Action, modal(Action)),
+        "\\cdot" => (2, Action, ENABLED),
         "[]" | "<>" => (1, Temporal, modal(Temporal)),
         "~>" | "-+->" => (2, Temporal, modal(Temporal)),
         _ => return None,

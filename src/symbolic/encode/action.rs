@@ -4,7 +4,7 @@
 use super::form::Source;
 use super::{Encoder, Env, Polarity, State, Step};
 use crate::eval::Result;
-use crate::ir::{Binder, Binding, ExprId, Kind, Level, Op, VarId};
+use crate::ir::{ActionForm, Assignment, Binding, Composition, ExprId, Kind, Level, Op, VarId};
 use crate::optimisation::Optimisation;
 use crate::symbolic::arena::{Cases, CellId, Edge};
 use crate::symbolic::circuit::{FALSE, TRUE, Term};
@@ -73,10 +73,14 @@ impl Encoder<'_> {
 
     /// A state in which only the frozen variables have values.
     pub(super) fn blank(&mut self, from: Option<&State>) -> State {
+        self.blank_with(0, from)
+    }
+
+    fn blank_with(&mut self, phantoms: usize, from: Option<&State>) -> State {
         let variables = self.program.variables.iter().enumerate();
-        self.state(
-            variables.map(|(index, variable)| from.filter(|_| variable.frozen)?.cells[index]),
-        )
+        let cells =
+            variables.map(|(index, variable)| from.filter(|_| variable.frozen)?.cells[index]);
+        self.state(cells.chain(std::iter::repeat_n(None, phantoms)))
     }
 
     fn target(&self) -> &State {
@@ -125,31 +129,34 @@ impl Encoder<'_> {
         {
             return self.test(formula, env);
         }
-        let branches = match program.kind(formula) {
-            Kind::And(items) => {
+        let branches = match program.action_form(formula) {
+            ActionForm::And(items) => {
                 self.in_turn(items.iter().enumerate(), |this, (index, &item)| match index {
                     0 => this.act(item, env),
                     _ => this.continue_with(item, env),
                 })
             }
-            Kind::Or(items) => {
+            ActionForm::Or(items) => {
                 let parts =
                     items.iter().map(|&item| self.act(item, env)).collect::<Result<Vec<_>>>();
                 parts.map(|parts| parts.concat())
             }
-            Kind::Bind(Binder::Exists, binding) => self.for_some(formula, *binding, env),
-            Kind::Bind(Binder::Forall, binding) => self.for_each(*binding, env),
-            Kind::Op(Op::Unchanged, operands) => self.unchanged(operands[0], env),
-            Kind::Op(Op::Compose, operands) => self.compose(operands[0], operands[1], env),
-            Kind::Op(op @ (Op::Equal | Op::In | Op::Subseteq), operands)
-                if let Some(variable) = self.unassigned(operands[0], env) =>
+            ActionForm::Exists(binding) => self.for_some(formula, binding, env),
+            ActionForm::Forall(binding) => self.for_each(binding, env),
+            ActionForm::Unchanged(operand) => self.unchanged(operand, env),
+            ActionForm::Compose(parts) => self.compose(parts, env),
+            ActionForm::Assignment(Assignment { op, target, source })
+                if let Some(variable) = self.unassigned(target, env) =>
             {
-                self.assign_from(formula, variable, *op, operands[1], env)
+                self.assign_from(formula, variable, op, source, env)
             }
-            _ => match self.unfold(formula, env, &mut Self::act)? {
-                Some(cases) => Ok(self.under(cases)),
-                None => self.test(formula, env),
-            },
+            ActionForm::If(_) | ActionForm::Named => {
+                match self.unfold(formula, env, &mut Self::act)? {
+                    Some(cases) => Ok(self.under(cases)),
+                    None => self.test(formula, env),
+                }
+            }
+            ActionForm::Assignment(_) | ActionForm::Test => self.test(formula, env),
         };
         branches.map_err(|error| error.at(program.span(formula)))
     }
@@ -337,9 +344,10 @@ impl Encoder<'_> {
         Ok(self.only_if(guard))
     }
 
-    fn compose(&mut self, first: ExprId, second: ExprId, env: Env) -> Result<Vec<Branch>> {
+    fn compose(&mut self, parts: Composition, env: Env) -> Result<Vec<Branch>> {
+        let Composition { first, second, phantoms } = parts;
         let Step { now, next } = self.step.clone();
-        let middle = self.blank(now.as_ref());
+        let middle = self.blank_with(phantoms, now.as_ref());
         let mut middles =
             self.within(Step { now, next: Some(middle) }, |this| this.act(first, env))?;
         if !self.is_exact {
@@ -357,10 +365,8 @@ impl Encoder<'_> {
 
     pub(super) fn enabled(&mut self, action: ExprId, env: Env, polarity: Polarity) -> Result<Term> {
         let (now, read_next) = (self.step.now.clone(), self.memory.reads.next);
-        let (blank, phantoms) =
-            (self.blank(now.as_ref()), self.program.phantoms.iter().map(|_| None));
         let step =
-            Step { next: Some(self.state(blank.cells.iter().copied().chain(phantoms))), now };
+            Step { next: Some(self.blank_with(self.program.phantoms.len(), now.as_ref())), now };
         let is_enabled =
             self.within(step, |this| this.has_branch(polarity, |this| this.act(action, env)));
         (self.memory.reads.now, self.memory.reads.next) = (true, read_next);
@@ -370,8 +376,7 @@ impl Encoder<'_> {
     /// Whether the current step is one of `first \cdot second`.
     pub(super) fn composes(
         &mut self,
-        first: ExprId,
-        second: ExprId,
+        parts: Composition,
         env: Env,
         polarity: Polarity,
     ) -> Result<Term> {
@@ -379,7 +384,7 @@ impl Encoder<'_> {
             self.arena.never();
             return Ok(FALSE);
         }
-        self.has_branch(polarity, |this| this.compose(first, second, env))
+        self.has_branch(polarity, |this| this.compose(parts, env))
     }
 
     /// Whether some branch's guard holds. Unless that is only ever made true, it must not depend on

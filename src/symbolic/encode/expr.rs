@@ -185,6 +185,7 @@ impl Encoder<'_> {
                 Ok(CellId::TRUE)
             }
             (Op::Generate, &[size]) => self.generate(expr, size, env),
+            (Op::Guess, &[set]) => self.guess(expr, set, env),
             (
                 Op::Always | Op::Eventually | Op::LeadsTo | Op::WeakFairness | Op::StrongFairness,
                 _,

@@ -4,7 +4,7 @@
 use super::{Encoder, Env};
 use crate::eval::Result;
 use crate::ir::env::Bound;
-use crate::ir::{Binder, ExprId, Kind, Level, Op, VarId};
+use crate::ir::{ActionForm, Assignment, ExprId, Kind, Level, Op, VarId};
 use crate::symbolic::arena::CellId;
 
 /// A variable, or the part of it at some keys. `None` is any key.
@@ -162,33 +162,35 @@ impl Walk<'_, '_> {
         if !self.has_fuel() {
             return;
         }
-        match program.kind(expr) {
-            Kind::And(items) | Kind::Or(items) => {
+        match program.action_form(expr) {
+            ActionForm::And(items) | ActionForm::Or(items) => {
                 items.iter().for_each(|&item| self.action(item, env))
             }
-            Kind::If([test, arms @ ..]) => {
-                self.read(*test, env, &[]);
+            ActionForm::If([test, arms @ ..]) => {
+                self.read(test, env, &[]);
                 arms.iter().for_each(|&arm| self.action(arm, env));
             }
-            Kind::Bind(Binder::Exists | Binder::Forall, binding) => {
+            ActionForm::Exists(binding) | ActionForm::Forall(binding) => {
                 self.read(binding.domain, env, &[]);
                 env.bind(binding.local, UNKNOWN, |env| self.action(binding.body, env));
             }
-            Kind::Op(Op::Unchanged, operands) => self.unchanged(operands[0], env),
-            Kind::Op(Op::Compose, _) => self.footprint.is_opaque = true,
-            Kind::Op(op @ (Op::Equal | Op::In | Op::Subseteq), operands)
-                if let Some((variable, true)) = env.variable(program, operands[0]) =>
+            ActionForm::Unchanged(operand) => self.unchanged(operand, env),
+            ActionForm::Compose(_) => self.footprint.is_opaque = true,
+            ActionForm::Assignment(Assignment { op, target, source })
+                if let Some((variable, true)) = env.variable(program, target) =>
             {
                 let whole = Location(variable, Vec::new());
                 match op {
-                    Op::Equal => self.change(operands[1], env, &whole, &|expr, env| {
+                    Op::Equal => self.change(source, env, &whole, &|expr, env| {
                         env.variable(program, expr) == Some((variable, false))
                     }),
-                    _ => self.overwrite(operands[1], env, &whole),
+                    _ => self.overwrite(source, env, &whole),
                 }
             }
-            _ if self.unfold(expr, env, &mut Self::action) => {}
-            _ => self.read(expr, env, &[]),
+            ActionForm::Named if self.unfold(expr, env, &mut Self::action) => {}
+            ActionForm::Named | ActionForm::Assignment(_) | ActionForm::Test => {
+                self.read(expr, env, &[])
+            }
         }
     }
 

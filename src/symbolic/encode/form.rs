@@ -20,6 +20,8 @@ pub enum Form<'a> {
     Listed(CellId),
     /// Between the ends that there are.
     Integers(Option<CellId>, Option<CellId>),
+    /// Of these, only the integers have cells.
+    Reals,
     Strings,
     Everything,
     Union(Vec<Source<'a>>),
@@ -165,7 +167,8 @@ impl<'m> Encoder<'m> {
         let mut constant = |value: &Value| self.arena.constant(value.clone());
         match &*lazy {
             Lazy::Nat => Form::Integers(Some(constant(&Value::Int(0))), None),
-            Lazy::Int | Lazy::Real => Form::Integers(None, None),
+            Lazy::Int => Form::Integers(None, None),
+            Lazy::Real => Form::Reals,
             Lazy::Strings => Form::Strings,
             Lazy::Everything => Form::Everything,
             Lazy::Range(low, high) => Form::Integers(Some(constant(low)), Some(constant(high))),

@@ -42,6 +42,7 @@ pub fn is_formula(kind: &Kind) -> bool {
                 | Unchanged
                 | Enabled
                 | Compose
+                | MappedCompose
                 | Less
                 | AtMost
                 | Greater
@@ -247,7 +248,9 @@ impl Encoder<'_> {
             }
             (Op::Unchanged, &[operand]) => self.is_unchanged(operand, env),
             (Op::Enabled, &[action]) => self.enabled(action, env, polarity),
-            (Op::Compose, &[first, second]) => self.composes(first, second, env, polarity),
+            (Op::Compose | Op::MappedCompose, _) => {
+                self.composes(self.program.composition(op, operands), env, polarity)
+            }
             (Op::Equal, &[left, right]) => {
                 let (left, right) = (self.cell(left, env)?, self.cell(right, env)?);
                 Ok(self.arena.checked_equal(left, right))

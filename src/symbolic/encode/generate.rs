@@ -1,11 +1,14 @@
 //! Apalache's `Gen(n)`: a cell of new inputs that can be any value of a type in which no
-//! collection has more than n elements. Every assignment of the inputs gives such a value.
+//! collection has more than n elements. Every assignment of the inputs gives such a value. Likewise
+//! `Guess(S)`, for the elements of a set.
 
+use super::form::Source;
 use super::{Encoder, Env};
 use crate::eval::{Error, Result};
-use crate::ir::{ExprId, Type};
+use crate::ir::ExprId;
 use crate::symbolic::arena::{CellId, Edge, Entry, MAX_EXPANDED, too_large};
 use crate::symbolic::circuit::TRUE;
+use crate::types::Type;
 use crate::value::Value;
 
 /// What a value of the uninterpreted type `T` has between its name and `T`.
@@ -58,6 +61,25 @@ impl Encoder<'_> {
         let hint = self.arena.tuple(vec![level, size, value]);
         self.witnesses.push((site, hint));
         Ok(value)
+    }
+
+    pub(super) fn guess(&mut self, site: ExprId, set: ExprId, env: Env) -> Result<CellId> {
+        if self.is_exact {
+            return Err(Error::unsupported("`Guess` in an action that may have to be disabled"));
+        }
+        let mut guessed = self.witness(Source::Expr(set, env))?;
+        if guessed.guard != TRUE {
+            // Inputs that pick no member must give one all the same.
+            for Edge { element, guard } in self.elements(set, env)?.iter().copied() {
+                let element = self.arena.ite(guessed.guard, guessed.element, element);
+                guessed = Edge { element, guard: self.arena.circuit.or(guessed.guard, guard) };
+            }
+            let members = self.elements(set, env)?;
+            let has_members = self.arena.circuit.any(members.iter().map(|member| member.guard));
+            self.arena.undefined_if(!has_members);
+        }
+        self.witnesses.push((site, guessed.element));
+        Ok(guessed.element)
     }
 
     fn any_value(&mut self, of: &Type, most: usize) -> Result<CellId> {
@@ -115,12 +137,16 @@ impl Encoder<'_> {
         Ok(self.arena.function_of_entries(entries))
     }
 
-    /// Any plain string, or any value of one uninterpreted type.
+    /// Any plain string, or any value of one uninterpreted type. A model value may have either type.
     fn any_name(&mut self, sort: Option<&str>) -> CellId {
         if sort == Some("UNIT") {
             return self.arena.constant(Value::Str(self.program.strings.get("U_OF_UNIT")));
         }
         let suffix = sort.map_or(String::new(), |sort| format!("{OF}{sort}"));
-        self.any_string(&suffix, |text| text.rsplit_once(OF).map(|parts| parts.1) == sort).element
+        let mut options =
+            self.strings(&suffix, |text| text.rsplit_once(OF).map(|parts| parts.1) == sort);
+        let models = self.program.names().filter(|name| matches!(name, Value::Model(_)));
+        options.extend(models.map(|model| certain(self.arena.constant(model))));
+        self.any_of(options).element
     }
 }

@@ -3,7 +3,7 @@
 
 use super::{Branch, Encoder, Env, State, Step, Then};
 use crate::eval::Result;
-use crate::ir::{Binder, ExprId, Kind, Level};
+use crate::ir::{ActionForm, ExprId, Kind, Level};
 use crate::symbolic::circuit::{TRUE, Term};
 
 /// A quantifier over more values than this stays inside one instance.
@@ -19,12 +19,12 @@ impl<'m> Encoder<'m> {
         visit: Then<'_, 'm, ()>,
     ) -> Result<()> {
         let program = self.program;
-        match program.kind(action) {
+        match program.action_form(action) {
             _ if env.level(program, action) < Level::Action => {}
-            Kind::Or(items) => {
+            ActionForm::Or(items) => {
                 return items.iter().try_for_each(|&item| self.for_each_instance(item, env, visit));
             }
-            Kind::Bind(Binder::Exists, binding)
+            ActionForm::Exists(binding)
                 if env.level(program, binding.domain) == Level::Constant =>
             {
                 let domain = self.apart(|this| this.cell(binding.domain, env)).0;
@@ -47,12 +47,20 @@ impl<'m> Encoder<'m> {
                     }
                 }
             }
-            Kind::Call(..) | Kind::Let(..) => {
+            ActionForm::Named if matches!(program.kind(action), Kind::Call(..) | Kind::Let(..)) => {
                 return self
                     .enter(action, env, |this, body, env| this.for_each_instance(body, env, visit))
                     .map(drop);
             }
-            _ => {}
+            ActionForm::Named
+            | ActionForm::Exists(_)
+            | ActionForm::And(_)
+            | ActionForm::Forall(_)
+            | ActionForm::If(_)
+            | ActionForm::Unchanged(_)
+            | ActionForm::Compose(_)
+            | ActionForm::Assignment(_)
+            | ActionForm::Test => {}
         }
         visit(self, action, env)
     }

@@ -60,7 +60,7 @@ impl Encoder<'_> {
                 let passes = self.guarded(is_within, passes)?.unwrap_or(FALSE);
                 return Ok(self.arena.circuit.and(is_within, passes));
             }
-            Form::Integers(..) => Type::Integer,
+            Form::Integers(..) | Form::Reals => Type::Integer,
             Form::Strings => Type::String,
             Form::Subsets(_) => Type::Set,
             Form::Sequences(_) | Form::Functions(..) | Form::Fields(..) => Type::Function,
@@ -82,6 +82,7 @@ impl Encoder<'_> {
 
     fn member_of_its_type(&mut self, element: CellId, form: &Form) -> Result<Term> {
         match *form {
+            Form::Reals => Ok(TRUE),
             Form::Integers(low, high) => {
                 let is_above = low.map_or(TRUE, |low| self.arena.at_most(low, element));
                 let is_below = high.map_or(TRUE, |high| self.arena.at_most(element, high));

@@ -73,7 +73,7 @@ const BASE_BYTES: u64 = 50 << 20;
 const BYTES_PER_GATE: u64 = 3_000;
 
 pub struct Encoder<'m> {
-    program: &'m Program,
+    pub program: &'m Program,
     pub control: &'m Control,
     evaluator: Evaluator<'m>,
     stack: StackGuard,
@@ -290,7 +290,7 @@ impl<'m> Encoder<'m> {
         self.rules_out(TRUE)
     }
 
-    fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.arena.circuit.len() + self.arena.len() > self.max_gates
     }
 

@@ -2,8 +2,8 @@
 
 use super::Encoder;
 use crate::eval::{Error, ErrorKind, Result, primitive};
-use crate::ir::Op;
-use crate::symbolic::arena::{Cases, CellId, Edge, Entry, Type, too_large};
+use crate::ir::{Op, Outside, Sight};
+use crate::symbolic::arena::{Arena, Cases, CellId, Edge, Entry, Type, too_large};
 use crate::symbolic::circuit::{Arithmetic, Bounds, TRUE};
 use crate::value::Value;
 
@@ -17,21 +17,20 @@ impl Encoder<'_> {
         if cells.contains(&CellId::NEVER) {
             return Ok(CellId::NEVER);
         }
-        if op.is_volatile() {
+        let draws = matches!(op, Op::Native(_)) && op.traits().outside == Outside::Draws;
+        if op.is_volatile() && !draws {
             return self.effect(op, cells);
         }
-        let on_strings = matches!(op, Op::Len | Op::Concat | Op::Tail | Op::SubSeq)
-            && self
-                .arena
-                .cases(cells[0])
-                .iter()
-                .any(|case| self.arena.type_of(case.1) == Type::String);
-        let reads_text = on_strings || op == Op::ToString;
+        let is_string = |arena: &Arena, cell| {
+            arena.cases(cell).iter().any(|case| arena.type_of(case.1) == Type::String)
+        };
+        let on_strings = op.traits().sight == Sight::Letters && is_string(&self.arena, cells[0]);
+        let reads_text = on_strings || op.traits().sight == Sight::Text;
         if reads_text && self.candidates.are_in_use() {
             return Err(super::strings::refusal());
         }
         if let Some(values) = self.arena.values(cells.iter().copied()) {
-            return self.arena.folded(primitive::apply(op, &values, &self.program.strings));
+            return self.arena.folded(primitive::apply(op, &values, self.program));
         }
         let arena = &mut self.arena;
         match (op, cells) {
@@ -127,7 +126,7 @@ impl Encoder<'_> {
     }
 
     fn by_cases(&mut self, op: Op, cells: &[CellId]) -> Result<CellId> {
-        let strings = &self.program.strings;
+        let program = self.program;
         let mut operands: Vec<Cases> = Vec::new();
         for &cell in cells {
             let room = MAX_COMBINATIONS / operands.iter().map(Vec::len).product::<usize>().max(1);
@@ -143,7 +142,7 @@ impl Encoder<'_> {
             };
             operands.push(cases.to_vec());
         }
-        self.arena.on_constants(operands, |values| primitive::apply(op, values, strings))
+        self.arena.on_constants(operands, |values| primitive::apply(op, values, program))
     }
 
     fn effect(&mut self, op: Op, cells: &[CellId]) -> Result<CellId> {
@@ -156,7 +155,7 @@ impl Encoder<'_> {
             }
             _ => Err(Error::new(
                 ErrorKind::Unsupported,
-                "the symbolic engine does not support randomness, time or registers",
+                "the symbolic engine does not support `RandomElement`, time or registers",
             )),
         }
     }

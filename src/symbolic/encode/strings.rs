@@ -31,18 +31,19 @@ pub fn refusal() -> Error {
 }
 
 impl Encoder<'_> {
-    /// Any string that `fits`, as those that end in `suffix` do.
-    pub(super) fn any_string(&mut self, suffix: &str, fits: impl Fn(&str) -> bool) -> Edge {
+    /// What stands for all strings that `fits` lets pass, as it does those that end in `suffix`.
+    pub(super) fn strings(&mut self, suffix: &str, fits: impl Fn(&str) -> bool) -> Vec<Edge> {
         let (all, strings) = (&self.program.strings, &mut self.candidates.strings);
         if strings.is_empty() {
             *strings = all.all();
         }
         let mut made_up = (1..).map(|number| all.get(&format!("other string {number}{suffix}")));
         strings.extend(made_up.find(|string| !strings.contains(string)));
-        let option =
-            |&string| Edge { element: self.arena.constant(Value::Str(string)), guard: TRUE };
-        let options = strings.iter().filter(|string| fits(string.text())).map(option).collect();
-        self.any_of(options)
+        let option = |string: &Str| Edge {
+            element: self.arena.constant(Value::Str(string.clone())),
+            guard: TRUE,
+        };
+        strings.iter().filter(|string| fits(string.text())).map(option).collect()
     }
 
     /// Fails if a string has been computed that a witness could not be.
@@ -55,7 +56,7 @@ impl Encoder<'_> {
             .arena
             .all_constants()
             .skip(std::mem::replace(checked, self.arena.all_constants().len()));
-        match new.any(|value| value.has_string(&|string| !strings.contains(&string))) {
+        match new.any(|value| value.has_string(&|string| !strings.contains(string))) {
             true => Err(refusal()),
             false => Ok(()),
         }

@@ -123,9 +123,11 @@ impl Encoder<'_> {
                     .map_or(f64::INFINITY, |(low, high)| (high as f64 - low as f64 + 1.0).max(0.0));
                 Size { members, is_compact: members > MAX_INTERVAL_CHOICE as f64, is_sparse: false }
             }
-            Form::Integers(..) | Form::Strings | Form::Everything | Form::Sequences(_) => {
-                Size::compact(f64::INFINITY)
-            }
+            Form::Integers(..)
+            | Form::Reals
+            | Form::Strings
+            | Form::Everything
+            | Form::Sequences(_) => Size::compact(f64::INFINITY),
             Form::Union(parts) => parts.into_iter().try_fold(Size::default(), |sum, part| {
                 Ok::<_, Error>(sum.plus(self.size(part)?))
             })?,
@@ -166,7 +168,7 @@ impl Encoder<'_> {
     }
 
     /// Where the guard holds the element is in the set, and any member can be had that way.
-    fn witness(&mut self, set: Source) -> Result<Edge> {
+    pub(super) fn witness(&mut self, set: Source) -> Result<Edge> {
         self.check_limits()?;
         let cases = self.with_form(set, &mut Self::witness_of_form)?;
         Ok(self.joined(cases))
@@ -203,7 +205,11 @@ impl Encoder<'_> {
                 Ok(self.any_of(edges.to_vec()))
             }
             Form::Integers(low, high) => self.any_integer(low, high),
-            Form::Strings => Ok(self.any_string("", |_| true)),
+            Form::Reals => Err(Error::unsupported("taking a member of `Real`")),
+            Form::Strings => {
+                let options = self.strings("", |_| true);
+                Ok(self.any_of(options))
+            }
             Form::Everything => Err(Error::new(
                 ErrorKind::NotEnumerable,
                 "cannot encode a quantifier without a domain",

@@ -7,15 +7,16 @@
 mod replay;
 mod shrink;
 
-use super::Options;
 use super::bounded::{Ending, bug, is_satisfiable};
 use super::circuit::{FALSE, Term};
-use super::encode::{Encoder, Polarity};
-use super::solver::{self, Solver};
+use super::encode::Polarity;
+use super::solver::Answer;
 use super::unrolling::{self, Unrolling};
-use crate::eval::{Context, Error, ErrorKind};
-use crate::ir::{ExprId, Kind, Op};
-use crate::model::{Action, Induction, Judge, Model, Outcome, Property, Scope, Sorts, Verdict};
+use super::{Options, Problem};
+use crate::eval::{Context, Error};
+use crate::ir::{ExprId, Outside};
+use crate::model::{Induction, Judge, Model, Property, Scope, Sorts};
+use crate::verdict::{self, Action, Breach, Extent, Finding, Verdict, Violation};
 use itertools::Itertools;
 use replay::Claim;
 
@@ -23,50 +24,70 @@ use replay::Claim;
 const MAX_FALSE_ALARMS: usize = 100;
 
 /// Everything but the base case, which is a bounded check of `k - 1` steps.
-pub fn induct(model: &Model, context: &Context, k: usize, options: &Options) -> Verdict {
+pub fn induct(model: &Model, context: &Context, k: usize, options: &Options) -> Finding {
     let _phase = tracing::info_span!("induction").entered();
-    let induction = model.induction.as_ref().expect("the model was made for induction");
-    let next = model.behaviour.expect("a model with an invariant has behaviours").next;
-    let mut encoder = Encoder::new(context, context.control, Solver::new(None));
-    encoder.max_len = options.max_len;
-    encoder.limit_memory(options.max_memory);
+    let context = &context.with_fixed_draws();
+    let (induction, next) = parts(model);
     let mut judge = Judge::new(model, context);
     let span = model.program.span(induction.shape);
     judge.hypothesis = Some(Action { name: induction.name().into(), arguments: Vec::new(), span });
-    let unrolling = Unrolling::new(model, encoder);
     // A longer hypothesis leaves out the states where it is undefined, which are not symmetric.
     let formulas = induction.invariants.iter().map(|one| one.expr).chain([induction.shape, next]);
     let sorts = if k == 1 { Sorts::of(context, formulas) } else { Sorts::default() };
-    let mut proof = Proof { unrolling, judge, induction, next, sorts, false_alarms: 0 };
-    let ending = solver::interruptible(context.control, || proof.run(k));
-    let used = options.max_len.filter(|_| proof.unrolling.encoder.used_max_len);
-    // Taking a large formula apart costs time, and the process is about to end.
-    std::mem::forget(proof);
-    match ending {
-        Ok(()) => Verdict::safe(&proved(induction, k)).within(used),
-        Err(Ending::Verdict(verdict)) => *verdict,
-        Err(Ending::Unknown(reason)) => Verdict::new(Outcome::Unknown, reason),
-        Err(Ending::Obstacle(error)) if error.kind() == ErrorKind::Stopped => {
-            Verdict::of_evaluation(error)
+    Problem { model, written: context, encoded: context }.unrolled(options, |unrolling| {
+        let mut proof = Proof { unrolling, judge, induction, next, sorts, false_alarms: 0 };
+        if let Err(ending) = proof.run(k) {
+            return ending.at_end_of(&unrolling.encoder).finding(context.control);
         }
-        Err(Ending::Obstacle(error)) => {
-            Verdict::of_errors(Outcome::Unsupported, vec![error.into_diagnostic()])
-        }
-    }
+        let implied =
+            induction.implied.iter().map(|property| property.name.clone()).unique().collect();
+        let claim = verdict::Claim::Inductive { name: induction.name(), k, implied };
+        let used = options.max_len.filter(|_| unrolling.encoder.used_max_len);
+        Verdict::Holds(Extent::new(claim, [])).within(used).into()
+    })
 }
 
-fn proved(induction: &Induction, k: usize) -> String {
-    let degree = if k == 1 { String::new() } else { format!("{k}-") };
-    let mut summary = format!("{} holds initially and is {degree}inductive", induction.name());
-    if !induction.implied.is_empty() {
-        let names = induction.implied.iter().map(|property| &property.name).unique().join(", ");
-        summary += &format!(", and implies {names}");
-    }
-    summary
+fn parts(model: &Model) -> (&Induction, ExprId) {
+    let induction = model.induction.as_ref().expect("the model was made for induction");
+    (induction, model.behaviour.expect("a model with an invariant has behaviours").next)
 }
 
-struct Proof<'m> {
-    unrolling: Unrolling<'m>,
+/// Those of the `suspects`, by their numbers, that no state which satisfies the invariant enables.
+pub fn idle_actions(
+    model: &Model,
+    context: &Context,
+    suspects: &[usize],
+    options: &Options,
+) -> Vec<usize> {
+    /// The conflicts that one question may take.
+    const BUDGET: u32 = 3_000;
+    let (induction, _) = parts(model);
+    let find = |unrolling: &mut Unrolling| {
+        let shapes = unrolling.options(induction.shape).ok()?.branches;
+        (!shapes.is_empty()).then(|| unrolling.advance(&shapes))?;
+        for invariant in &induction.invariants {
+            let (holds, _) = unrolling.at_end(invariant.expr, false, Polarity::Positive).ok()?;
+            unrolling.encoder.assert(holds);
+        }
+        let is_idle = |&index: &usize| {
+            unrolling.options_from_any_state(model.actions.all[index].expr).is_ok_and(|options| {
+                let guards = options.branches.iter().map(|branch| branch.guard);
+                let is_enabled = unrolling.encoder.arena.circuit.any(guards);
+                matches!(
+                    unrolling.encoder.check(&[is_enabled], Some(BUDGET)),
+                    Answer::Unsatisfiable
+                )
+            })
+        };
+        Some(suspects.iter().copied().filter(is_idle).collect())
+    };
+    Problem { model, written: context, encoded: context }
+        .unrolled(options, find)
+        .unwrap_or_default()
+}
+
+struct Proof<'a, 'm> {
+    unrolling: &'a mut Unrolling<'m>,
     judge: Judge<'m>,
     induction: &'m Induction,
     next: ExprId,
@@ -74,7 +95,7 @@ struct Proof<'m> {
     false_alarms: usize,
 }
 
-impl<'m> Proof<'m> {
+impl<'m> Proof<'_, 'm> {
     fn run(&mut self, k: usize) -> Result<(), Ending> {
         self.check_supported()?;
         // Where the shape is undefined so is the invariant, which is examined next.
@@ -115,15 +136,15 @@ impl<'m> Proof<'m> {
         let program = &self.unrolling.model.program;
         let Induction { invariants, implied, .. } = self.induction;
         let properties = || invariants.iter().chain(implied).map(|property| property.expr);
-        let uses = |formula, wanted| {
-            program.reaches(formula, |kind| matches!(kind, Kind::Op(op, _) if *op == wanted))
-        };
-        if let Some(formula) = properties().chain([self.next]).find(|&one| uses(one, Op::TlcGet)) {
+        let uses = |formula, wanted| program.reaches(formula, |kind| kind.outside() == wanted);
+        if let Some(formula) =
+            properties().chain([self.next]).find(|&one| uses(one, Outside::ReadsRegister))
+        {
             let error = Error::unsupported("induction over a formula that uses `TLCGet`");
             return Err(error.at(program.span(formula)));
         }
-        if let Some(formula) = properties().find(|&one| uses(one, Op::Generate)) {
-            let error = Error::unsupported("`Gen` in the invariant of an induction");
+        if let Some(formula) = properties().find(|&one| uses(one, Outside::Chooses)) {
+            let error = Error::unsupported("`Gen` or `Guess` in the invariant of an induction");
             let help = "write `x \\in S` with a set such as `Seq(Int)`, and use --max-len";
             return Err(error.at(program.span(formula)).with_help(help));
         }
@@ -145,7 +166,7 @@ impl<'m> Proof<'m> {
 
     /// A shortest behaviour that goes wrong repeats no state.
     fn assume_new_state(&mut self) {
-        let Unrolling { states, encoder, .. } = &mut self.unrolling;
+        let Unrolling { states, encoder, .. } = &mut *self.unrolling;
         let (last, earlier) = states.split_last().expect("a step was taken");
         for state in earlier {
             let pairs = state.cells.iter().flatten().zip(last.cells.iter().flatten());
@@ -160,14 +181,14 @@ impl<'m> Proof<'m> {
             return Ok(());
         }
         let summary = format!("{} does not rule out deadlock", self.induction.name());
-        Err(Ending::Verdict(Verdict::new(Outcome::NotInductive, summary).into()))
+        Err(Ending::Verdict(Box::new(Violation::new(Breach::Induction, summary).into())))
     }
 
     /// Symmetry may hide that a conjunct is undefined, but not that it is false. That is enough:
     /// the type conjuncts are checked in full, and the invariant is defined wherever they hold.
     fn check_conjuncts(&mut self) -> Result<(), Ending> {
         for (name, conjunct) in &self.induction.conjuncts {
-            let Unrolling { encoder, states, .. } = &mut self.unrolling;
+            let Unrolling { encoder, states, .. } = &mut *self.unrolling;
             let last = states.last().expect("a step was taken");
             let fault = encoder.violation_up_to(&self.sorts, conjunct.expr, last)?;
             self.refute(fault, Claim::IsKept(name, conjunct))?;
@@ -209,9 +230,9 @@ impl<'m> Proof<'m> {
             }
             let example = self.unrolling.example().ok_or_else(|| bug("a state has no value"))?;
             if let Some(verdict) = self.replay(&example, claim)? {
-                let smaller = shrink::smaller(&mut self.unrolling, fault)
+                let smaller = shrink::smaller(self.unrolling, fault)
                     .and_then(|smaller| self.replay(&smaller, claim).ok().flatten())
-                    .filter(|smaller| smaller.outcome == verdict.outcome);
+                    .filter(|smaller| smaller.outcome() == verdict.outcome());
                 return Err(Ending::Verdict(Box::new(smaller.unwrap_or(verdict))));
             }
             if !self.unrolling.encoder.arena.is_inexact {

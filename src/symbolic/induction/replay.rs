@@ -3,9 +3,10 @@
 use super::Proof;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, State};
-use crate::model::{Conjunct, Failure, Outcome, Property, Scope, Verdict};
+use crate::model::{Conjunct, Failure, Property, Scope};
 use crate::symbolic::bounded::{Ending, bug};
 use crate::symbolic::unrolling::Example;
+use crate::verdict::{Breach, Verdict, Violation};
 use std::sync::Arc;
 
 /// What is to be shown at the end of a behaviour whose earlier states satisfy the invariants.
@@ -37,7 +38,7 @@ fn confirm(holds: eval::Result<bool>, what: &str) -> Result<(), Ending> {
     }
 }
 
-impl<'m> Proof<'m> {
+impl<'m> Proof<'_, 'm> {
     /// The verdict, if the claim does fail in the example.
     pub(super) fn replay(
         &mut self,
@@ -73,9 +74,12 @@ impl<'m> Proof<'m> {
             }
             Err(failure) => {
                 let mut verdict = self.judge.verdict(failure, states.clone());
-                if matches!(claim, Claim::IsDefined(_)) && states.len() == 1 {
+                if matches!(claim, Claim::IsDefined(_))
+                    && states.len() == 1
+                    && let Verdict::Violated(violation) = &mut verdict
+                {
                     let name = self.induction.name();
-                    verdict.summary =
+                    violation.summary =
                         format!("{name} has no value in a state that its type conjuncts allow");
                 }
                 Ok(Some(verdict))
@@ -135,11 +139,12 @@ impl<'m> Proof<'m> {
         };
         let help = "if no behaviour reaches state 1, add a conjunct that rules it out; `symcheck prove` \
                     looks for such conjuncts, and keeps those that you have";
-        Verdict {
-            violated: Some(name.clone()),
+        Violation {
+            name: Some(name.clone()),
             diagnostics: vec![error.with_help(help)],
             trace: Some(trace),
-            ..Verdict::new(Outcome::NotInductive, summary)
+            ..Violation::new(Breach::Induction, summary)
         }
+        .into()
     }
 }

@@ -20,7 +20,8 @@ use super::bounded::Ending;
 use super::solver;
 use super::unrolling::Example;
 use crate::eval::{Context, Witnesses};
-use crate::model::{Failure, Hints, Invariant, Judge, Lemma, Model, Shape, Sorts, Verdict};
+use crate::model::{Failure, Hints, Invariant, Judge, Lemma, Model, Shape, Sorts};
+use crate::verdict::{Finding, Verdict};
 use ic3::{Conclusion, Ic3};
 use infer::Boundless;
 use itertools::Itertools;
@@ -46,14 +47,16 @@ pub struct Instance<'m> {
     observer: Option<&'m dyn Fn(Invariant)>,
 }
 
+/// `Err` is a counterexample, or says why there is no proof.
 pub fn find_invariant(
-    (model, hints): (&Model, &Hints),
+    model: &Model,
     context: &Context,
     max_memory: u64,
     observer: &dyn Fn(Invariant),
-) -> Result<Invariant, Ending> {
-    let instance = Instance::new((model, hints), context, max_memory, Some(observer));
-    solver::interruptible(context.control, || instance.prove())
+) -> Result<Invariant, Box<Finding>> {
+    let instance = Instance::new(model, context, max_memory, Some(observer));
+    let found = solver::interruptible(context.control, || instance.prove());
+    found.map_err(|ending| ending.finding(context.control).into())
 }
 
 /// How an attempt with fixed shapes ends, if not for good.
@@ -65,11 +68,12 @@ enum Attempt {
 
 impl<'m> Instance<'m> {
     fn new(
-        (model, hints): (&'m Model, &'m Hints),
+        model: &'m Model,
         context: &'m Context<'m>,
         max_memory: u64,
         observer: Option<&'m dyn Fn(Invariant)>,
     ) -> Self {
+        let hints = model.hints.as_ref().expect("the model was made for a proof");
         let candidates = hints.candidates.iter().map(|candidate| candidate.expr);
         let sorts = Sorts::of(context, model.formulas().chain(candidates));
         Instance { model, hints, context, sorts, guesses: Vec::new(), max_memory, observer }
@@ -132,8 +136,9 @@ impl<'m> Instance<'m> {
             guesses = more;
         }
         let cleared = |steps| {
-            let mut progress = self.context.control.progress();
-            progress.cleared = progress.cleared.max(self.observer.and(Some(steps)));
+            if self.observer.is_some() {
+                self.context.control.clear(steps);
+            }
         };
         loop {
             let (fault, mut path) = match ic3.run(cleared)? {
@@ -182,7 +187,7 @@ impl<'m> Instance<'m> {
     fn learn_on(&self, size: usize, guesses: Vec<Lemma>) -> Option<Vec<Lemma>> {
         let program = smaller::program(&self.model.program, &self.sorts, size)?;
         let context = Context::new(&program, self.context.control, &|_| ());
-        let small = Instance::new((self.model, self.hints), &context, self.max_memory, None);
+        let small = Instance::new(self.model, &context, self.max_memory, None);
         let lemmas = Instance { guesses, ..small }.prove().ok()?.lemmas.into_iter();
         Some(lemmas.flat_map(|lemma| smaller::readings(lemma, &self.sorts)).collect())
     }

@@ -8,7 +8,7 @@
 mod cadical;
 mod z3;
 
-pub use self::z3::{interruptible, version};
+pub use self::z3::{TRANSCRIPT_START, interruptible, version};
 
 #[cfg(feature = "cadical")]
 use self::cadical::Backend;
@@ -45,14 +45,24 @@ pub struct Solver {
     model: Option<Assignment<'static>>,
     /// What the last query gave the solver to assume.
     assumed: Vec<Term>,
+    /// If queries are rationed, how many more slices may end without an answer.
+    slices_left: Option<u32>,
     pub statistics: Statistics,
 }
 
 /// A long query is asked in slices of this many conflicts, between which it can be given up.
 const SLICE: u32 = 3_000;
 
+/// What a rationed solver may spend: so many slices, of so many conflicts.
+const RATION: u32 = 100;
+const RATIONED_SLICE: u32 = 300;
+
 /// Up to this many selectors exclude each other pair by pair.
 const PAIRWISE: usize = 6;
+
+fn too_costly() -> Answer {
+    Answer::Unknown("it is too costly".into())
+}
 
 impl Solver {
     /// With a file, all that the solver is told is written to it as SMT-LIB.
@@ -65,8 +75,14 @@ impl Solver {
             hints: Vec::new(),
             model: None,
             assumed: Vec::new(),
+            slices_left: None,
             statistics: Statistics::default(),
         }
+    }
+
+    /// Has it give up once its queries have taken more than a little work.
+    pub fn ration(&mut self) {
+        self.slices_left = Some(RATION);
     }
 
     pub fn assert(&mut self, circuit: &Circuit, term: Term) {
@@ -149,7 +165,16 @@ impl Solver {
         let started = Instant::now();
         // Z3's SMT core loses its progress between slices, and was ten times slower with them.
         let slice = if self.backend.has_integers() { u32::MAX } else { SLICE };
-        let answer = self.backend.check(&assumptions, budget.unwrap_or(slice));
+        let answer = match (budget, &mut self.slices_left) {
+            (Some(budget), _) => self.backend.check(&assumptions, budget),
+            (None, None) => self.backend.check(&assumptions, slice),
+            (None, Some(0)) => too_costly(),
+            (None, Some(left)) => {
+                let answer = self.backend.check(&assumptions, RATIONED_SLICE);
+                *left -= u32::from(matches!(answer, Answer::OverBudget));
+                answer
+            }
+        };
         self.assumed = assumptions;
         self.statistics.queries += 1;
         self.statistics.solving += started.elapsed();
@@ -171,6 +196,9 @@ impl Solver {
         body: Term,
         mark: usize,
     ) -> Answer {
+        if self.slices_left.is_some() {
+            return too_costly();
+        }
         self.send(circuit, assumptions);
         self.send(circuit, &[body]);
         let (answer, model) =

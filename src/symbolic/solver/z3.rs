@@ -11,14 +11,15 @@ use num_bigint::BigInt;
 use smallvec::SmallVec;
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::sync::mpsc;
-use std::time::Duration;
+
 use z3::ast::{Ast, Bool, Int};
 use z3::{Params, SatResult};
 
 /// Z3 reuses the ids of terms that are freed, and its search depends on ids. So that a later solver
 /// behaves the same in every run, terms are dropped in a fixed order.
 type HashMap<K, V> = std::collections::HashMap<K, V, FixedState>;
+
+pub const TRANSCRIPT_START: &str = "(set-logic ALL)";
 
 pub fn version() -> &'static str {
     z3::full_version().trim_start_matches("Z3 ")
@@ -28,20 +29,15 @@ pub fn version() -> &'static str {
 pub fn interruptible<R>(control: &Control, run: impl FnOnce() -> R) -> R {
     let context = z3::Context::thread_local();
     let handle = context.handle();
-    std::thread::scope(|scope| {
-        let (_running, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            // An interrupt between two queries is lost, so it is repeated.
-            while finished.recv_timeout(Duration::from_millis(10))
-                == Err(mpsc::RecvTimeoutError::Timeout)
-            {
-                if control.is_stopped() {
-                    handle.interrupt();
-                }
-            }
-        });
-        run()
-    })
+    crate::schedule::interrupting(control, || handle.interrupt(), run)
+}
+
+/// By default Z3 takes over Ctrl-C during a query, and only that query would end.
+fn leaving_signals(solver: z3::Solver) -> z3::Solver {
+    let mut params = Params::new();
+    params.set_bool("ctrl_c", false);
+    solver.set_params(&params);
+    solver
 }
 
 /// A Boolean constant or its negation. Even constants are the circuit's nodes, odd ones auxiliary.
@@ -89,7 +85,7 @@ fn integer_constant(node: usize) -> Int {
 impl Backend {
     pub fn new(dump: Option<File>) -> Backend {
         let mut backend = Backend {
-            solver: z3::Solver::new_for_logic("QF_FD").unwrap_or_default(),
+            solver: leaving_signals(z3::Solver::new_for_logic("QF_FD").unwrap_or_default()),
             has_integers: false,
             assertions: Vec::new(),
             literals: HashMap::default(),
@@ -98,7 +94,7 @@ impl Backend {
             budget: None,
             dump: dump.map(|file| Ok(BufWriter::new(file))),
         };
-        backend.write(format_args!("(set-logic ALL)"));
+        backend.write(format_args!("{TRANSCRIPT_START}"));
         backend
     }
 
@@ -172,7 +168,7 @@ impl Backend {
     }
 
     fn smt_solver(&self) -> z3::Solver {
-        let solver = z3::Solver::new();
+        let solver = leaving_signals(z3::Solver::new());
         self.assertions.iter().for_each(|formula| solver.assert(formula));
         solver
     }

@@ -1,6 +1,7 @@
 //! TLC configuration files.
 
 pub mod ast;
+pub mod embedded;
 mod grammar;
 
 use super::Parsed;

@@ -1,13 +1,12 @@
 //! An answer as the bytes to print. Making them can take as long as any other phase, so it happens
 //! under the limits, and nothing is printed before all is made.
 
-use super::commands::{Answer, Products};
 use crate::memory;
-use crate::model::Outcome;
-use crate::report::{comparison, json, text};
+use crate::report::{Answer, Products, Report, comparison, json, text};
 use crate::value::Pretty;
+use crate::verdict::Outcome;
 use std::io::{self, Write};
-use std::process::ExitCode;
+
 use std::time::Instant;
 
 pub struct Output {
@@ -20,11 +19,13 @@ impl Output {
     pub fn of(answer: &Answer, as_json: bool, started: Instant) -> Output {
         let (mut parts, seconds) = (Default::default(), started.elapsed().as_secs_f64());
         let render = if as_json { render_json } else { render_text };
-        render(answer, seconds, &mut parts).expect("writing to memory does not fail");
-        Output { outcome: answer.verdict.outcome, parts }
+        let report = answer.report();
+        render(&report, seconds, &mut parts).expect("writing to memory does not fail");
+        Output { outcome: report.statement.outcome, parts }
     }
 
-    pub fn print(&self) -> ExitCode {
+    /// Returns the exit code.
+    pub fn print(&self) -> u8 {
         let [before, errors, after] = &self.parts;
         let to_stdout = |bytes| io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
         let printed = to_stdout(before);
@@ -37,30 +38,30 @@ impl Output {
             }
             _ => self.outcome,
         };
-        exit_code(outcome).into()
+        exit_code(outcome)
     }
 }
 
-fn render_json(answer: &Answer, seconds: f64, [out, ..]: &mut [Vec<u8>; 3]) -> io::Result<()> {
-    let Answer { verdict, products: Products { value, document, runs, .. }, sources } = answer;
-    let results = (value.as_ref(), document.as_ref());
-    writeln!(out, "{}", json::answer(verdict, results, runs, (seconds, memory::peak()), sources))
+fn render_json(report: &Report, seconds: f64, [out, ..]: &mut [Vec<u8>; 3]) -> io::Result<()> {
+    writeln!(out, "{}", json::answer(report, seconds, memory::peak()))
 }
 
 fn render_text(
-    Answer { verdict, products: Products { value, document, runs, .. }, sources }: &Answer,
+    report: &Report,
     seconds: f64,
     [traces, errors, out]: &mut [Vec<u8>; 3],
 ) -> io::Result<()> {
-    text::diagnostics(errors, &verdict.diagnostics, sources, console::colors_enabled_stderr())?;
+    let Report { statement, others, products: Products { value, document, .. }, sources, .. } =
+        report;
+    text::diagnostics(errors, &statement.diagnostics, sources, console::colors_enabled_stderr())?;
     // A document has the standard output to itself, so that it can be piped.
     if let Some(document) = document {
-        text::conclusion(errors, verdict, seconds)?;
+        text::conclusion(errors, report, seconds)?;
         return out.write_all(document.text.as_bytes());
     }
-    for found in std::iter::once(verdict).chain(&verdict.others) {
+    for found in std::iter::once(statement).chain(others) {
         let Some(trace) = &found.trace else { continue };
-        if !verdict.others.is_empty() {
+        if !others.is_empty() {
             text::outcome(traces, found)?;
         }
         text::trace(traces, trace, sources)?;
@@ -68,12 +69,12 @@ fn render_text(
     if let Some(value) = value {
         writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;
     }
-    if let Some(proof) = &verdict.proof {
+    if let Some(proof) = &statement.proof {
         writeln!(out, "{}", proof.definitions)?;
     }
-    text::coverage(out, &verdict.coverage, sources)?;
-    comparison::table(out, runs)?;
-    text::conclusion(out, verdict, seconds)
+    text::coverage(out, &report.figures.coverage, sources)?;
+    report.comparison.iter().try_for_each(|compared| comparison::table(out, &compared.runs))?;
+    text::conclusion(out, report, seconds)
 }
 
 /// From 10 up, these are TLC's, but for 70.

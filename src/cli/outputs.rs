@@ -1,21 +1,17 @@
-//! The files that a command is asked to write. None may replace one that the user wrote.
+//! The files that a command is asked to write. None may replace one that it reads, under
+//! whatever name, nor a spec or a configuration that the user wrote.
 
 use crate::diagnostic::Diagnostic;
-use crate::model::Trace;
+use crate::files::{has_extension, stem};
 use crate::report::{invariant, itf::Itf, module};
 use crate::source::Sources;
+use crate::verdict::Trace;
 use atomic_write_file::AtomicWriteFile;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own == extension)
-}
-
-pub fn stem(path: &Path) -> &str {
-    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
-}
+const OVER_A_SPEC: &str = "this would overwrite a spec or a configuration";
 
 pub fn trace_file(text: &str) -> Result<PathBuf, String> {
     match text.as_ref() {
@@ -46,12 +42,26 @@ fn module_file(path: &Path, signature: &str, kind: &str) -> Result<PathBuf, Stri
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Latex,
+    Pdf,
+    Html,
+}
+
+pub fn typeset_file(name: &str) -> Result<(PathBuf, Format), &'static str> {
+    let format = match name.rsplit_once('.') {
+        Some((_, "tex")) => Format::Latex,
+        Some((_, "pdf")) => Format::Pdf,
+        Some((_, "html" | "htm")) => Format::Html,
+        _ => return Err("the name must end in .tex, .pdf or .html"),
+    };
+    Ok((name.into(), format))
+}
+
 /// Leaving out this option's value must not overwrite the spec that follows it.
 pub fn smt_file(text: &str) -> Result<PathBuf, String> {
-    match ["tla", "cfg", "lts"].iter().any(|extension| has_extension(text.as_ref(), extension)) {
-        true => Err("this would overwrite a spec or a configuration".into()),
-        false => Ok(text.into()),
-    }
+    if is_spec(text.as_ref()) { Err(OVER_A_SPEC.into()) } else { Ok(text.into()) }
 }
 
 pub fn report_file(text: &str) -> Result<PathBuf, String> {
@@ -68,12 +78,49 @@ pub fn graph_file(text: &str) -> Result<PathBuf, String> {
     }
 }
 
-pub fn unwritable(path: &Path, error: io::Error) -> Diagnostic {
+pub fn unwritable(path: &Path, error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))
 }
 
+/// The files that no output may replace.
+pub struct Inputs(pub Vec<PathBuf>);
+
+impl Inputs {
+    /// Judges by the file that the path leads to, through any link.
+    pub fn spare(&self, path: &Path) -> Result<(), Diagnostic> {
+        // A pipe or a device has no content to lose.
+        let is_it = |input: &&PathBuf| {
+            path.is_file()
+                && input.is_file()
+                && same_file::is_same_file(input, path).unwrap_or(false)
+        };
+        if let Some(input) = self.0.iter().find(is_it) {
+            let name = input.file_name().unwrap_or_default().display();
+            return Err(unwritable(
+                path,
+                format!("this would overwrite {name}, which the command reads"),
+            ));
+        }
+        // It may be a module that this run has not come to read.
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let is_ours = has_extension(path, "tla") && has_extension(&target, "tla");
+        match !is_ours && is_spec(&target) {
+            true => Err(unwritable(path, OVER_A_SPEC)),
+            false => Ok(()),
+        }
+    }
+
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+        self.spare(path).and_then(|()| replace(path, bytes))
+    }
+}
+
+fn is_spec(path: &Path) -> bool {
+    ["tla", "cfg", "lts", "fsp"].iter().any(|extension| has_extension(path, extension))
+}
+
 /// Writes all of `bytes`, or leaves the file as it was. It keeps its permissions and its symbolic links.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let replace = |target: &Path| {
         let mut file = AtomicWriteFile::open(target)?;
         file.write_all(bytes)?;
@@ -92,13 +139,13 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
 }
 
 /// A module gets the `summary` as a comment.
-pub fn write_trace(
+pub fn trace_text(
     trace: &Trace,
     summary: &str,
     path: &Path,
     sources: &Sources,
-) -> Result<(), Diagnostic> {
-    let text = match has_extension(path, "tla") {
+) -> Result<String, Diagnostic> {
+    Ok(match has_extension(path, "tla") {
         true if trace.is_of_actions => {
             return Err(Diagnostic::error(
                 None,
@@ -110,20 +157,19 @@ pub fn write_trace(
             serde_json::to_string_pretty(&Itf((trace, sources))).expect("every key is a string")
                 + "\n"
         }
-    };
-    write(path, text.as_bytes())
+    })
 }
 
-pub fn write_graph(path: &Path, dot: &str) -> Result<(), Diagnostic> {
+pub fn graph_bytes(path: &Path, dot: &str) -> Result<Vec<u8>, Diagnostic> {
     let without_graphviz = |error: io::Error| {
         let message = format!("an SVG file needs Graphviz, whose `dot` did not run: {error}");
         Diagnostic::error(None, message).with_help("install Graphviz, or write a .dot file")
     };
-    let bytes = match has_extension(path, "svg") {
-        true => laid_out(dot).map_err(without_graphviz)?,
-        false => dot.into(),
-    };
-    write(path, &bytes)
+    if has_extension(path, "svg") {
+        laid_out(dot).map_err(without_graphviz)
+    } else {
+        Ok(dot.into())
+    }
 }
 
 fn laid_out(dot: &str) -> io::Result<Vec<u8>> {

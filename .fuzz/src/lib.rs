@@ -1,31 +1,14 @@
 //! Fuzz targets: any bytes must give a result, or errors whose places lie in the text.
-//!
-//! The front end is compiled in from its sources, which keeps it out of symcheck's public API and
-//! keeps Z3 out of the fuzzers.
-#![allow(dead_code, unused_imports)]
 
-#[path = "../../src/diagnostic.rs"]
-mod diagnostic;
-#[path = "../../src/ir/mod.rs"]
-mod ir;
-#[path = "../../src/pluscal/mod.rs"]
-mod pluscal;
-#[path = "../../src/resolve/mod.rs"]
-mod resolve;
-#[path = "../../src/source.rs"]
-mod source;
-#[path = "../../src/syntax/mod.rs"]
-mod syntax;
-#[path = "../../src/value/mod.rs"]
-mod value;
-
-use diagnostic::Diagnostic;
-use source::{FileId, Sources};
+use symcheck::diagnostic::Diagnostic;
+use symcheck::source::{FileId, Sources};
+use symcheck::{pluscal, resolve, syntax};
 
 /// Parses a module, and resolves it with the built-in modules.
 pub fn tla(bytes: &[u8]) {
     with_text(bytes, |sources, file| {
-        let modules = resolve::Modules::load(sources, file, Vec::new(), Default::default());
+        let (folders, strings, files) = Default::default();
+        let modules = resolve::Modules::load(sources, file, folders, strings, files);
         resolve::resolve(&modules.map_err(|error| vec![error])?, &[]).map(drop)
     });
 }
@@ -51,7 +34,12 @@ pub fn fsp(bytes: &[u8]) {
 
 pub fn config(bytes: &[u8]) {
     with_text(bytes, |sources, file| {
-        syntax::config::parse(file, &sources.get(file).text).map(drop).map_err(|error| vec![error])
+        let text = &sources.get(file).text;
+        let sections = syntax::config::embedded::sections(text);
+        for text in sections.iter().map(|section| section.in_place(text)).chain([text.clone()]) {
+            syntax::config::parse(file, &text).map_err(|error| vec![error])?;
+        }
+        Ok(())
     });
 }
 

@@ -1,0 +1,164 @@
+//! The commands that check a TLA+ model: from their options to a call in `search/`.
+
+use super::args::{Check, EngineChoice, Files, Graph, Induct, Prove, Simulate};
+use super::outputs::{graph_bytes, unwritable};
+use super::session::{Result, Session};
+use crate::control::Engine;
+use crate::diagnostic::Diagnostic;
+use crate::explicit::{Picture, Simulation};
+use crate::files::stem;
+use crate::model::{Invariant, Model, Purpose};
+use crate::optimisation::Optimisations;
+use crate::report::html::{self, Evidence};
+use crate::report::invariant::{self, Names};
+use crate::report::{Conclusion, Document, dot};
+use crate::search::{self, Search};
+use crate::symbolic::{Diligence, TRANSCRIPT_START};
+use crate::verdict::{Finding, Objection, refusal};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
+    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
+    let model = session.model(&project, &Purpose::Search)?;
+    if args.depth.is_some() || args.seed.is_some() {
+        let warning =
+            Diagnostic::warning(None, "a depth or a seed has no effect without `-simulate`");
+        session.reader.warnings.push(warning.with_help("`--length N` bounds a search"));
+    }
+    let dump = args.dump_smt.as_deref().map(|path| transcript(session, path));
+    let dump = dump.transpose().map_err(refusal(Objection::Usage))?;
+    let search = Search {
+        engine: match args.engine {
+            EngineChoice::Auto => None,
+            EngineChoice::Symbolic => Some(Engine::Symbolic),
+            EngineChoice::Explicit => Some(Engine::Explicit),
+        },
+        length: args.length,
+        max_len: args.max_len,
+        goes_on: args.goes_on,
+        optimisations: Optimisations::without(&args.without),
+        compiles: !args.interpret,
+        trusts_reductions: !args.sound_reductions,
+        rewrites_without: args
+            .no_rewrite
+            .as_deref()
+            .map_or(Some(&[]), |rules| (!rules.is_empty()).then_some(rules)),
+        coverage: Some(if args.coverage { Diligence::Thorough } else { Diligence::Quick }),
+        dump: dump.as_ref(),
+        ..session.search(args.workers)
+    };
+    Ok(searched(session, &model, &search, &args.files))
+}
+
+/// It is written while the spec is evaluated, and so before the names that the spec computes are known.
+fn transcript(session: &Session, path: &Path) -> std::result::Result<File, Diagnostic> {
+    let is_a_transcript = || {
+        let mut start = Vec::new();
+        let read = File::open(path)
+            .and_then(|file| file.take(TRANSCRIPT_START.len() as u64).read_to_end(&mut start));
+        read.is_ok() && TRANSCRIPT_START.as_bytes().starts_with(&start)
+    };
+    if session.data.contains(&None) && path.is_file() && !is_a_transcript() {
+        return Err(unwritable(
+            path,
+            "it exists, and the spec reads files whose names it computes",
+        ));
+    }
+    File::create(path).map_err(|error| unwritable(path, error))
+}
+
+pub fn simulate(session: &mut Session, args: &Simulate) -> Result<Conclusion> {
+    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
+    let model = session.model(&project, &Purpose::Search)?;
+    // A seed that is short to type, and exact in any reader of JSON.
+    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    let search = Search {
+        engine: Some(Engine::Explicit),
+        simulation: Some(Simulation { runs: args.runs.get(), length: args.length, seed }),
+        goes_on: args.goes_on,
+        ..session.search(args.workers)
+    };
+    Ok(searched(session, &model, &search, &args.files))
+}
+
+fn searched(session: &mut Session, model: &Model, search: &Search, files: &Files) -> Conclusion {
+    let finding = search::check(model, search, session.control);
+    if files.report.is_some() {
+        let graph = search::sketch(model, &finding, html::MAX_STATES, session.control);
+        session.products.evidence = Evidence { graph, ..Evidence::of(model) };
+    }
+    finding.into()
+}
+
+pub fn induct(session: &mut Session, args: &Induct) -> Result<Conclusion> {
+    let implied = session.reader.names("implies", &args.implies);
+    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
+    let model = session.model(&project, &Purpose::Induction { implied })?;
+    session.products.evidence = Evidence::of(&model);
+    let search = Search { max_len: args.max_len, ..session.search(args.workers) };
+    Ok(search::induct(&model, args.k.get(), &search, session.control).into())
+}
+
+pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
+    let candidates = session.reader.names("candidates", &args.candidates);
+    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
+    let model = session.model(&project, &Purpose::Proof { candidates })?;
+    session.products.evidence = Evidence::of(&model);
+    let names = Names::of(&model, &project.sources, session.control);
+    let module = match &args.save_invariant {
+        Some(path) => stem(path).into(),
+        None => names.fresh(&format!("{}Proof", names.root)),
+    };
+    let write = |invariant: &Invariant, k| invariant::write(&module, invariant, k, &names);
+    let search = Search {
+        optimisations: Optimisations::without(&args.without),
+        ..session.search(args.workers)
+    };
+    Ok(search::prove(&project, &model, &write, &search, session.control).into())
+}
+
+pub fn graph(session: &mut Session, args: &Graph) -> Result<Conclusion> {
+    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
+    let model = session.model(&project, &Purpose::Search)?;
+    if model.behaviour.is_none() {
+        let error =
+            Diagnostic::error(None, "the model names no behaviour, so there is nothing to draw");
+        return Err(Objection::Config.because(error).into());
+    }
+    let search = Search {
+        engine: Some(Engine::Explicit),
+        length: args.length,
+        printer: &|_| (),
+        ..session.search(args.workers)
+    };
+    let drawn = search::draw(&model, args.max_states, &search, session.control)?;
+    deliver_graph(session, drawn, args)
+}
+
+/// `drawn` is `None` for a graph that is too large.
+pub fn deliver_graph(
+    session: &mut Session,
+    drawn: Option<(Picture, Finding)>,
+    args: &Graph,
+) -> Result<Conclusion> {
+    let Some((picture, finding)) = drawn else {
+        let message = format!(
+            "the graph has more than {} states, which is too many to draw",
+            args.max_states
+        );
+        let help = "make the constants smaller, draw the first steps with `--length`, or raise `--max-states`";
+        return Err(Objection::TooLarge
+            .because(Diagnostic::error(None, message).with_help(help))
+            .into());
+    };
+    let dot = dot::graph(&picture);
+    match &args.output {
+        Some(path) => graph_bytes(path, &dot)
+            .and_then(|bytes| session.inputs().write(path, &bytes))
+            .map_err(refusal(Objection::Usage))?,
+        None => session.products.document = Some(Document::new("dot", dot)),
+    }
+    Ok(finding.into())
+}

@@ -1,0 +1,89 @@
+//! The commands that look at a TLA+ spec without checking it: `parse`, `eval` and `step`.
+
+use super::args::{Eval, Parse, Step};
+use super::session::{Result, Session};
+use super::step;
+use crate::diagnostic::Diagnostic;
+use crate::eval::{Context, Evaluator};
+use crate::ir::Level;
+use crate::model::{self, Judge, Purpose};
+use crate::pluscal;
+use crate::project::{Project, Request};
+use crate::report::{Conclusion, text};
+use crate::syntax::tla;
+use crate::value::Pretty;
+use crate::verdict::{Halt, Objection, refusal};
+
+pub fn parse(session: &mut Session, args: &Parse) -> Result<Conclusion> {
+    let (request, reader) = (session.request(Some(&args.spec), None), &mut session.reader);
+    if args.syntax_only {
+        let root = reader.read_spec(&args.spec)?;
+        let module = tla::parse_module(root, &reader.sources.get(root).text)
+            .map_err(refusal(Objection::Parse))?
+            .tree;
+        let algorithm = pluscal::prepare(&mut reader.sources, &module, false)
+            .map_err(refusal(Objection::Parse))?;
+        reader.warnings.extend(algorithm.and_then(|it| it.warning));
+        return Ok(Conclusion::Done(format!(
+            "the syntax of module {} is correct",
+            module.name.text
+        )));
+    }
+    let spec = Project::load(reader, &request)?.resolve()?;
+    // The warning at the module's name is that its file has another, which SANY refuses.
+    if let Some(misnamed) =
+        reader.warnings.extract_if(.., |it| it.span == Some(spec.name.span)).next()
+    {
+        return Err(Objection::Parse
+            .because(Diagnostic::error(misnamed.span, misnamed.message))
+            .into());
+    }
+    reader.warnings.extend(spec.warnings);
+    Ok(Conclusion::Done(format!(
+        "the syntax, names and levels of module {} are correct",
+        spec.name.text
+    )))
+}
+
+pub fn eval(session: &mut Session, args: &Eval) -> Result<Conclusion> {
+    let expression = Some(args.expression.clone());
+    let request =
+        Request { expression, ..session.request(args.spec.as_deref(), Some(&args.constants)) };
+    let (program, expr) = Project::load(&mut session.reader, &request)?.constant_expression()?;
+    let value =
+        Evaluator::new(&Context::new(&program, session.control, session.printer)).constant(expr)?;
+    session.products.value = Some(value.canonical());
+    Ok(Conclusion::Done(String::new()))
+}
+
+pub fn walk(session: &mut Session, args: &Step) -> Result<Conclusion> {
+    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
+    let model = session.model(&project, &Purpose::Search)?;
+    if model.behaviour.is_none() {
+        let error =
+            Diagnostic::error(None, "the model names no behaviour, so there is nothing to walk");
+        return Err(Objection::Config.because(error).into());
+    }
+    let context = Context::new(&model.program, session.control, session.printer);
+    let mut judge = Judge::new(&model, &context);
+    judge.check_assumptions(&model.assumptions, "assumption").map_err(Halt::Decided)?;
+    let evaluate = |session: &mut Session, text: &str, path: &[model::Step]| {
+        let project = project.with_expression(&mut session.reader.sources, text);
+        let model = project.and_then(|project| project.model(&Purpose::Search, session.control));
+        let model = model.map_err(|refusal| refusal.errors)?;
+        let expr = model.expression.expect("an expression was given");
+        let context = Context::new(&model.program, session.control, session.printer);
+        let mut evaluator = Evaluator::new(&context);
+        evaluator.level = path.len();
+        match path {
+            [.., before, last] if model.program.facts(expr).level == Level::Action => {
+                evaluator.enter_step(&before.1, &last.1)
+            }
+            [.., last] => evaluator.enter_state(&last.1),
+            [] => {}
+        }
+        let value = evaluator.value(expr).map_err(|error| vec![error.into_diagnostic()])?;
+        Ok(Pretty { value: &value, column: 0, width: text::WIDTH }.to_string())
+    };
+    step::run(session, args, &mut judge, &evaluate)
+}

@@ -1,0 +1,99 @@
+//! What the parts of one command share.
+
+use super::args::{Common, Constants, Formulas};
+use super::outputs::Inputs;
+use crate::control::Control;
+use crate::eval::Printer;
+use crate::model::{Model, Purpose};
+use crate::project::{self, ConfigChoice, Project, Reader, Request};
+use crate::report::Products;
+use crate::search::Search;
+use crate::verdict::{Halt, Objection, refusal};
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Halt>;
+
+pub struct Session<'a> {
+    pub common: &'a Common,
+    pub control: &'a Control,
+    pub printer: Printer<'a>,
+    pub reader: Reader,
+    pub products: Products,
+    /// The files that the command is to write.
+    pub outputs: Vec<&'a Path>,
+    /// The data files that the spec may yet read. `None` is one whose name is not known beforehand.
+    pub data: Vec<Option<PathBuf>>,
+}
+
+impl<'a> Session<'a> {
+    pub fn request(&self, spec: Option<&Path>, constants: Option<&Constants>) -> Request {
+        let from_environment = std::env::var_os("TLA_PATH");
+        let folders = self
+            .common
+            .lib
+            .iter()
+            .cloned()
+            .chain(from_environment.iter().flat_map(std::env::split_paths));
+        let config = match constants {
+            Some(Constants { config: Some(file), .. }) => ConfigChoice::File(file.clone()),
+            Some(Constants { no_config: false, .. }) => ConfigChoice::Usual,
+            _ => ConfigChoice::None,
+        };
+        let constants = constants.map(|given| given.values.clone()).unwrap_or_default();
+        Request {
+            spec: spec.map(Into::into),
+            folders: folders.collect(),
+            config,
+            constants,
+            ..Request::default()
+        }
+    }
+
+    pub fn load(
+        &mut self,
+        spec: &Path,
+        constants: &Constants,
+        formulas: &Formulas,
+    ) -> Result<Project> {
+        let formulas = Some(project::Formulas {
+            init: formulas.init.clone(),
+            next: formulas.next.clone(),
+            specification: formulas.specification.clone(),
+            invariants: formulas.invariants.clone(),
+            properties: formulas.properties.clone(),
+            constant_initialiser: formulas.cinit.clone(),
+            allows_deadlock: formulas.no_deadlock,
+        });
+        let request = Request { formulas, ..self.request(Some(spec), Some(constants)) };
+        Ok(Project::load(&mut self.reader, &request)?)
+    }
+
+    /// Refuses, before any search, an output that would replace one of the model's files.
+    pub fn model(&mut self, project: &Project, purpose: &Purpose) -> Result<Model> {
+        let model = project.model(purpose, self.control)?;
+        self.data = model.data_files(self.control);
+        self.spare_inputs()?;
+        Ok(model)
+    }
+
+    pub fn inputs(&self) -> Inputs {
+        Inputs(
+            self.reader
+                .files
+                .paths()
+                .into_iter()
+                .chain(self.data.iter().flatten().cloned())
+                .collect(),
+        )
+    }
+
+    pub fn spare_inputs(&mut self) -> Result<()> {
+        let inputs = self.inputs();
+        let spared = self.outputs.iter().try_for_each(|path| inputs.spare(path));
+        Ok(spared.inspect_err(|_| self.outputs.clear()).map_err(refusal(Objection::Usage))?)
+    }
+
+    pub fn search(&self, workers: usize) -> Search<'a> {
+        Search::new(workers, self.common.max_memory(), self.printer)
+    }
+}

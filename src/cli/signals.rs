@@ -1,0 +1,45 @@
+//! Ctrl-C and SIGTERM. While a command runs they ask it to stop, and otherwise they end the process.
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
+
+#[derive(Default)]
+struct Flags {
+    has_come: Arc<AtomicBool>,
+    is_idle: Arc<AtomicBool>,
+}
+
+/// A handler cannot be taken back, so there is one for the process.
+static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
+    let flags = Flags::default();
+    for signal in [SIGINT, SIGTERM] {
+        let caught = flag::register_conditional_default(signal, flags.is_idle.clone());
+        if let Err(error) = caught.and_then(|_| flag::register(signal, flags.has_come.clone())) {
+            tracing::warn!("a signal will end the check without a verdict: {error}");
+        }
+    }
+    flags
+});
+
+/// They are caught for as long as this lives.
+pub struct Signals(&'static Flags);
+
+impl Signals {
+    pub fn caught() -> Signals {
+        FLAGS.has_come.store(false, SeqCst);
+        FLAGS.is_idle.store(false, SeqCst);
+        Signals(&FLAGS)
+    }
+
+    pub fn has_come(&self) -> bool {
+        self.0.has_come.load(SeqCst)
+    }
+}
+
+impl Drop for Signals {
+    fn drop(&mut self) {
+        self.0.is_idle.store(true, SeqCst);
+    }
+}

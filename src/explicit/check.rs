@@ -1,0 +1,281 @@
+//! A search of a TLA+ model to its verdict.
+
+use super::crew::Crew;
+use super::explorer::{self, Compiled, Worker};
+use super::lasso;
+use super::liveness::{Checker, Lassos};
+use super::search::{self, Ending, Search};
+use crate::control::Control;
+use crate::diagnostic::Diagnostic;
+use crate::eval::{Context, ErrorKind, State, Witnesses};
+use crate::model::{self, Failure, Judge, Model};
+use crate::verdict::{
+    Bound, Breach, Coverage, Extent, Figures, Finding, Reduction, Verdict, Violation, steps,
+};
+
+/// Without a bound, liveness is checked on the graph so far at this many states, and at each
+/// fourfold of it, so that a violation is found even where the states never end.
+const FIRST_LIVENESS_CHECK: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub length: Option<usize>,
+    pub workers: usize,
+    /// Without it, the reference evaluator does everything.
+    pub compiles: bool,
+    /// Whether to take the user's word for the `VIEW` and the `SYMMETRY`. If not, only a symmetry
+    /// that is shown to be real is applied, and the question is that of the symbolic engine.
+    pub trusts_reductions: bool,
+}
+
+impl Options {
+    fn settings(&self, model: &Model, context: &Context) -> explorer::Options {
+        explorer::Options {
+            compiles: self.compiles,
+            applies_view: model.view.is_some() && self.trusts_reductions,
+            applies_symmetry: model.symmetry.is_some()
+                && (self.trusts_reductions || model::asymmetry(model, context).is_none()),
+            searches: true,
+            ..explorer::Options::PLAIN
+        }
+    }
+}
+
+pub fn check(model: &Model, context: &Context, options: Options) -> Finding {
+    let settings = options.settings(model, context);
+    if !settings.applies_symmetry || !model.liveness.is_checked() {
+        return with_real_loops(model, context, settings, options);
+    }
+    // A graph of orbits may lack a real loop, so it serves for safety and for the counts only.
+    let again = context.quiet();
+    let reduced = with_real_loops(&model.without_liveness(), context, settings, options);
+    if !reduced.verdict.holds() {
+        return reduced;
+    }
+    let whole = with_real_loops(
+        model,
+        &again,
+        explorer::Options { applies_symmetry: false, ..settings },
+        options,
+    );
+    Finding { figures: reduced.figures, ..whole }
+}
+
+/// Goes without the `VIEW` if that makes a loop which is none.
+fn with_real_loops(
+    model: &Model,
+    context: &Context,
+    settings: explorer::Options,
+    options: Options,
+) -> Finding {
+    let run = |settings| match Compiled::new(model, context, settings) {
+        Ok(compiled) => explore(&compiled, options),
+        Err(error) => Ok(Verdict::from(error).into()),
+    };
+    let finding = match (run(settings), model.view.filter(|_| settings.applies_view)) {
+        (Err(_), Some(view)) => run(explorer::Options { applies_view: false, ..settings }).map(|mut finding| {
+            let message = "with this view the search found a loop that no behaviour has, so it was repeated without";
+            finding.warnings.insert(0, Diagnostic::warning(model.program.span(view), message));
+            finding
+        }),
+        (finding, _) => finding,
+    };
+    finding.unwrap_or_else(|why| Verdict::unreplayable(&why).into())
+}
+
+/// Whether no behaviour that is as short goes wrong in another way. Only then is the outcome the
+/// same in whatever order the states are gone through.
+pub fn is_only_breach(
+    model: &Model,
+    context: &Context,
+    options: Options,
+    violation: &Violation,
+) -> bool {
+    if violation.breach == Breach::Liveness {
+        return true;
+    }
+    let Some(trace) = violation.trace.as_ref().filter(|_| !violation.is_in_temporal_formula) else {
+        return false;
+    };
+    let (model, context) = (&model.without_liveness(), &context.quiet());
+    let settings =
+        explorer::Options { excuses: Some(violation.breach), ..options.settings(model, context) };
+    let Ok(compiled) = Compiled::new(model, context, settings) else { return false };
+    // Every engine judges a state before it looks for the successors.
+    let looks_ahead = violation.breach != Breach::Safety;
+    let extent = search::Options {
+        length: Some(trace.states.len() - 1),
+        looks_ahead,
+        keeps_graph: false,
+        has_effects: false,
+    };
+    // The depth that it gets through is not cleared.
+    let (hire, apart) = (|| compiled.worker(), Control::default());
+    let mut search = Search::new(Crew::new(options.workers, &hire), extent, &apart);
+    let ending = std::iter::repeat_with(|| search.step()).find_map(Result::err);
+    matches!(ending, Some(Ending::Exhausted | Ending::Bounded(_)))
+}
+
+/// `Err` says why a counterexample is none.
+fn explore(
+    compiled: &Compiled,
+    Options { length, workers, .. }: Options,
+) -> Result<Finding, String> {
+    let Compiled { model, context, heap, .. } = compiled;
+    let (liveness, control) = (&model.liveness, context.control);
+    let options = search::Options {
+        length,
+        looks_ahead: model.check_deadlock,
+        keeps_graph: liveness.is_checked(),
+        has_effects: model.uses_registers(),
+    };
+    let hire = || compiled.worker();
+    let mut search = Search::new(Crew::new(workers, &hire), options, control);
+    let checker = Checker { liveness, heap, control, length };
+    // Within a bound, safety goes first, as it does in the symbolic engine.
+    let mut due = if length.is_some() { u64::MAX } else { FIRST_LIVENESS_CHECK };
+    let (ending, lassos) = loop {
+        let ending = search.step().err();
+        let is_whole =
+            matches!(ending, Some(Ending::Exhausted | Ending::Bounded(_) | Ending::Ended));
+        let mut lassos = Ok(Lassos::None);
+        if liveness.is_checked() && (is_whole || ending.is_none() && search.counts.distinct >= due)
+        {
+            let _phase = tracing::info_span!("liveness").entered();
+            due = 4 * search.counts.distinct;
+            lassos = checker.check(&search.graph, &mut search.crew);
+        }
+        if ending.is_some() || !matches!(lassos, Ok(Lassos::None)) {
+            break (ending, lassos);
+        }
+    };
+    let interpreted: u64 = search.crew.explorers.iter().map(|worker| worker.interpreted).sum();
+    tracing::info!(interpreted, heap_bytes = heap.bytes());
+    let coverage = coverage(model, &search.crew.explorers);
+    search.crew.first().judge.evaluator.quiet = true;
+
+    let mut warnings = Vec::new();
+    let holds = |bound: Option<Bound>, search: &Search<Worker>, warnings: &mut Vec<_>| {
+        let bounds = bound.into_iter().chain(cuts(model, &search.crew.explorers));
+        let reductions = reductions(compiled, warnings);
+        Verdict::Holds(Extent {
+            reductions,
+            ..Extent::new(model.claim(search.counts.generated > 0), bounds)
+        })
+    };
+    let verdict = match (ending, lassos) {
+        (_, Err(error)) => error.into(),
+        (_, Ok(Lassos::Found(found))) => {
+            let kept: Vec<_> =
+                found.positions.iter().map(|at| search.state(at.state).to_vec()).collect();
+            let worker = search.crew.first();
+            let lasso = lasso::behaviour(worker, &found, &kept)?;
+            worker.judge.liveness_verdict(
+                &liveness.goals[found.goal],
+                lasso,
+                &Witnesses::default(),
+            )?
+        }
+        (_, Ok(Lassos::LongerThan(length, goal))) => {
+            let message = format!(
+                "a behaviour that takes more than {} to close its loop violates this property",
+                steps(length)
+            );
+            let warning = Diagnostic::warning(liveness.goals[goal].span, message)
+                .with_help("to see it, raise `--length` or leave it out");
+            warnings.extend((!compiled.is_reduced()).then_some(warning));
+            holds(Some(Bound::Length(length)), &search, &mut warnings)
+        }
+        (Some(Ending::Failed(fault, parent)), _) => {
+            let behaviour = search.behaviour_to(parent);
+            let judge = &mut search.crew.first().judge;
+            match behaviour {
+                Ok(states) => {
+                    let states = states.iter().chain(&fault.successor);
+                    let states = states.map(|state| heap.export_state(state)).collect();
+                    replayed(model, judge, fault.failure, states)?
+                }
+                Err(count) => judge
+                    .verdict_without_trace(fault.failure, count + fault.successor.iter().count()),
+            }
+        }
+
+        (Some(Ending::Bounded(length)), _) => {
+            holds(Some(Bound::Length(length)), &search, &mut warnings)
+        }
+        (Some(Ending::Ended), _) => holds(Some(Bound::Exit), &search, &mut warnings),
+        (Some(Ending::Exhausted), _) => holds(None, &search, &mut warnings),
+        (Some(Ending::Overflowed) | None, _) => {
+            Verdict::gave_up("there are more states than can be numbered", control)
+        }
+    };
+    if let Verdict::Holds(extent) = &verdict
+        && search.counts.generated > 0
+    {
+        let extent = if extent.is_complete() { "" } else { " within the bound" };
+        let ever = checker.ever_true(&search.graph);
+        warnings.extend(model.actions.never_taken(&coverage, extent));
+        warnings.extend(liveness.vacuous(|atom| ever[atom], extent));
+        warnings.extend(liveness.unfair(extent).filter(|_| checker.is_nothing_fair(&search.graph)));
+    }
+    let figures = Figures { counts: Some(search.counts), coverage, ..Figures::default() };
+    Ok(Finding { warnings, figures, ..verdict.into() })
+}
+
+fn reductions(compiled: &Compiled, warnings: &mut Vec<Diagnostic>) -> Vec<Reduction> {
+    let Compiled { model, context, options, .. } = compiled;
+    let mut reductions = Vec::new();
+    if let Some(view) = model.view.filter(|_| options.applies_view) {
+        reductions.push(Reduction::View(model.name_of(view)));
+        let message = "liveness is checked on the graph of views, which may hide a violation";
+        let warning = Diagnostic::warning(model.program.span(view), message).with_help(TO_BE_SURE);
+        warnings.extend(model.liveness.is_checked().then_some(warning));
+    }
+    if let Some(symmetry) = model.symmetry.filter(|_| options.applies_symmetry) {
+        let (name, obstacle) = (model.name_of(symmetry), model::asymmetry(model, context));
+        let obstacle = obstacle.map(|expr| model.program.span(expr));
+        let message = format!(
+            "this may tell apart the values that `{name}` permutes, so that symmetry is taken on trust"
+        );
+        warnings
+            .extend(obstacle.map(|span| Diagnostic::warning(span, message).with_help(TO_BE_SURE)));
+        reductions.push(Reduction::Symmetry(name, obstacle));
+    }
+    reductions
+}
+
+const TO_BE_SURE: &str = "to be sure, pass --sound-reductions";
+
+/// The constraints that have kept a worker from going on.
+pub(super) fn cuts(model: &Model, workers: &[Worker]) -> Vec<Bound> {
+    let has_cut = |&(index, _): &(usize, Bound)| workers.iter().any(|worker| worker.has_cut[index]);
+    model.constraint_bounds().enumerate().filter(has_cut).map(|(_, bound)| bound).collect()
+}
+
+pub(super) fn coverage(model: &Model, workers: &[Worker]) -> Vec<Coverage> {
+    let covered = model.actions.all.iter().enumerate().map(|(index, action)| {
+        let add = |sum: (u64, u64), worker: &Worker| {
+            (sum.0.saturating_add(worker.taken[index].0), sum.1 + worker.taken[index].1)
+        };
+        let counts = workers.iter().fold((0, 0), add);
+        action.covered(Some(counts.0 > 0), Some(counts))
+    });
+    covered.collect()
+}
+
+/// The verdict for a failure, once the reference evaluator has followed the states to it.
+pub(super) fn replayed(
+    model: &Model,
+    judge: &mut Judge,
+    failure: Failure,
+    states: Vec<State>,
+) -> Result<Verdict, String> {
+    let is_stop = failure.error().is_some_and(|error| error.kind() == ErrorKind::Stopped);
+    if model.is_repeatable() && !states.is_empty() && !is_stop {
+        let is_deadlock = matches!(failure, Failure::Deadlock);
+        if judge.replay(&states, &Witnesses::default(), is_deadlock)?.is_none() && is_deadlock {
+            return Err("its last state has a successor".into());
+        }
+    }
+    Ok(judge.verdict(failure, states))
+}

@@ -1,0 +1,258 @@
+//! A spec and its configuration, loaded once: files become a [`Project`] of texts and trees, with
+//! the order of its strings sealed, and that gives immutable [`Model`]s.
+//!
+//! All models of one project mean the same by the same names. So a proof is checked against the
+//! very spec that it was found for, whatever has become of the files.
+
+mod configuration;
+mod reader;
+
+pub use configuration::ConfigChoice;
+pub use reader::{Reader, is_fsp};
+
+use crate::control::Control;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{ExprId, Program};
+use crate::model::{Model, Purpose, Setup};
+use crate::resolve::{Modules, Spec, resolve};
+use crate::source::Sources;
+use crate::syntax::config::ast::{Config, Literal, LiteralKind, Meaning, Setting};
+use crate::syntax::pluscal::ast::DEFAULT_VALUE;
+use crate::syntax::tla::{self, ast};
+use crate::value::Strings;
+use crate::verdict::{Objection, Refusal, refusal};
+use itertools::Itertools;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// What to load.
+#[derive(Default)]
+pub struct Request {
+    /// Without one, there is only the expression.
+    pub spec: Option<PathBuf>,
+    /// Where modules are looked for, after the spec's folder.
+    pub folders: Vec<PathBuf>,
+    pub config: ConfigChoice,
+    /// Names, each with the text of an expression.
+    pub constants: Vec<(String, String)>,
+    /// `None` if no behaviour is to be checked.
+    pub formulas: Option<Formulas>,
+    /// One to resolve in the root's scope. Its strings rank before the spec's.
+    pub expression: Option<String>,
+}
+
+/// What takes the place of the configuration's settings.
+#[derive(Clone, Default)]
+pub struct Formulas {
+    pub init: Option<String>,
+    pub next: Option<String>,
+    pub specification: Option<String>,
+    pub invariants: Vec<String>,
+    pub properties: Vec<String>,
+    pub constant_initialiser: Option<String>,
+    pub allows_deadlock: bool,
+}
+
+#[derive(Clone)]
+pub struct Project {
+    pub sources: Sources,
+    modules: Modules,
+    setup: Setup,
+    /// The values of [`Setup::constants`], and then any others.
+    expressions: Vec<ast::Expr>,
+}
+
+impl Project {
+    /// Reads the inputs in the order that ranks their strings: the configuration first.
+    pub fn load(reader: &mut Reader, request: &Request) -> Result<Project, Refusal> {
+        let _phase = tracing::info_span!("load").entered();
+        let root = match &request.spec {
+            Some(path) => reader.read_spec(path)?,
+            None => reader.sources.add("<no spec>", "---- MODULE Expression ----\n===="),
+        };
+        let path = request.spec.as_ref().map(|path| reader.with_extension(path, "tla"));
+        let config =
+            reader.configuration(&request.config, path.as_deref().map(|path| (path, root)))?;
+        let (strings, has_config) = (Arc::<Strings>::default(), config.is_some());
+        config.iter().for_each(|parsed| strings.appear(&parsed.words));
+        let mut setup = Setup {
+            config: config.map(|parsed| parsed.tree).unwrap_or_default(),
+            ..Setup::default()
+        };
+        request.formulas.iter().for_each(|formulas| formulas.apply(&mut setup, reader));
+        let mut expressions = Vec::new();
+        for (name, value) in &request.constants {
+            setup.constants.push(reader.name("const", name));
+            let parsed = parse(&mut reader.sources, &strings, &format!("<--const {name}>"), value);
+            expressions.push(parsed.map_err(refusal(Objection::Config))?);
+        }
+        if let Some(text) = &request.expression {
+            let parsed = parse(&mut reader.sources, &strings, EXPRESSION, text);
+            expressions.push(parsed.map_err(refusal(Objection::Parse))?);
+        }
+
+        let folders =
+            path.iter().map(|path| path.with_file_name("")).chain(request.folders.iter().cloned());
+        let modules = tracing::info_span!("parse").in_scope(|| {
+            let Reader { sources, files, .. } = reader;
+            let mut modules =
+                Modules::load(sources, root, folders.collect(), strings, files.clone())?;
+            expressions.iter().try_for_each(|expression| modules.load_for(sources, expression))?;
+            Ok(modules)
+        });
+        let modules = modules.map_err(refusal(Objection::Parse))?;
+        modules.strings.seal();
+        reader.warnings.extend(modules.algorithms.iter().filter_map(|it| it.warning.clone()));
+        let name = &modules.root().name;
+        if path.is_some_and(|path| crate::files::stem(&path) != &*name.text) {
+            let message = format!(
+                "the module `{}` is in a file of another name, which TLC would refuse",
+                name.text
+            );
+            reader.warnings.push(Diagnostic::warning(name.span, message));
+        }
+        if request
+            .formulas
+            .as_ref()
+            .is_some_and(|given| given.invariants.is_empty() && given.properties.is_empty())
+        {
+            reader.warnings.extend(ask_for_termination(&modules, &mut setup.config, has_config));
+        }
+        Ok(Project { sources: reader.sources.clone(), modules, setup, expressions })
+    }
+
+    /// The same project with one more expression in the root's scope. `sources` must have begun as
+    /// this project's, and gets the text.
+    pub fn with_expression(&self, sources: &mut Sources, text: &str) -> Result<Project, Refusal> {
+        let mut project = self.clone();
+        let expression =
+            parse(sources, &self.modules.strings, EXPRESSION, text).and_then(|expression| {
+                project.modules.load_for(sources, &expression).map(|()| expression)
+            });
+        project.expressions.push(expression.map_err(refusal(Objection::Parse))?);
+        Ok(Project { sources: sources.clone(), ..project })
+    }
+
+    /// Checks names and levels, and lowers the modules to the core language.
+    pub fn resolve(&self) -> Result<Spec, Refusal> {
+        let _phase = tracing::info_span!("resolve").entered();
+        resolve(&self.modules, &self.expressions).map_err(|errors| {
+            // A translation repeats some of its algorithm, and so the errors in it.
+            let place = |error: &Diagnostic| error.span.map(|span| self.sources.original(span));
+            let mut errors = errors
+                .into_iter()
+                .unique_by(|error| (place(error), error.message.clone()))
+                .collect_vec();
+            let values = &self.expressions[..self.setup.constants.len()];
+            let is_in_a_value = |error: &Diagnostic| {
+                values.iter().any(|value| error.span.is_some_and(|at| at.file == value.span.file))
+            };
+            if !errors.iter().all(is_in_a_value) {
+                return Refusal { objection: Objection::Parse, errors };
+            }
+            let help = "a model value needs a configuration file; here, use a \"string\"";
+            errors[0].help.get_or_insert_with(|| help.into());
+            Refusal { objection: Objection::Config, errors }
+        })
+    }
+
+    pub fn model(&self, purpose: &Purpose, control: &Control) -> Result<Model, Refusal> {
+        let spec = self.resolve()?;
+        let _phase = tracing::info_span!("model").entered();
+        let setup = self.setup_for(&spec);
+        Model::new(spec, &setup, purpose, &self.sources, control)
+    }
+
+    /// The last expression, in a program whose constants may be left without values.
+    pub fn constant_expression(&self) -> Result<(Program, ExprId), Refusal> {
+        let spec = self.resolve()?;
+        let (setup, expr) =
+            (self.setup_for(&spec), *spec.expressions.last().expect("an expression was given"));
+        Ok((Model::constants_only(spec, &setup).map_err(refusal(Objection::Config))?, expr))
+    }
+
+    /// The standard translator writes `defaultInitValue = defaultInitValue` into the configuration.
+    fn setup_for(&self, spec: &Spec) -> Setup {
+        let mut setup = self.setup.clone();
+        let default = spec.definitions.get(DEFAULT_VALUE).map(|&def| spec.program.def(def));
+        let mut given = setup.config.constants.iter().map(|setting| &setting.name);
+        if let Some(default) = default.filter(|def| def.body.is_none())
+            && !self.modules.algorithms.is_empty()
+            && setup.constant_initialiser.is_none()
+            && !given.any(|name| name.text == default.name)
+        {
+            let (text, span) = (default.name.clone(), default.span);
+            let meaning =
+                Meaning::Value(Literal { kind: LiteralKind::ModelValue(text.clone()), span });
+            setup.config.constants.push(Setting {
+                name: ast::Name { text, span },
+                module: None,
+                meaning,
+            });
+        }
+        setup
+    }
+}
+
+const EXPRESSION: &str = "<expression>";
+
+fn parse(
+    sources: &mut Sources,
+    strings: &Strings,
+    name: &str,
+    text: &str,
+) -> Result<ast::Expr, Diagnostic> {
+    let parsed = tla::parse_expression(sources.add(name, text), text)?;
+    strings.appear(&parsed.words);
+    Ok(parsed.tree)
+}
+
+/// The standard translator writes the property that the option `termination` asks for into the
+/// configuration. One that leaves it out may mean to, and gets a warning.
+fn ask_for_termination(
+    modules: &Modules,
+    config: &mut Config,
+    has_config: bool,
+) -> Option<Diagnostic> {
+    let mut own = modules.algorithms.iter().filter(|it| it.module.text == modules.root().name.text);
+    let span = own.find_map(|it| it.termination)?;
+    let property = ast::Name { text: "Termination".into(), span };
+    if !has_config && config.next.is_none() {
+        config.properties.push(property.clone());
+    }
+    let warning =
+        Diagnostic::warning(span, "termination is not checked, since the model does not list it");
+    let is_listed = config.properties.iter().any(|name| name.text == property.text);
+    (!is_listed).then(|| warning.with_help("add `PROPERTY Termination` to the configuration"))
+}
+
+impl Formulas {
+    fn apply(&self, setup: &mut Setup, reader: &mut Reader) {
+        let config = &mut setup.config;
+        if let Some(name) = &self.specification {
+            (config.specification, config.init, config.next) =
+                (Some(reader.name("spec", name)), None, None);
+        }
+        for (option, given, setting) in [
+            ("init", &self.init, &mut config.init),
+            ("next", &self.next, &mut config.next),
+            ("cinit", &self.constant_initialiser, &mut setup.constant_initialiser),
+        ] {
+            if let Some(name) = given {
+                *setting = Some(reader.name(option, name));
+            }
+        }
+        for (option, given, setting) in [
+            ("inv", &self.invariants, &mut config.invariants),
+            ("property", &self.properties, &mut config.properties),
+        ] {
+            if !given.is_empty() {
+                setup.replaced.extend(std::mem::replace(setting, reader.names(option, given)));
+            }
+        }
+        setup.insists_on_properties = !self.properties.is_empty();
+        if self.allows_deadlock {
+            config.check_deadlock = Some(false);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! All that a command has to say.
+
+use super::comparison::Comparison;
+use super::{Document, Statement, html};
+use crate::diagnostic::Diagnostic;
+use crate::source::Sources;
+use crate::value::Value;
+use crate::verdict::{Checklist, Figures, Finding, Halt, Outcome, Reason, Refusal, Trace, Verdict};
+
+pub struct Answer {
+    pub conclusion: Conclusion,
+    /// From reading the inputs.
+    pub warnings: Vec<Diagnostic>,
+    /// From writing the outputs. They leave the outcome as it is.
+    pub errors: Vec<Diagnostic>,
+    pub products: Products,
+    pub sources: Sources,
+}
+
+pub enum Conclusion {
+    Checked(Box<Finding>),
+    Compared(Box<Comparison>),
+    /// The end of a command that checks no behaviours, in a sentence or in none.
+    Done(String),
+    /// With the trace, if it is to be shown.
+    Walked(String, Option<Trace>),
+    Refused(Refusal),
+}
+
+/// What a command makes beside its conclusion.
+#[derive(Default)]
+pub struct Products {
+    /// The result of `eval`.
+    pub value: Option<Value>,
+    pub document: Option<Document>,
+    pub evidence: html::Evidence,
+}
+
+/// An answer in words.
+pub struct Report<'a> {
+    /// Its diagnostics are all those of the answer.
+    pub statement: Statement<'a>,
+    pub others: Vec<Statement<'a>>,
+    pub figures: Figures,
+    pub checklist: Option<Checklist>,
+    pub comparison: Option<&'a Comparison>,
+    pub products: &'a Products,
+    pub sources: &'a Sources,
+}
+
+impl From<Finding> for Conclusion {
+    fn from(finding: Finding) -> Self {
+        Conclusion::Checked(finding.into())
+    }
+}
+
+impl From<Halt> for Conclusion {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Refused(refusal) => Conclusion::Refused(refusal),
+            Halt::Decided(verdict) => Finding::from(*verdict).into(),
+        }
+    }
+}
+
+impl From<Halt> for Answer {
+    fn from(halt: Halt) -> Self {
+        let (warnings, errors, products, sources) = Default::default();
+        Answer { conclusion: halt.into(), warnings, errors, products, sources }
+    }
+}
+
+impl Answer {
+    pub fn report(&self) -> Report<'_> {
+        let (products, sources) = (&self.products, &self.sources);
+        let (mut others, mut figures, mut checklist, mut comparison) =
+            (Vec::new(), Figures::default(), None, None);
+        let mut diagnostics = self.warnings.clone();
+        let mut statement = match &self.conclusion {
+            Conclusion::Checked(finding) => {
+                diagnostics.extend_from_slice(&finding.warnings);
+                others.extend(finding.others.iter().map(|other| Statement::of(other, sources)));
+                (figures, checklist) = (finding.figures.clone(), Some(finding.checklist.clone()));
+                if let Verdict::Unknown(Reason::Stopped(_, progress)) = finding.verdict {
+                    figures.engine = progress.engine.or(figures.engine);
+                    figures.counts = progress.counts.filter(|_| progress.runs == 0);
+                }
+                Statement::of(&finding.verdict, sources)
+            }
+            Conclusion::Compared(compared) => {
+                (figures.length, checklist, comparison) =
+                    (Some(compared.length), Some(compared.checklist()), Some(&**compared));
+                compared.statement()
+            }
+            Conclusion::Done(summary) => {
+                Statement { complete: true, ..Statement::new(Outcome::Ok, summary) }
+            }
+            Conclusion::Walked(summary, trace) => {
+                Statement { trace: trace.as_ref(), ..Statement::new(Outcome::Ok, summary) }
+            }
+            Conclusion::Refused(Refusal { objection, errors }) => {
+                Statement { diagnostics: errors.clone(), ..Statement::new(objection.outcome(), "") }
+            }
+        };
+        for one in std::iter::once(&mut statement).chain(&mut others) {
+            diagnostics.append(&mut one.diagnostics);
+        }
+        statement.diagnostics = [diagnostics, self.errors.clone()].concat();
+        Report { statement, others, figures, checklist, comparison, products, sources }
+    }
+}
+
+impl Report<'_> {
+    /// For an `ok` that rests on 64-bit fingerprints, the chance that two states shared one.
+    pub(super) fn collision_chance(&self) -> Option<f64> {
+        let distinct =
+            self.figures.counts.filter(|_| self.statement.outcome == Outcome::Ok)?.distinct as f64;
+        Some(distinct * (distinct - 1.0).max(0.0) / 2f64.powi(65))
+    }
+}

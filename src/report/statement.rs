@@ -1,0 +1,266 @@
+//! A verdict in words. Text, JSON and HTML all say what this says.
+
+use crate::control::{Progress, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::source::Sources;
+use crate::verdict::{
+    Behaviours, Bound, Claim, Extent, Outcome, Proof, Reason, Reduction, Theorem, Trace, Verdict,
+    Violation, steps,
+};
+use itertools::Itertools;
+
+pub struct Statement<'a> {
+    pub outcome: Outcome,
+    /// In one sentence, unless the diagnostics say it all.
+    pub summary: String,
+    /// Whether it covers every behaviour.
+    pub complete: bool,
+    /// Each bound and reduction, as the user would write it.
+    pub rests_on: Vec<String>,
+    pub max_len: Option<usize>,
+    /// For a search that did not finish, the length up to which there is no violation.
+    pub cleared: Option<usize>,
+    pub violated: Option<&'a str>,
+    pub is_beyond_limits: bool,
+    pub is_in_temporal_formula: bool,
+    pub trace: Option<&'a Trace>,
+    pub proof: Option<&'a Proof>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Statement<'a> {
+    pub(super) fn new(outcome: Outcome, summary: impl Into<String>) -> Self {
+        Statement {
+            outcome,
+            summary: summary.into(),
+            complete: false,
+            rests_on: Vec::new(),
+            max_len: None,
+            cleared: None,
+            violated: None,
+            is_beyond_limits: false,
+            is_in_temporal_formula: false,
+            trace: None,
+            proof: None,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    pub fn of(verdict: &'a Verdict, sources: &Sources) -> Self {
+        let outcome = verdict.outcome();
+        let holding = |extent: &Extent, summary: &dyn Fn(String) -> String| Statement {
+            rests_on: rests_on(extent),
+            max_len: extent.max_len(),
+            ..Statement::new(outcome, summary(holds(extent, sources)))
+        };
+        let violated = |violation: &'a Violation| Statement {
+            violated: violation.name.as_deref(),
+            is_beyond_limits: violation.is_beyond_limits(),
+            is_in_temporal_formula: violation.is_in_temporal_formula,
+            trace: violation.trace.as_ref(),
+            diagnostics: violation.diagnostics.clone(),
+            ..Statement::new(outcome, &violation.summary)
+        };
+        match verdict {
+            Verdict::Holds(extent) => Statement {
+                complete: extent.is_complete(),
+                proof: verdict.proof(),
+                ..holding(extent, &|said| said)
+            },
+            Verdict::Violated(violation) => violated(violation),
+            Verdict::Unknown(Reason::Stopped(stop, progress)) => {
+                unfinished(stopped(*stop), progress)
+            }
+            Verdict::Unknown(Reason::GaveUp(why, progress)) => unfinished(why, progress),
+            Verdict::Unknown(Reason::Unsupported(error) | Reason::Bug(error)) => {
+                Statement { diagnostics: vec![error.clone()], ..Statement::new(outcome, "") }
+            }
+            Verdict::Unknown(Reason::PartlyUnsupported(extent, parts)) => Statement {
+                diagnostics: parts.clone(),
+                ..holding(extent, &|said| {
+                    format!("part of the model is not checked; for the rest, {said}")
+                })
+            },
+            Verdict::Unknown(Reason::OwnBound(extent, bound)) => Statement {
+                cleared: extent.length().filter(|_| extent.max_len().is_none()),
+                ..holding(extent, &|said| {
+                    format!(
+                        "{said}; but symcheck chose that bound: to accept it, pass {}",
+                        bound_name(bound)
+                    )
+                })
+            },
+            Verdict::Unknown(Reason::DoubtfulDeadlock(violation, most)) => Statement {
+                summary: format!(
+                    "{}{}; a larger one may enable an action",
+                    violation.summary,
+                    picked_freely(*most)
+                ),
+                rests_on: vec![bound_name(&Bound::MaxLen(*most))],
+                max_len: Some(*most),
+                ..violated(violation)
+            },
+        }
+    }
+}
+
+fn stopped(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Interrupt => "interrupted",
+        Stop::Timeout => "the time limit was reached",
+        Stop::Memory => "the memory limit was reached",
+        Stop::Capacity => "there are more distinct values than can be stored",
+    }
+}
+
+fn unfinished<'a>(why: &str, progress: &Progress) -> Statement<'a> {
+    let reached = match progress.cleared {
+        Some(length) if progress.has_liveness_left => {
+            format!("; no violation of safety in behaviours of up to {}", steps(length))
+        }
+        Some(length) => format!("; no violation in behaviours of up to {}", steps(length)),
+        None if progress.runs > 0 => {
+            format!("; no violation in {} random behaviours", progress.runs)
+        }
+        None if progress.engine.is_some() => "; no depth was cleared".into(),
+        None => String::new(),
+    };
+    Statement {
+        cleared: progress.cleared,
+        ..Statement::new(Outcome::Unknown, format!("{why}{reached}"))
+    }
+}
+
+fn bound_name(bound: &Bound) -> String {
+    match bound {
+        Bound::Length(length) => format!("--length {length}"),
+        Bound::MaxLen(most) => format!("--max-len {most}"),
+        Bound::Constraint(name) => format!("CONSTRAINT {name}"),
+        Bound::ActionConstraint(name) => format!("ACTION_CONSTRAINT {name}"),
+        Bound::Simulation { runs, length } => format!("--runs {runs} --length {length}"),
+        Bound::Draws => "random draws".into(),
+        Bound::Exit => "TLCSet(\"exit\")".into(),
+    }
+}
+
+fn reduction_name(reduction: &Reduction) -> String {
+    match reduction {
+        Reduction::View(name) => format!("VIEW {name}"),
+        Reduction::Symmetry(name, _) => format!("SYMMETRY {name}"),
+    }
+}
+
+fn rests_on(extent: &Extent) -> Vec<String> {
+    extent
+        .bounds
+        .iter()
+        .map(bound_name)
+        .chain(extent.reductions.iter().map(reduction_name))
+        .collect()
+}
+
+fn picked_freely(most: usize) -> String {
+    format!(", with sequences and sets that are picked freely of size up to {most} (--max-len)")
+}
+
+/// The claim, with the bounds that say which behaviours it is about; and then all that narrows it.
+fn holds(extent: &Extent, sources: &Sources) -> String {
+    let mut said = match &extent.claim {
+        Claim::Assumptions => "the assumptions hold; the model names no behaviour".into(),
+        Claim::Behaviours(behaviours) => of_behaviours(behaviours, extent),
+        Claim::Inductive { name, k, implied } => {
+            let degree = if *k == 1 { String::new() } else { format!("{k}-") };
+            let implies = if implied.is_empty() { "" } else { ", and implies " };
+            format!(
+                "{name} holds initially and is {degree}inductive{implies}{}",
+                implied.join(", ")
+            )
+        }
+        Claim::Proved(theorem) => proved(theorem),
+        Claim::Process { name, faults, is_fair, minimal_size } => {
+            let mut said = format!("{name} has no {}", faults.join(", no "));
+            said.extend(is_fair.then_some(" (under fair choice)"));
+            said.extend(
+                extent.length().map(|length| format!(" within {} of its start", steps(length))),
+            );
+            said.extend(minimal_size.map(|size| {
+                format!("; it minimises to {size} state{}", if size == 1 { "" } else { "s" })
+            }));
+            said
+        }
+    };
+    for bound in &extent.bounds {
+        said += &match bound {
+            Bound::Length(_) | Bound::Simulation { .. } | Bound::Exit => continue,
+            Bound::MaxLen(most) => picked_freely(*most),
+            Bound::Constraint(_) | Bound::ActionConstraint(_) => {
+                format!(", as far as {} holds", bound_name(bound))
+            }
+            Bound::Draws => ", for the spec's random draws as they fell".into(),
+        };
+    }
+    for reduction in &extent.reductions {
+        said += &format!(", up to {}", reduction_name(reduction));
+        if let Reduction::Symmetry(_, Some(place)) = reduction {
+            said += &format!(" (which {} may break)", sources.locate(*place));
+        }
+    }
+    match extent.claim {
+        Claim::Behaviours(Behaviours { has_safety: false, has_liveness: false, .. }) => {
+            said + " (the model names no invariant)"
+        }
+        Claim::Behaviours(Behaviours { has_liveness: true, .. }) if extent.length().is_some() => {
+            said + "; a longer one may violate liveness"
+        }
+        _ => said,
+    }
+}
+
+fn of_behaviours(behaviours: &Behaviours, extent: &Extent) -> String {
+    let said = extent.bounds.iter().find_map(|bound| {
+        Some(match bound {
+            Bound::Simulation { .. } if !behaviours.exist => "there is no behaviour to draw".into(),
+            Bound::Simulation { runs, length } => {
+                format!("no violation in {runs} random behaviours of up to {length} steps")
+            }
+            Bound::Length(length) => {
+                let lassos = if behaviours.has_liveness {
+                    ", nor in any that loops or stutters within them"
+                } else {
+                    ""
+                };
+                format!("no violation in behaviours of up to {}{lassos}", steps(*length))
+            }
+            Bound::Exit => {
+                "no violation in the states reached until the spec ended the search with `TLCSet`"
+                    .into()
+            }
+            Bound::MaxLen(_) | Bound::Constraint(_) | Bound::ActionConstraint(_) | Bound::Draws => {
+                return None;
+            }
+        })
+    });
+    said.unwrap_or_else(|| "no violation in any behaviour".into())
+}
+
+fn proved(Theorem { properties, rules_out_deadlock, proof }: &Theorem) -> String {
+    let names = properties.iter().map(|(name, is_partial)| match is_partial {
+        true => format!("the safety part of {name}"),
+        false => name.to_string(),
+    });
+    let deadlock = if *rules_out_deadlock { ", and none ends in deadlock" } else { "" };
+    let claim = match &names.collect_vec()[..] {
+        [] if *rules_out_deadlock => "no behaviour ends in deadlock or an error".into(),
+        [] => "no behaviour ends in an error (the model names no invariant)".into(),
+        [only] => format!("{only} holds in every behaviour{deadlock}"),
+        [others @ .., last] => {
+            format!("{} and {last} hold in every behaviour{deadlock}", others.join(", "))
+        }
+    };
+    let method = if proof.k > 1 {
+        format!(", by {0}-induction (induct --k {0})", proof.k)
+    } else {
+        String::new()
+    };
+    format!("{claim}; this is proved for these constants only{method}")
+}

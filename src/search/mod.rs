@@ -1,0 +1,101 @@
+//! The checks, as functions of a model, a [`Search`] and a control. They choose the engines and the
+//! bounds, and see to it that only a bound which the user chose gives `ok`.
+
+mod bounds;
+mod check;
+pub mod compare;
+mod engines;
+mod induct;
+mod picture;
+mod prove;
+
+pub use check::check;
+pub use induct::induct;
+pub use picture::{draw, sketch};
+pub use prove::prove;
+
+use crate::control::{Control, Engine};
+use crate::eval::{Context, Printer, Settings};
+use crate::explicit::{self, Simulation};
+use crate::model::Model;
+use crate::optimisation::Optimisations;
+use crate::symbolic::{self, Diligence};
+
+/// What the user has asked for. Where a choice is `None`, it is left to us.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub engine: Option<Engine>,
+    pub length: Option<usize>,
+    pub max_len: Option<usize>,
+    /// Draws behaviours at random in place of a search.
+    pub simulation: Option<Simulation>,
+    /// Whether to search again without what was violated, until nothing is.
+    pub goes_on: bool,
+    pub workers: usize,
+    /// In bytes.
+    pub max_memory: u64,
+    pub optimisations: Optimisations,
+    /// Where the spec's own output goes.
+    pub printer: Printer<'a>,
+    /// These two are as in [`explicit::Options`].
+    pub compiles: bool,
+    pub trusts_reductions: bool,
+    /// These three are as in [`symbolic::Options`].
+    pub rewrites_without: Option<&'a [&'static str]>,
+    pub coverage: Option<Diligence>,
+    pub dump: Option<&'a std::fs::File>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(workers: usize, max_memory: u64, printer: Printer<'a>) -> Self {
+        Search {
+            engine: None,
+            length: None,
+            max_len: None,
+            simulation: None,
+            goes_on: false,
+            workers,
+            max_memory,
+            optimisations: Optimisations::default(),
+            printer,
+            compiles: true,
+            trusts_reductions: true,
+            rewrites_without: None,
+            coverage: None,
+            dump: None,
+        }
+    }
+
+    fn context(&self, model: &'a Model, control: &'a Control) -> Context<'a> {
+        let mut context = Context::new(&model.program, control, self.printer);
+        context.settings = Settings {
+            checks_deadlock: model.check_deadlock,
+            seed: self.simulation.map_or(0, |simulation| simulation.seed),
+            simulation: self.simulation.map(|simulation| (simulation.runs, simulation.length)),
+        };
+        context.optimisations = self.optimisations;
+        context
+    }
+
+    fn explicit(&self) -> explicit::Options {
+        let Search { length, workers, compiles, trusts_reductions, .. } = *self;
+        explicit::Options { length, workers, compiles, trusts_reductions }
+    }
+
+    fn symbolic(&self) -> symbolic::Options<'a> {
+        let Search { dump, workers, max_memory, max_len, coverage, rewrites_without, .. } = *self;
+        symbolic::Options {
+            dump,
+            workers,
+            max_memory,
+            max_len,
+            coverage,
+            rewrites_without,
+            is_thrifty: false,
+        }
+    }
+
+    fn quiet(&self) -> Search<'a> {
+        Search { printer: &|_| (), ..*self }
+    }
+}

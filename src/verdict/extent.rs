@@ -1,0 +1,117 @@
+//! What holds, and all that this rests on.
+
+use crate::source::Span;
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct Extent {
+    pub claim: Claim,
+    /// Each leaves out some behaviours.
+    pub bounds: Vec<Bound>,
+    /// Each covers all behaviours, if what the user has declared is true.
+    pub reductions: Vec<Reduction>,
+}
+
+#[derive(Debug)]
+pub enum Claim {
+    /// The model names no behaviour.
+    Assumptions,
+    Behaviours(Behaviours),
+    Inductive {
+        name: String,
+        k: usize,
+        implied: Vec<Arc<str>>,
+    },
+    Proved(Box<Theorem>),
+    /// An FSP process has none of these faults.
+    Process {
+        name: Arc<str>,
+        faults: Vec<&'static str>,
+        is_fair: bool,
+        minimal_size: Option<u64>,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Behaviours {
+    /// Whether there is an initial state.
+    pub exist: bool,
+    pub has_safety: bool,
+    pub has_liveness: bool,
+}
+
+#[derive(Debug)]
+pub struct Theorem {
+    /// Each with whether only its safety part is proved.
+    pub properties: Vec<(Arc<str>, bool)>,
+    pub rules_out_deadlock: bool,
+    pub proof: Proof,
+}
+
+/// A k-inductive invariant, as text.
+#[derive(Debug)]
+pub struct Proof {
+    pub name: String,
+    pub definitions: String,
+    /// The definitions, in a module that extends the spec.
+    pub module: String,
+    pub k: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Bound {
+    /// Of a behaviour, or of a lasso with the step that closes it.
+    Length(usize),
+    /// The size of the sequences and sets that are picked freely.
+    MaxLen(usize),
+    Constraint(Arc<str>),
+    ActionConstraint(Arc<str>),
+    Simulation {
+        runs: u64,
+        length: usize,
+    },
+    /// The spec draws values at random.
+    Draws,
+    /// The spec has ended the search.
+    Exit,
+}
+
+#[derive(Debug)]
+pub enum Reduction {
+    View(Arc<str>),
+    /// With the place that keeps it from being shown to be real, if one does.
+    Symmetry(Arc<str>, Option<Span>),
+}
+
+impl Extent {
+    pub fn new(claim: Claim, bounds: impl IntoIterator<Item = Bound>) -> Extent {
+        Extent { claim, bounds: bounds.into_iter().collect(), reductions: Vec::new() }
+    }
+
+    /// Whether it covers every behaviour.
+    pub fn is_complete(&self) -> bool {
+        self.bounds.is_empty()
+    }
+
+    pub fn length(&self) -> Option<usize> {
+        self.bounds.iter().find_map(|bound| match bound {
+            Bound::Length(length) => Some(*length),
+            _ => None,
+        })
+    }
+
+    pub fn max_len(&self) -> Option<usize> {
+        self.bounds.iter().find_map(|bound| match bound {
+            Bound::MaxLen(most) => Some(*most),
+            _ => None,
+        })
+    }
+
+    pub fn add(&mut self, bounds: impl IntoIterator<Item = Bound>) {
+        for bound in bounds {
+            if !self.bounds.contains(&bound) {
+                self.bounds.push(bound);
+            }
+        }
+    }
+}
