@@ -208,3 +208,39 @@ fn the_engines_agree_on_generated_formulas() {
     let all = common::seeds(150).count();
     assert!(violated * 5 > all && violated * 5 < all * 4, "{violated} of {all} are violated");
 }
+
+/// The symbolic engine's lasso is a shortest one, so its length is where the explicit engine's
+/// verdict has to change.
+#[test]
+fn the_engines_need_the_same_length_for_a_lasso() {
+    let mut shortened = 0;
+    for seed in common::seeds(150) {
+        let random = &mut Rng::with_seed(seed);
+        let mut action = || {
+            let steps = (0..7).map(|from| format!("(x = {from} /\\ x' = {})", random.u8(..7)));
+            steps.collect::<Vec<_>>().join(" \\/ ")
+        };
+        let body = format!(
+            "VARIABLE x\nA == {}\nB == {}\nSpec == x = 6 /\\ [][A \\/ B]_x /\\ {}\nP == {} \\/ <>(x = 9)",
+            action(),
+            action(),
+            ["WF_x(A)", "WF_x(A) /\\ WF_x(B)", "SF_x(A) /\\ SF_x(B)"][random.usize(..3)],
+            formula(random, 3)
+        );
+        let run = |engine, length: usize| {
+            check(&body, "PROPERTY P", &["--engine", engine, "--length", &length.to_string()])
+        };
+        let steps = |answer: &common::Answer| {
+            let (states, back_to) = (answer.states().len(), answer.json["trace"]["loop"].as_u64()?);
+            Some(states - usize::from(back_to as usize + 1 == states))
+        };
+        let Some(least) = steps(&run("symbolic", 9)) else {
+            assert_eq!(run("explicit", 9).outcome(), "ok", "seed {seed}:\n{body}");
+            continue;
+        };
+        assert_eq!(steps(&run("explicit", least)), Some(least), "seed {seed}:\n{body}");
+        assert!(least == 0 || run("explicit", least - 1).outcome() == "ok", "seed {seed}:\n{body}");
+        shortened += usize::from(steps(&run("explicit", 99)) > Some(least));
+    }
+    assert!(shortened > 3, "only {shortened} needed the search for a shorter lasso");
+}

@@ -93,7 +93,7 @@ fn a_length_of_ours_is_raised_and_then_gives_unknown() {
 #[test]
 fn a_lasso_closes_within_the_length_in_both_engines() {
     // The nearest loop is the long one.
-    let body = "VARIABLE n\nNext == n' = (IF n < 20 THEN (n + 1) % 20 ELSE 20 + ((n - 19) % 3)) \\/ n = 2 /\\ n' = 20
+    let body = "VARIABLE n\nNext == n' = (IF n < 20 THEN (n + 1) % 20 ELSE 20 + ((n - 19) % 3)) \\/ (n = 2 /\\ n' = 20)
 Spec == n = 0 /\\ [][Next]_n /\\ WF_n(Next)\nRests == <>[][FALSE]_n";
     for engine in ["--engine=explicit", "--engine=symbolic"] {
         let run = |length| check(body, "PROPERTY Rests", &[engine, length]);

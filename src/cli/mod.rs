@@ -28,8 +28,8 @@ use tracing_subscriber::fmt::{format::FmtSpan, time::uptime};
 
 /// Runs `symcheck` with these arguments, of which the first is the program's name. Returns the exit code.
 ///
-/// It handles Ctrl-C and SIGTERM while it runs. What it has used is freed, though perhaps only a
-/// moment after it returns.
+/// It handles Ctrl-C and SIGTERM while it runs. A check that was stopped may still be freeing
+/// what it has used when this returns.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let started = Instant::now();
     let arguments: Vec<OsString> = arguments.into_iter().collect();

@@ -220,7 +220,7 @@ impl<'p> Evaluator<'p> {
             ActionForm::Or(items) => items.iter().try_fold(false, |ended, &item| {
                 Ok(ended || self.satisfy(item, env, rest, ways, sink)?)
             }),
-            ActionForm::Exists(binding) => self.any_element(formula, binding, env, |this, env| {
+            ActionForm::Exists(binding) => self.any_instance(formula, binding, env, |this, env| {
                 this.satisfy(binding.body, env, rest, ways, sink)
             }),
             ActionForm::Forall(binding) if !self.witnesses.contains_key(&formula) => {

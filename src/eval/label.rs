@@ -1,9 +1,10 @@
 //! Replays a step, and names the action that takes it.
 
-use super::{Env, Evaluator, Result};
-use crate::ir::{ActionForm, DefId, ExprId, Kind, Level};
+use super::{Env, Evaluator, Result, WITNESSED_DOMAIN};
+use crate::ir::{ActionForm, Binding, DefId, ExprId, Kind, Level};
 use crate::source::Span;
 use crate::value::Value;
+use itertools::Itertools;
 
 /// The innermost definition that a step's choice of disjuncts leads to.
 #[derive(Clone, Debug)]
@@ -23,24 +24,37 @@ impl Evaluator<'_> {
         self.towards(state, |this| this.reaches_goal(init, Env::EMPTY))
     }
 
-    /// How `next` generates `successor` from `state`, if it does.
+    /// Whether `next` generates `successor` from `state`.
+    pub fn is_step(&mut self, next: ExprId, state: &[Value], successor: &[Value]) -> Result<bool> {
+        self.aim_at_successor(state);
+        let mut places = self.states[super::TARGET].iter().zip(successor);
+        let frozen_agree =
+            places.all(|(frozen, value)| frozen.as_ref().is_none_or(|frozen| frozen == value));
+        Ok(frozen_agree && self.towards(successor, |this| this.reaches_goal(next, Env::EMPTY))?)
+    }
+
+    /// How it does, if it does.
     pub fn explain(
         &mut self,
         next: ExprId,
         state: &[Value],
         successor: &[Value],
     ) -> Result<Option<Label>> {
+        if !self.is_step(next, state, successor)? {
+            return Ok(None);
+        }
+        self.label_of(next, state, successor)
+    }
+
+    /// The same for what is known to be a step.
+    pub fn label_of(
+        &mut self,
+        next: ExprId,
+        state: &[Value],
+        successor: &[Value],
+    ) -> Result<Option<Label>> {
         self.aim_at_successor(state);
-        let frozen_agree = self.states[super::TARGET]
-            .iter()
-            .zip(successor)
-            .all(|(frozen, value)| frozen.as_ref().is_none_or(|frozen| frozen == value));
-        self.towards(successor, |this| {
-            match frozen_agree && this.reaches_goal(next, Env::EMPTY)? {
-                true => this.label(next, Env::EMPTY),
-                false => Ok(None),
-            }
-        })
+        self.towards(successor, |this| this.label(next, Env::EMPTY))
     }
 
     /// The disjunct of `next` in which generating the successors of `state` fails.
@@ -50,6 +64,39 @@ impl Evaluator<'_> {
             Ok(this.solve(part, env, &mut |this, _| this.solution(part).map(|_| false)).is_err())
         };
         self.first_label(|this| this.find(next, Env::EMPTY, false, &fails)).ok().flatten()
+    }
+
+    /// As [`Evaluator::any_element`], for an `\E` of an action. On the way to a given state, a large
+    /// domain is gone through outwards from the element that fitted last: a long trace tends to take
+    /// them in turn, and would otherwise take quadratic time.
+    pub(super) fn any_instance(
+        &mut self,
+        quantifier: ExprId,
+        binding: Binding,
+        env: Env,
+        mut visit: impl FnMut(&mut Self, Env) -> Result<bool>,
+    ) -> Result<bool> {
+        // In an `ENABLED`, the order decides whether an error is reached.
+        let is_replay = self.goal.is_some()
+            && self.step.next == Some(super::TARGET)
+            && self.witnesses.is_empty()
+            && self.program.facts(binding.domain).constant;
+        let domain = is_replay.then(|| self.eval(binding.domain, env).ok()).flatten();
+        let Some(elements) = domain
+            .filter(|domain| !domain.has_at_most(WITNESSED_DOMAIN))
+            .and_then(|domain| domain.listed().ok())
+        else {
+            return self.any_element(quantifier, binding, env, visit);
+        };
+        let last = self.last_fits.get(&quantifier).copied().unwrap_or(0);
+        for at in (last..elements.len()).interleave((0..last).rev()) {
+            self.check_limits()?;
+            if env.bind(binding.local, elements[at].clone(), |env| visit(self, env))? {
+                self.last_fits.insert(quantifier, at);
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn first_label(
@@ -105,7 +152,7 @@ impl Evaluator<'_> {
                     .transpose();
             }
             ActionForm::Exists(binding) => {
-                self.any_element(action, binding, env, |this, env| {
+                self.any_instance(action, binding, env, |this, env| {
                     found = this.find(binding.body, env, refine, test)?;
                     Ok(found.is_some())
                 })?;

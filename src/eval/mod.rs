@@ -126,6 +126,8 @@ pub struct Evaluator<'p> {
     tables: HashMap<(ExprId, Value), Value>,
     /// When replaying, the state that [`TARGET`] must become.
     goal: Option<State>,
+    /// See [`Evaluator::any_instance`].
+    last_fits: HashMap<ExprId, usize>,
     /// Seeded anew for each state and each constant, so that a step can be found again.
     random: fastrand::Rng,
     /// Makes the draws differ from one behaviour of a simulation, and one step, to the next.
@@ -154,6 +156,7 @@ impl<'p> Evaluator<'p> {
             clock: cache::Clock::default(),
             tables: HashMap::default(),
             goal: None,
+            last_fits: HashMap::default(),
             random: fastrand::Rng::with_seed(0),
             salt: None,
             fuel: Cell::new(u64::MAX),

@@ -421,10 +421,10 @@ impl Explorer for Worker<'_> {
         self.machine.set_level(depth);
         self.machine.set_source(parent.unwrap_or_default());
         let plan = if parent.is_some() { next } else { init };
-        if self.machine.solve(plan, &mut self.solutions).is_none() {
-            if let Err(failure) = self.interpret(parent, depth) {
-                return self.excuse(failure).map_err(here);
-            }
+        if self.machine.solve(plan, &mut self.solutions).is_none()
+            && let Err(failure) = self.interpret(parent, depth)
+        {
+            return self.excuse(failure).map_err(here);
         }
         if self.solutions.origins.is_empty()
             && parent.is_some()

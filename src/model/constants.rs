@@ -1,9 +1,9 @@
 //! Gives constants their values, and replaces definitions, as a configuration says.
 
 use super::Setup;
-use super::names::{definition, reference};
+use super::names::{definition, reference, undefined, with_hint};
 use crate::control::Control;
-use crate::diagnostic::{Diagnostic, misspelling};
+use crate::diagnostic::{Diagnostic, Severity, misspelling};
 use crate::eval::{Context, Evaluator};
 use crate::ir::{DefId, ExprId, Kind, Op, Program, Variable};
 use crate::resolve::Spec;
@@ -12,6 +12,9 @@ use crate::syntax::config::ast::{Literal, LiteralKind, Meaning, Setting};
 use crate::syntax::tla::ast::Name;
 use crate::value::{Fault, Value};
 use itertools::Itertools;
+
+/// A hint takes a search of all the names, so later warnings go without.
+const MAX_HINTS: usize = 20;
 
 /// Applies the settings of the file, then those of the command line. Returns warnings.
 pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnostic> {
@@ -22,24 +25,21 @@ pub fn bind(spec: &mut Spec, setup: &Setup) -> Result<Vec<Diagnostic>, Diagnosti
         spec.program.defs.iter().positions(|def| def.body.is_none()).collect();
     for setting in &setup.config.constants {
         let Setting { name, meaning, .. } = setting;
-        let targets = match (targets(spec, setting), meaning) {
-            (Ok(targets), _) => targets,
-            // TLC's idiom for naming a model value, which needs no declaration.
-            (Err(_), Meaning::Value(Literal { kind: LiteralKind::ModelValue(value), .. }))
-                if *value == name.text =>
-            {
-                continue;
-            }
-            (Err(error), Meaning::Value(_)) if setting.module.is_none() => {
+        let is_undefined = setting.module.is_none() && !spec.definitions.contains_key(&name.text);
+        // TLC's idiom for naming a model value, which needs no declaration.
+        let names_itself = matches!(meaning, Meaning::Value(Literal { kind: LiteralKind::ModelValue(value), .. }) if *value == name.text);
+        if is_undefined && matches!(meaning, Meaning::Value(_)) {
+            if !names_itself {
+                let mut error = undefined(spec, name);
+                error =
+                    if warnings.len() < MAX_HINTS { with_hint(error, spec, name) } else { error };
                 let message = format!("{}, so this value is not used", error.message);
-                warnings.push(Diagnostic {
-                    help: error.help,
-                    ..Diagnostic::warning(name.span, message)
-                });
-                continue;
+                warnings.push(Diagnostic { severity: Severity::Warning, message, ..error });
             }
-            (Err(error), _) => return Err(error),
-        };
+            continue;
+        }
+        let targets = targets(spec, setting)
+            .or_else(|error| if names_itself { Ok(Vec::new()) } else { Err(error) })?;
         for target in targets {
             if spares_instance_calls(setting) {
                 keep_for_instance_calls(spec, target);

@@ -182,9 +182,7 @@ impl<'m> Judge<'m> {
             self.evaluator.level = index;
             let follows = match previous {
                 None => self.evaluator.is_initial(init, state),
-                Some(previous) => {
-                    self.evaluator.explain(next, previous, state).map(|label| label.is_some())
-                }
+                Some(previous) => self.evaluator.is_step(next, previous, state),
             };
             match follows.and_then(|follows| Ok(follows && is_within?)) {
                 Ok(true) => {}
@@ -293,7 +291,7 @@ impl<'m> Judge<'m> {
         let mut actions = vec![self.hypothesis.clone().unwrap_or_else(|| self.action(None, init))];
         for (index, pair) in states.windows(2).enumerate() {
             self.evaluator.level = index + 1;
-            let label = self.evaluator.explain(next, &pair[0], &pair[1]).ok().flatten();
+            let label = self.evaluator.label_of(next, &pair[0], &pair[1]).ok().flatten();
             actions.push(self.action(label, next));
         }
         let aliases: Vec<_> = (0..states.len()).map(|index| self.alias(&states, index)).collect();

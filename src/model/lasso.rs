@@ -1,10 +1,12 @@
 //! Judges a behaviour that ends in a loop, by evaluating the formulas on it directly. No engine's
 //! reasoning enters, so this is a second route to every violation of liveness.
 
-use super::{Goal, Judge};
+use super::{Formula, Goal, Judge};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, State, Witnesses};
 use crate::verdict::{Breach, Loop, Verdict, Violation, steps};
+use foldhash::HashMap;
+use itertools::Itertools;
 
 /// After its last state, the behaviour goes back to the one at `back_to`.
 pub struct Lasso {
@@ -36,6 +38,70 @@ impl Lasso {
     }
 }
 
+/// Reads temporal formulas on a lasso. Only the atoms that decide are evaluated, since a long loop
+/// tends to come with as many fairness conditions.
+struct Reading<'r, 'm> {
+    judge: &'r mut Judge<'m>,
+    /// With the one that closes the loop.
+    states: &'r [State],
+    back_to: usize,
+    /// Where the loop last decided something. The next condition is often decided nearby.
+    cursor: usize,
+    /// For each `[]` and `<>` so far, by its address: the last position that decides it.
+    found: HashMap<*const Formula, Option<usize>>,
+}
+
+impl Reading<'_, '_> {
+    fn holds(&mut self, formula: &Formula, at: usize) -> eval::Result<bool> {
+        let deciding = matches!(formula, Formula::Or(_) | Formula::Eventually(_));
+        match formula {
+            Formula::Atom(atom) => {
+                let evaluator = &mut self.judge.evaluator;
+                evaluator.level = at + 1;
+                evaluator.enter_step(&self.states[at], &self.states[at + 1]);
+                evaluator.can_hold(self.judge.model.liveness.atoms[*atom].expr)
+            }
+            Formula::Not(inner) => Ok(!self.holds(inner, at)?),
+            Formula::And(items) | Formula::Or(items) => {
+                for item in items {
+                    if self.holds(item, at)? == deciding {
+                        return Ok(deciding);
+                    }
+                }
+                Ok(!deciding)
+            }
+            // `[]<>` and `<>[]` see only the loop.
+            Formula::Always(inner) if matches!(**inner, Formula::Eventually(_)) => {
+                self.holds(inner, self.back_to)
+            }
+            Formula::Eventually(inner) if matches!(**inner, Formula::Always(_)) => {
+                self.holds(inner, self.back_to)
+            }
+            Formula::Always(inner) | Formula::Eventually(inner) => {
+                let last = match self.found.get(&std::ptr::from_ref(formula)) {
+                    Some(&last) => last,
+                    None => self.last_where(inner, deciding)?,
+                };
+                self.found.insert(formula, last);
+                Ok(last.is_some_and(|last| last >= at.min(self.back_to)) == deciding)
+            }
+            Formula::Next(_) | Formula::Until(_) => unreachable!("TLA+ has no such operator"),
+        }
+    }
+
+    /// Any position of the loop at which a formula has this value, or else the last before the loop.
+    fn last_where(&mut self, formula: &Formula, value: bool) -> eval::Result<Option<usize>> {
+        let (cursor, back_to, end) = (self.cursor, self.back_to, self.states.len() - 1);
+        for at in (cursor..end).interleave((back_to..cursor).rev()).chain((0..back_to).rev()) {
+            if self.holds(formula, at)? == value {
+                self.cursor = at.max(back_to);
+                return Ok(Some(at));
+            }
+        }
+        Ok(None)
+    }
+}
+
 impl Judge<'_> {
     /// The truth of each atom at a position.
     pub fn atoms_at(&mut self, state: &State, next: &State) -> eval::Result<Vec<bool>> {
@@ -57,17 +123,22 @@ impl Judge<'_> {
         if self.model.is_repeatable() {
             self.replay(&states[..count + usize::from(!stutters)], witnesses, false)?;
         }
-        let mut positions = Vec::new();
-        for (index, step) in states.windows(2).enumerate() {
-            self.evaluator.level = index + 1;
-            let atoms = self.atoms_at(&step[0], &step[1]);
-            positions.push(atoms.map_err(|error| error.into_diagnostic().message)?);
-        }
         let liveness = &self.model.liveness;
-        if !liveness.fairness.iter().all(|formula| formula.along(&positions, back_to)[0]) {
-            return Err("the loop is not fair".into());
+        let mut reading = Reading {
+            judge: self,
+            states: &states,
+            back_to,
+            cursor: back_to,
+            found: HashMap::default(),
+        };
+        let mut holds =
+            |formula| reading.holds(formula, 0).map_err(|error| error.into_diagnostic().message);
+        for condition in &liveness.fairness {
+            if !holds(condition)? {
+                return Err("the loop is not fair".into());
+            }
         }
-        if goal.formula.along(&positions, back_to)[0] {
+        if holds(&goal.formula)? {
             return Err("the property holds of it".into());
         }
 

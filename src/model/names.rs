@@ -8,18 +8,27 @@ use crate::syntax::tla::ast::Name;
 
 /// The definition that a configuration means by a name.
 pub fn definition(spec: &Spec, name: &Name) -> Result<DefId, Diagnostic> {
-    spec.definitions.get(&name.text).copied().ok_or_else(|| {
-        let message = match spec.program.variables.iter().any(|variable| variable.name == name.text)
-        {
-            true => format!("`{}` is a variable, not a definition", name.text),
-            false => format!("module `{}` does not define `{}`", spec.name.text, name.text),
-        };
-        let mut names: Vec<&str> = spec.definitions.keys().map(|name| &**name).collect();
-        for keyword in config::keywords() {
-            names.push(keyword);
-        }
-        Diagnostic::error(name.span, message).suggesting(&name.text, names)
-    })
+    spec.definitions
+        .get(&name.text)
+        .copied()
+        .ok_or_else(|| with_hint(undefined(spec, name), spec, name))
+}
+
+pub fn undefined(spec: &Spec, name: &Name) -> Diagnostic {
+    let message = match spec.program.variables.iter().any(|variable| variable.name == name.text) {
+        true => format!("`{}` is a variable, not a definition", name.text),
+        false => format!("module `{}` does not define `{}`", spec.name.text, name.text),
+    };
+    Diagnostic::error(name.span, message)
+}
+
+/// Suggests the definition or the keyword that may have been meant.
+pub fn with_hint(error: Diagnostic, spec: &Spec, name: &Name) -> Diagnostic {
+    let mut names: Vec<&str> = spec.definitions.keys().map(|name| &**name).collect();
+    for keyword in config::keywords() {
+        names.push(keyword);
+    }
+    error.suggesting(&name.text, names)
 }
 
 /// A call of a definition that takes no arguments.

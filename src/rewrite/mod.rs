@@ -3,6 +3,10 @@
 //!
 //! A rewritten expression keeps its id, its span and its facts, has the same value, and is
 //! undefined in the same states. Its new operands are added at the end of the program's table.
+//!
+//! Small laws of logic, sets and sequences are no rules, because the encoder does what they would.
+//! Moving tests out of `\E` and filters, membership in a map, quantifiers over unions, and `Len` or
+//! `DOMAIN` of a constructor either match only constants or save at most 3% of the gates.
 
 mod cost;
 mod language;

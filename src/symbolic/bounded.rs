@@ -178,7 +178,8 @@ impl<'a, 'm> Search<'a, 'm> {
     ) -> bool {
         let unrolling = &mut *self.unrolling;
         // A step that changes nothing leads to no new state, so a shortest trace has none,
-        // unless a property or a constraint of steps fails on it.
+        // unless a property or a constraint of steps fails on it. Only branches that never change
+        // anything are dropped: forbidding the steps that happen not to makes no query faster.
         let steps_matter =
             unrolling.model.judges_steps() || !unrolling.encoder.has(Optimisation::Stuttering);
         let last = unrolling.states.last().map(|last| &last.cells);

@@ -26,7 +26,7 @@ struct Search<'a, 'm> {
     may_be_fair: bool,
 }
 
-/// The conflicts that asking for a fair lasso may take. It decides only a warning.
+/// The conflicts that asking for a fair lasso may take. While there is none, the goals need no query.
 const FAIRNESS_BUDGET: u32 = 1_000;
 
 /// Returns the warnings for a model that has no such lasso.
@@ -140,6 +140,21 @@ impl Search<'_, '_> {
     /// Shows that no fair lasso of these positions violates a goal.
     fn refute(&mut self, positions: &[Position], closes: Term) -> Result<(), Ending> {
         let liveness = &self.unrolling.model.liveness;
+        if !self.may_be_fair {
+            let encoder = &mut self.unrolling.encoder;
+            let is_fair = along(
+                &mut encoder.arena.circuit,
+                &Formula::And(liveness.fairness.clone()),
+                positions,
+            )[0];
+            self.may_be_fair = !matches!(
+                encoder.check(&[closes, is_fair], Some(FAIRNESS_BUDGET)),
+                Answer::Unsatisfiable
+            );
+        }
+        if !self.may_be_fair {
+            return Ok(());
+        }
         for goal in &liveness.goals {
             let encoder = &mut self.unrolling.encoder;
             let violates =
@@ -160,18 +175,6 @@ impl Search<'_, '_> {
             let verdict =
                 self.judge.liveness_verdict(goal, lasso, &witnesses).map_err(|why| bug(&why))?;
             return Err(Ending::Verdict(verdict.into()));
-        }
-        if !self.may_be_fair {
-            let encoder = &mut self.unrolling.encoder;
-            let is_fair = along(
-                &mut encoder.arena.circuit,
-                &Formula::And(liveness.fairness.clone()),
-                positions,
-            )[0];
-            self.may_be_fair = !matches!(
-                encoder.check(&[closes, is_fair], Some(FAIRNESS_BUDGET)),
-                Answer::Unsatisfiable
-            );
         }
         Ok(())
     }

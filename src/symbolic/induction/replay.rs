@@ -93,8 +93,10 @@ impl<'m> Proof<'_, 'm> {
         for (index, state) in states.iter().enumerate() {
             evaluator.level = index;
             if index > 0 {
-                let label = evaluator.explain(self.next, &states[index - 1], state);
-                confirm(label.map(|label| label.is_some()), "a state cannot follow")?;
+                confirm(
+                    evaluator.is_step(self.next, &states[index - 1], state),
+                    "a state cannot follow",
+                )?;
             } else if assumed > 0 {
                 let fits = evaluator.is_initial(self.induction.shape, state);
                 confirm(fits, "the first state is outside the type conjuncts")?;

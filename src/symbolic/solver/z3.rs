@@ -1,5 +1,6 @@
 //! Z3. A formula goes to its SAT core (`QF_FD`) until the first integer appears, and to its SMT
-//! core from then on. Only functions that Z3 4.8.12 has are called.
+//! core from then on. Only functions that Z3 4.8.12 has are called. The SAT core's parameters are
+//! its defaults, since others make little difference.
 
 use super::Answer;
 use crate::control::Control;
