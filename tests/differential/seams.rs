@@ -65,7 +65,8 @@ fn reworded(spec: &Spec, random: &mut Rng) -> (Spec, Vec<&'static str>) {
         random.bool().then(|| GATES[random.usize(..GATES.len())]),
         random.u8(..3) == 0 && !judges_steps,
     );
-    let has_boxes = random.u8(..4) == 0;
+    // Boxes compare a variable's values, which has no result for values of two types.
+    let has_boxes = random.u8(..4) == 0 && !spec.has_misfits;
     let mut lines = body.lines().map(|line| match line.strip_prefix("Next == ") {
         Some(action) => {
             let guards = gate
