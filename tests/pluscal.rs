@@ -108,6 +108,61 @@ fn names_that_clash_are_renamed_as_invariants_expect() {
 }
 
 #[test]
+fn an_argument_never_replaces_a_name_that_a_macro_binds() {
+    let with = |inner: &str| {
+        format!(
+            "--algorithm A {{ variables x = 0, f = <<0, 0, 0>>; macro Leaf() {{ x := k }}
+  macro Inner(e) {{ {inner} }} macro Outer(k) {{ Inner(k) }} {{ a: Outer(3) }} }}"
+        )
+    };
+    for (inner, ends, distinct) in [
+        (r"with (k \in 1..2) { x := 10 * k + e }", r"x \in {13, 23}", 3),
+        (r"with (k \in 1..2) { Leaf() }", r"x \in 1..2", 3),
+        (r"with (k \in 1..2) { f[k] := e }", r"f \in {<<3, 0, 0>>, <<0, 3, 0>>}", 3),
+        (r"x := CHOOSE k \in 1..5 : k > e", "x = 4", 2),
+        (r"f := [k \in 1..3 |-> k + e]", "f = <<4, 5, 6>>", 2),
+        (r"f[CHOOSE k \in 1..3 : k + 1 = e] := LET k == 7 IN k", "f = <<0, 7, 0>>", 2),
+        // A name that nothing binds means what it does where the macro is called.
+        ("Leaf()", "x = 3", 2),
+    ] {
+        passes(
+            &with(inner),
+            &format!("Inv == pc = \"Done\" => {ends}"),
+            &["--inv", "Inv"],
+            distinct,
+        );
+    }
+}
+
+#[test]
+fn a_tail_call_gives_a_recursive_procedure_its_parameters_back() {
+    let algorithm = "--algorithm A { variable log = <<>>;
+  procedure Note(m = 0) { n: log := Append(log, m); return }
+  procedure Hop(h = 0) { o: call Down(h); return }
+  procedure Down(d = 9) {
+    a: if (d = 0) { call Note(d + 5); return };
+    b: call Hop(d - 1);
+    c: call Note(d); return }
+  { m: call Down(2) } }";
+    let answer = run(algorithm, "Inv == pc = \"Done\" => log = <<5, 1, 2>>", &["--inv", "Inv"]);
+    answer.assert(&json!({"outcome": "ok"}), algorithm);
+}
+
+#[test]
+fn a_fair_process_is_fair_in_what_it_calls_through_a_macro() {
+    let algorithm = |fairness: &str| {
+        format!(
+            "--algorithm A {{ macro Visit() {{ call Far() }}
+  procedure Far() {{ f: return }} procedure Near() {{ n: Visit(); o: return }}
+  {fairness} process (P = 1) {{ p: call Near() }} }}"
+        )
+    };
+    passes(&algorithm("fair"), "", &["--property", "Termination"], 5);
+    let unfair = run(&algorithm(""), "", &["--property", "Termination"]);
+    assert_eq!(unfair.outcome(), "liveness-violated");
+}
+
+#[test]
 fn keywords_can_name_labels_and_fields() {
     let algorithm = "--algorithm A { variable r = [end |-> 1, do |-> 2]; {
       begin: r.end := r.do; goto process; do: assert FALSE; process: assert r.end = 2 } }";

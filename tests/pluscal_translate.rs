@@ -200,3 +200,28 @@ fn a_file_that_cannot_be_translated_is_not_touched() {
     let plain = Folder::with_files(&[("Plain.tla", &module("Plain", ""))]);
     assert_eq!(plain.json(&["translate", "--check", "Plain.tla"]).outcome(), "ok");
 }
+
+/// Each edit turns our translation into the standard translator's.
+#[test]
+fn a_fault_of_the_standard_translator_is_named_and_mended() {
+    let binder = "(* --algorithm A { variable x = 0;
+  macro Draw() { with (k \\in {0, 1}) { x := k } }
+  macro Twice(k) { Draw() }
+  { a: Twice(1) } } *)";
+    let fairness = "(* --algorithm A { variable x = 0;
+  macro Go() { call P() } procedure P() { p: return }
+  fair process (Q \\in {1}) { q: Go() } } *)";
+    let unchecked = "\\* BEGIN TRANSLATION chksum(pcal) \\in STRING /\\ chksum(tla) \\in STRING\n\\* END TRANSLATION";
+    for (algorithm, own, standard, says, line) in [
+        (binder, "x' = k", "x' = 1", "takes the place of this bound `k`", 4),
+        (fairness, " /\\ WF_vars(P(self))", "", "not fair in `P`", 5),
+    ] {
+        let spec = Spec::translated(algorithm, unchecked);
+        spec.assert_current();
+        spec.edit(own, standard);
+        spec.assert_out_of_date("ok", says);
+        spec.translate("--check").assert(&json!({"line": line}), algorithm);
+        assert_eq!(spec.translate("--write").outcome(), "ok");
+        spec.assert_current();
+    }
+}

@@ -32,7 +32,7 @@ pub fn run(session: &mut Session, args: &Translate) -> Result<Conclusion> {
         let own = translation.edits(text, site).map_err(refusal(Objection::Parse))?;
         let status = translation.status(text, site);
         let spares_edits = args.write && !args.force;
-        match status.describe(site) {
+        match translation.describe(status, site) {
             Some(fault)
                 if args.check && status != Status::Adapted
                     || spares_edits && status.is_edited() =>

@@ -3,7 +3,7 @@
 //! The standard tools keep them after `BEGIN TRANSLATION`. A marker that has none is left as it is,
 //! and they go into a comment in the next line.
 
-use super::{Edit, Translation, outline};
+use super::{Edit, Translation};
 use crate::syntax::pluscal::Markers;
 use std::ops::Range;
 
@@ -50,7 +50,7 @@ impl Translation {
         markers: Option<&Markers>,
         place: Range<usize>,
     ) -> Vec<Edit> {
-        let (sums, lines) = ([outline::checksum(&self.program), of_text(&self.text)], &self.text);
+        let (sums, lines) = ([self.checksum(), of_text(&self.text)], &self.text);
         let stamp = format!(r#"(chksum(pcal) = "{}" /\ chksum(tla) = "{}")"#, sums[0], sums[1]);
         let Some(markers) = markers else {
             let lead = if text[..place.start].ends_with('\n') { "" } else { "\n" };

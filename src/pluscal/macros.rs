@@ -1,17 +1,17 @@
 //! Replaces each call of a macro by its body, with the arguments as expressions for the parameters.
 
-use super::Result;
 use super::limits::Size;
+use super::{Deviation, Dialect, Result};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::pluscal::ast::{
-    Algorithm, Assignment, Builder, Expr, Macro, Name, Place, Role, Stmt, StmtKind, check_depth,
-    walk,
+    Algorithm, Assignment, Binding, Builder, Expr, Macro, Name, Place, Role, Stmt, StmtKind,
+    check_depth, walk,
 };
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub fn expand(algorithm: &mut Algorithm) -> Result<()> {
+pub fn expand(algorithm: &mut Algorithm, dialect: Dialect) -> Result<Vec<Deviation>> {
     let frames = algorithm.procedures.iter().map(|procedure| {
         let locals = procedure.locals().map(|it| it.name.text.len() + Size::of(&it.value.expr));
         procedure.name.text.len() + locals.sum::<usize>()
@@ -20,22 +20,30 @@ pub fn expand(algorithm: &mut Algorithm) -> Result<()> {
     let labels = statements.filter_map(|stmt| Some(stmt.label.as_ref()?.name.text.len()));
     let mut expander = Expander {
         macros: HashMap::default(),
+        dialect,
+        params: algorithm
+            .macros
+            .iter()
+            .flat_map(|it| &it.params)
+            .map(|it| it.text.clone())
+            .collect(),
+        deviation: None,
         size: Size::default(),
         jump_size: labels.fold(algorithm.options.label_root.len(), usize::max),
         frame_size: frames.max().unwrap_or_default(),
     };
     // A macro can call only those before it.
     for Macro { name, params, body } in std::mem::take(&mut algorithm.macros) {
-        let body = expander.block(&body, None, 1)?;
+        let body = expander.definition(&params, &body)?;
         let definition = Macro { name: name.clone(), params, body };
         if let Some(first) = expander.macros.insert(name.text.clone(), Rc::new(definition)) {
             return Err(super::names::duplicate(&name, &first.name));
         }
     }
     for routine in algorithm.procedures.iter_mut().chain(&mut algorithm.processes) {
-        routine.body = expander.block(&routine.body, None, 1)?;
+        routine.body = expander.block(&routine.body, Within::Routine, 1)?;
     }
-    Ok(())
+    Ok(Vec::from_iter(expander.deviation))
 }
 
 pub fn check_arity(call: &Stmt, callee: &Name, params: usize, args: usize) -> Result<()> {
@@ -50,6 +58,11 @@ pub fn check_arity(call: &Stmt, callee: &Name, params: usize, args: usize) -> Re
 struct Expander {
     /// Their bodies are expanded.
     macros: HashMap<Arc<str>, Rc<Macro>>,
+    dialect: Dialect,
+    /// Those of all macros: the only names for which it matters whether they are bound.
+    params: HashSet<Arc<str>>,
+    /// The first bound name that the standard translator would replace.
+    deviation: Option<Deviation>,
     size: Size,
     /// The longest label, which any statement may have to go on to.
     jump_size: usize,
@@ -62,15 +75,54 @@ struct Call<'a> {
     arguments: HashMap<&'a str, &'a Expr>,
 }
 
+/// Where a statement stands.
+#[derive(Clone, Copy)]
+enum Within<'a> {
+    Routine,
+    /// In a macro as it is written.
+    Definition,
+    /// In the expanded body of a macro that is called.
+    Call(&'a Call<'a>),
+}
+
+impl<'a> Within<'a> {
+    fn call(self) -> Option<&'a Call<'a>> {
+        match self {
+            Within::Call(call) => Some(call),
+            Within::Routine | Within::Definition => None,
+        }
+    }
+}
+
 impl Expander {
-    /// A copy of a block, which is in the body of a macro if there is a `call`.
-    fn block(&mut self, block: &[Stmt], call: Option<&Call>, depth: usize) -> Result<Vec<Stmt>> {
+    /// The expanded body of a macro, with the names that it binds marked.
+    fn definition(&mut self, params: &[Name], body: &[Stmt]) -> Result<Vec<Stmt>> {
+        let mut body = body.to_vec();
+        if self.dialect == Dialect::Own {
+            each_expr(&mut body, &mut |expr| {
+                // A macro may be told which name to bind, as in `\E x \in S : p` with both for parameters.
+                let is_foreign = |name: &Arc<str>| {
+                    self.params.contains(name) && params.iter().all(|it| it.text != *name)
+                };
+                if expr.tokens().iter().any(|token| is_foreign(&token.text)) {
+                    expr.binders()
+                        .iter()
+                        .filter(|name| is_foreign(name))
+                        .for_each(|name| expr.bind(name));
+                }
+            });
+        }
+        self.block(&body, Within::Definition, 1)
+    }
+
+    /// A copy of a block.
+    fn block(&mut self, block: &[Stmt], within: Within, depth: usize) -> Result<Vec<Stmt>> {
         let mut copy = Vec::new();
         for stmt in block {
-            check_depth(depth, call.map_or(stmt.place, |call| call.place).span)?;
+            check_depth(depth, within.call().map_or(stmt.place, |call| call.place).span)?;
             match &stmt.kind {
                 StmtKind::Macro(name, args) => copy.extend(self.call(stmt, name, args, depth)?),
-                _ => copy.push(self.statement(stmt, call, depth)?),
+                _ => copy.push(self.statement(stmt, within, depth)?),
             }
         }
         Ok(copy)
@@ -85,12 +137,13 @@ impl Expander {
         check_arity(stmt, &definition.name, definition.params.len(), args.len())?;
         let arguments = definition.params.iter().map(|param| &*param.text).zip(args).collect();
         let call = Call { place: stmt.place, arguments };
-        let mut body = self.block(&definition.body, Some(&call), depth)?;
+        let mut body = self.block(&definition.body, Within::Call(&call), depth)?;
         body[0].label = stmt.label.clone();
         Ok(body)
     }
 
-    fn statement(&mut self, stmt: &Stmt, call: Option<&Call>, depth: usize) -> Result<Stmt> {
+    fn statement(&mut self, stmt: &Stmt, within: Within, depth: usize) -> Result<Stmt> {
+        let call = within.call();
         let expanded_at = call.map(|call| call.place);
         let span = expanded_at.unwrap_or(stmt.place).span;
         let (label, kind) = (stmt.label.clone(), stmt.kind.clone());
@@ -114,14 +167,29 @@ impl Expander {
         }
         self.size.add(size, span)?;
         for block in &stmt.blocks {
-            copy.blocks.push(self.block(block, call, depth + 1)?);
+            copy.blocks.push(self.block(block, within, depth + 1)?);
+        }
+        // Only now, so that it also binds the name in the macros that it calls.
+        if let (StmtKind::With(Binding { name, .. }), Within::Definition) = (&stmt.kind, within)
+            && self.dialect == Dialect::Own
+            && self.params.contains(&name.text)
+        {
+            each_expr(&mut copy.blocks[0], &mut |expr| expr.bind(&name.text));
         }
         Ok(copy)
     }
 
     fn substitute(&mut self, expr: &Expr, call: &Call) -> Result<Expr> {
         expr.rewrite(|token, out| {
-            let argument = call.arguments.get(&*token.text).filter(|_| token.role == Role::Name);
+            let mut argument =
+                call.arguments.get(&*token.text).filter(|_| token.role == Role::Name);
+            if token.is_bound
+                && argument.take().is_some_and(|argument| !argument.is(&[&token.text]))
+            {
+                let fault =
+                    format!("a macro's argument takes the place of this bound `{}`", token.text);
+                self.deviation.get_or_insert(Deviation { span: token.span, fault });
+            }
             self.size.add(argument.map_or(0, |argument| Size::of(argument)), call.place.span)?;
             match argument {
                 None => out.token(token),
@@ -150,4 +218,11 @@ fn retarget(assignment: &mut Assignment, call: &Call) -> Result<()> {
     assignment.variable = Name { text: first.text.clone(), span: first.span };
     assignment.path = whole.finish();
     Ok(())
+}
+
+fn each_expr(block: &mut [Stmt], visit: &mut impl FnMut(&mut Expr)) {
+    for stmt in block {
+        stmt.exprs_mut().into_iter().for_each(&mut *visit);
+        stmt.blocks.iter_mut().for_each(|block| each_expr(block, visit));
+    }
 }

@@ -5,6 +5,7 @@
 //! checker knows no PlusCal, and each part of it has its origin in the algorithm.
 
 mod action;
+mod calls;
 mod checksum;
 mod fairness;
 mod labels;
@@ -24,7 +25,7 @@ pub use prepare::{Prepared, prepare};
 pub use status::Status;
 
 use crate::diagnostic::Diagnostic;
-use crate::source::Origin;
+use crate::source::{Origin, Span};
 use crate::syntax::pluscal::{self, Site};
 use program::Program;
 use std::ops::Range;
@@ -36,6 +37,21 @@ pub struct Translation {
     /// Whole lines.
     text: String,
     origins: Vec<Origin>,
+    /// What the standard translator makes of the algorithm, where that is something else.
+    standard: Option<Box<Translation>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Own,
+    /// With the standard translator's faults, to recognise its output and to have its checksum.
+    Standard,
+}
+
+/// A place where the standard translator's output is not what the algorithm says.
+struct Deviation {
+    span: Span,
+    fault: String,
 }
 
 /// A range of a module's text, and what is to take its place.
@@ -43,12 +59,24 @@ pub type Edit = (Range<usize>, String);
 
 /// Translates the algorithm that [`Site::all`] has found in `text`.
 pub fn translate(text: &str, site: &Site) -> Result<Translation> {
-    let program = Program::new(pluscal::parse(text, site)?)?;
-    let (text, origins) = spec::write(&program, text, site.opener)?;
-    Ok(Translation { program, text, origins })
+    let in_dialect = |dialect| -> Result<Translation> {
+        let program = Program::new(pluscal::parse(text, site)?, dialect)?;
+        let (text, origins) = spec::write(&program, text, site.opener)?;
+        Ok(Translation { program, text, origins, standard: None })
+    };
+    let mut own = in_dialect(Dialect::Own)?;
+    if !own.program.deviations.is_empty() {
+        own.standard = in_dialect(Dialect::Standard).ok().map(Box::new);
+    }
+    Ok(own)
 }
 
 impl Translation {
+    /// `chksum(pcal)`
+    fn checksum(&self) -> String {
+        outline::checksum(&self.standard.as_deref().unwrap_or(self).program)
+    }
+
     /// What puts it into the module, in order.
     pub fn edits(&self, text: &str, site: &Site) -> Result<Vec<Edit>> {
         Ok(self.stamped(text, site.markers.as_ref(), place(text, site)?))

@@ -47,7 +47,7 @@ pub fn prepare(
     let has_no_place = site.markers.as_ref().is_none_or(|markers| markers.between.is_none());
     let derived = match (translation, old) {
         (Ok(new), Some(old)) => retrace(text, &site, old, &new).ok_or_else(|| {
-            new.status(text, &site).describe(&site).expect("they have been found to differ")
+            new.describe(new.status(text, &site), &site).expect("they have been found to differ")
         }),
         (Ok(new), None) => match clash(module, &new).filter(|_| has_variables) {
             None => Ok(splice(text, &site, &new)?),

@@ -1,15 +1,15 @@
 //! An algorithm that is ready to be written out: it has no macro, every step starts at a label, every
 //! name means one thing, and every `call` and `goto` has its target.
 
+use super::calls::Calls;
 use super::limits::{MAX_ROUTINES, MAX_VARIABLES, at_most};
 use super::names::{self, Renaming};
-use super::{Result, labels, macros};
+use super::{Deviation, Dialect, Result, labels, macros};
 use crate::syntax::pluscal::ast::{
     Algorithm, FairnessOption, Name, Routine, Sequel, Stmt, StmtKind, walk,
 };
-use fixedbitset::FixedBitSet;
-use foldhash::HashMap;
-use itertools::Itertools;
+use foldhash::HashSet;
+use std::sync::Arc;
 
 pub struct Program {
     pub algorithm: Algorithm,
@@ -20,10 +20,13 @@ pub struct Program {
     pub can_end: bool,
     /// For each procedure and then each process, the procedures that it calls, by their indices.
     pub callees: Vec<Vec<usize>>,
+    /// The procedures whose tail calls restore their parameters.
+    pub reentrant: HashSet<Arc<str>>,
+    pub deviations: Vec<Deviation>,
 }
 
 impl Program {
-    pub fn new(mut algorithm: Algorithm) -> Result<Program> {
+    pub fn new(mut algorithm: Algorithm, dialect: Dialect) -> Result<Program> {
         let routines = algorithm.routines().map(|routine| routine.name.span);
         at_most(MAX_ROUTINES, "procedures and processes", routines)?;
         at_most(MAX_VARIABLES, "variables", algorithm.all_variables().map(|it| it.name.span))?;
@@ -34,7 +37,7 @@ impl Program {
         }
 
         // The standard translator settles these before it expands macros.
-        let callees = callees(&algorithm);
+        let mut callees = Calls::of(&algorithm).callees();
         let bodies = algorithm.routines().map(|routine| &routine.body);
         let bodies = bodies.chain(algorithm.macros.iter().map(|definition| &definition.body));
         let (mut needs_pc, mut jumps_to_end) = (!algorithm.procedures.is_empty(), false);
@@ -45,9 +48,30 @@ impl Program {
             jumps_to_end |= matches!(&stmt.kind, StmtKind::Goto(to) if &*to.text == "Done");
         }
 
-        macros::expand(&mut algorithm)?;
+        let mut deviations = macros::expand(&mut algorithm, dialect)?;
         labels::place(&mut algorithm)?;
         let renamings = names::settle(&mut algorithm)?;
+
+        let mut reentrant = HashSet::default();
+        if dialect == Dialect::Own {
+            let calls = Calls::of(&algorithm);
+            reentrant = calls.reentrant(&mut deviations);
+            for ((routine, written), all) in
+                algorithm.routines().zip(&mut callees).zip(calls.callees())
+            {
+                let is_fair = routine.fairness.is_some() && algorithm.is_multiprocess();
+                if let Some(&missed) =
+                    all.iter().filter(|_| is_fair).find(|it| !written.contains(it))
+                {
+                    let missed = &algorithm.procedures[missed].name.text;
+                    let fault = format!(
+                        "this process is not fair in `{missed}`, which it calls through a macro"
+                    );
+                    deviations.push(Deviation { span: routine.name.span, fault });
+                    *written = all;
+                }
+            }
+        }
 
         let is_old = algorithm.options.version.is_some_and(|version| version < 1.5);
         let loops = || algorithm.processes.iter().map(endless_loop);
@@ -59,6 +83,8 @@ impl Program {
                 || loops().all(|body| body.is_none()),
             renamings,
             callees,
+            reentrant,
+            deviations,
             algorithm,
         })
     }
@@ -77,31 +103,4 @@ fn endless_loop(process: &Routine) -> Option<&[Stmt]> {
         }
         _ => None,
     }
-}
-
-/// With processes, whose fairness extends to them, this includes indirect calls.
-fn callees(algorithm: &Algorithm) -> Vec<Vec<usize>> {
-    let indices: HashMap<&str, usize> =
-        algorithm.procedures.iter().map(|procedure| &*procedure.name.text).zip(0..).collect();
-    let direct = |routine: &Routine| {
-        let called = walk(&routine.body).filter_map(|stmt| match &stmt.kind {
-            StmtKind::Call(name, ..) => indices.get(&*name.text).copied(),
-            _ => None,
-        });
-        called.unique().collect::<Vec<_>>()
-    };
-    if !algorithm.is_multiprocess() {
-        return algorithm.routines().map(direct).collect();
-    }
-    let mut reach: Vec<FixedBitSet> =
-        algorithm.procedures.iter().map(|it| direct(it).into_iter().collect()).collect();
-    for through in 0..reach.len() {
-        let onward = reach[through].clone();
-        reach.iter_mut().filter(|it| it.contains(through)).for_each(|it| it.union_with(&onward));
-    }
-    let of_processes = algorithm.processes.iter().map(direct).map(|direct| {
-        let indirect = direct.iter().flat_map(|&callee| reach[callee].ones());
-        direct.iter().copied().chain(indirect).unique().collect()
-    });
-    reach.iter().map(|reached| reached.ones().collect()).chain(of_processes).collect()
 }

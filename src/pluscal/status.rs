@@ -4,7 +4,7 @@
 //! no checksums, and that of a `--fair algorithm` never changes. The checksums tell why they differ.
 
 use super::checksum::{self, Checksums};
-use super::{Translation, outline, shape};
+use super::{Translation, shape};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::pluscal::Site;
 use crate::syntax::tla::lexer;
@@ -24,6 +24,10 @@ pub enum Status {
     Adapted,
     /// Stale or edited.
     Different,
+    /// The standard translator's, which is not what the algorithm says.
+    Faulty {
+        is_annotated: bool,
+    },
 }
 
 /// What lies between the markers, unless it is only blanks and comments.
@@ -41,12 +45,16 @@ impl Translation {
         let Checksums { algorithm, translation, covered } =
             Checksums::find(text, markers, old.clone());
         let is_edited = translation.map(|sum| text[sum] != checksum::of_text(&text[covered]));
-        if shape::correspond(site.opener.file, [&text[old], &self.text]).is_some() {
+        let says = |new: &Translation| {
+            shape::correspond(site.opener.file, [&text[old.clone()], &new.text]).is_some()
+        };
+        if says(self) {
             return if is_edited == Some(true) { Status::Annotated } else { Status::Current };
         }
-        let is_stale = algorithm
-            .filter(|_| !site.is_fair)
-            .map(|sum| text[sum] != outline::checksum(&self.program));
+        if self.standard.as_deref().is_some_and(says) {
+            return Status::Faulty { is_annotated: is_edited == Some(true) };
+        }
+        let is_stale = algorithm.filter(|_| !site.is_fair).map(|sum| text[sum] != self.checksum());
         match (is_edited, is_stale) {
             (Some(false), _) | (None, Some(true)) => Status::Stale,
             (Some(true), Some(true)) => Status::EditedAndStale,
@@ -59,12 +67,38 @@ impl Translation {
 
 impl Status {
     pub fn is_edited(self) -> bool {
-        matches!(self, Status::Edited | Status::EditedAndStale | Status::Adapted)
+        matches!(
+            self,
+            Status::Edited
+                | Status::EditedAndStale
+                | Status::Adapted
+                | Status::Faulty { is_annotated: true }
+        )
     }
+}
 
+impl Translation {
     /// What is the matter, if anything.
-    pub fn describe(self, site: &Site) -> Option<Diagnostic> {
-        let message = match self {
+    pub fn describe(&self, status: Status, site: &Site) -> Option<Diagnostic> {
+        let help = match status.is_edited() {
+            true => "`symcheck translate --write --force` replaces it, and loses the edits",
+            false => "`symcheck translate --write` brings it up to date",
+        };
+        let message = match status {
+            Status::Faulty { .. } => {
+                let (first, others) =
+                    self.program.deviations.split_first().expect("the two differ");
+                let message = format!(
+                    "the translation has a fault of the standard translator: {}",
+                    first.fault
+                );
+                let error = Diagnostic::error(first.span, message).with_help(help);
+                return Some(
+                    others
+                        .iter()
+                        .fold(error, |error, it| error.with_related(it.span, it.fault.clone())),
+                );
+            }
             Status::Current | Status::Annotated => return None,
             Status::Missing => "the algorithm has no translation",
             Status::Stale => {
@@ -78,10 +112,7 @@ impl Status {
                 "the translation differs from the algorithm: it is stale, or has been edited"
             }
         };
-        let help = match self.is_edited() {
-            true => "`symcheck translate --write --force` replaces it, and loses the edits",
-            false => "`symcheck translate --write` brings it up to date",
-        };
+
         let span = site.markers.as_ref().map_or(site.opener, |markers| markers.begin);
         Some(Diagnostic::error(span, message).with_help(help))
     }

@@ -169,8 +169,14 @@ impl<'a> Lowering<'a> {
             // A tail call keeps the frame, or replaces it by one that returns to the same place.
             Sequel::Return if to.name.text == self.routine.name.text => Vec::new(),
             Sequel::Return => {
-                let restored =
-                    self.routine.variables.iter().map(|it| restore(&it.name.text, place));
+                let is_reentrant = self.program.reentrant.contains(&self.routine.name.text);
+                let params = self.routine.params.iter().filter(|_| is_reentrant);
+                let restored = self
+                    .routine
+                    .variables
+                    .iter()
+                    .chain(params)
+                    .map(|it| restore(&it.name.text, place));
                 restored.chain([push("Head(stack).pc", "Tail(stack)")]).collect()
             }
         };

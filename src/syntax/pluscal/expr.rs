@@ -2,8 +2,8 @@
 //! text in place of some names, and must keep their bullets aligned.
 
 use crate::source::Span;
-use crate::syntax::tla::lexer;
 use crate::syntax::tla::token::{self, Kind};
+use crate::syntax::tla::{lexer, parse_expression};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,6 +19,8 @@ pub struct Token {
     pub text: Arc<str>,
     pub span: Span,
     pub role: Role,
+    /// Whether it is a name that a macro binds, which no argument of another macro replaces.
+    pub is_bound: bool,
     pub line: usize,
     pub column: usize,
 }
@@ -51,6 +53,7 @@ impl Expr {
                 text: text[token.span.range()].into(),
                 span: token.span,
                 role: role(before.map(|before| before.kind), token, after),
+                is_bound: false,
                 line,
                 column: (token.column - margin) as usize,
             }
@@ -80,6 +83,39 @@ impl Expr {
     /// Whether its tokens are these.
     pub fn is(&self, spellings: &[&str]) -> bool {
         self.0.iter().map(|token| &*token.text).eq(spellings.iter().copied())
+    }
+
+    /// The names that it binds within itself.
+    pub fn binders(&self) -> Vec<Arc<str>> {
+        // The path of an assignment is an expression only after a name.
+        let is_path = self.0.first().is_some_and(|first| matches!(&*first.text, "[" | "."));
+        let (mut text, mut line, mut column) = (String::new(), 0, 0);
+        for token in self.tokens() {
+            if token.line > line {
+                text.push('\n');
+                column = 0;
+            }
+            text += &" ".repeat(token.column.saturating_sub(column));
+            text += &token.text;
+            (line, column) = (token.line, token.column + token.text.chars().count());
+        }
+        let parse = |first: &Token| {
+            let parse = |text: &str| parse_expression(first.span.file, text).ok();
+            parse(&text).or_else(|| is_path.then(|| parse(&format!("f\n{text}")))?)
+        };
+        let parsed = self.0.first().and_then(parse);
+        parsed.iter().flat_map(|it| it.tree.binders()).map(|name| name.text.clone()).collect()
+    }
+
+    /// Marks each use of a name as bound.
+    pub fn bind(&mut self, name: &str) {
+        if self.0.iter().any(|token| &*token.text == name) {
+            let mark = |token: &Token| Token {
+                is_bound: token.is_bound || &*token.text == name,
+                ..token.clone()
+            };
+            self.0 = self.0.iter().map(mark).collect();
+        }
     }
 
     /// Whether it needs parentheses after `x =`.
@@ -157,7 +193,7 @@ impl Builder {
     }
 
     pub fn symbol(&mut self, text: &str, role: Role, span: Span) {
-        self.token(&Token { text: text.into(), span, role, line: 0, column: 0 });
+        self.token(&Token { text: text.into(), span, role, is_bound: false, line: 0, column: 0 });
     }
 
     pub fn enclosed(&mut self, [open, close]: [&str; 2], expr: &Expr, span: Span) {

@@ -4,6 +4,7 @@
 //! (see `rule`) builds the tree or stops at the first error. Time is linear in the text.
 
 pub mod ast;
+mod binders;
 mod bounds;
 mod brackets;
 mod definition;
