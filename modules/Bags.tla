@@ -4,7 +4,9 @@ EXTENDS TLC
 LOCAL INSTANCE Naturals
 LOCAL INSTANCE Reductions
 
-IsABag(bag) == \A element \in DOMAIN bag : bag[element] \in Nat \ {0}
+IsABag(bag) ==
+    /\ IsFunctionValue(bag)
+    /\ \A element \in DOMAIN bag : IsIntegerValue(bag[element]) /\ bag[element] > 0
 BagToSet(bag) == DOMAIN bag
 SetToBag(set) == [element \in set |-> 1]
 BagIn(element, bag) == element \in DOMAIN bag

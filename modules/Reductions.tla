@@ -6,4 +6,8 @@ ReduceSeq(Op(_, _), base, sequence) == BuiltIn
 
 \* An evaluation error with this message, for an argument that an operator does not take.
 Refuse(message) == BuiltIn
+
+\* Defined for a value of any type, as no test that TLA+ can write is.
+IsFunctionValue(value) == BuiltIn
+IsIntegerValue(value) == BuiltIn
 ====

@@ -58,6 +58,28 @@ fn constants_and_replacements() {
 }
 
 #[test]
+fn a_constant_of_the_language_can_replace_a_definition() {
+    let body = "CONSTANT Values\nVARIABLE x\nInit == x \\in Values\nCrash == x' = 9
+Next == Crash \\/ x' = ~x\nFlip(b) == ~b";
+    check_with(body, "CONSTANTS Crash <- FALSE Values <- BOOLEAN", "", states(2));
+    let refused = json!({"outcome": "config-error", "says": "arity 1"});
+    check_with(body, "CONSTANTS Flip <- TRUE Values <- BOOLEAN", "", refused);
+}
+
+#[test]
+fn an_expression_from_outside_can_name_the_model_values() {
+    let body = "CONSTANTS Nodes, Leader\nVARIABLE x\nc == 7\nInit == x \\in Nodes \\ {Leader}\nNext == x' = x";
+    let config = "CONSTANTS Nodes = {a, b, c} Leader = d";
+    check_with(body, config, "", states(3));
+    check_with(body, config, "--const Leader=b", states(2));
+    // The spec's own names come first, and so do bound ones.
+    check_with(body, config, "--const Leader=c", states(3));
+    check_with(body, config, "--const Nodes={a:a\\in{b,d}}", states(1));
+    check_with(body, config, "--const Leader=e", json!({"says": "`e` is not defined"}));
+    check_with(&format!("{body}\nOwn == a"), config, "", json!({"says": "`a` is not defined"}));
+}
+
+#[test]
 fn model_values_equal_only_themselves() {
     let body = r#"CONSTANT S
 None == CHOOSE v : v \notin S

@@ -183,3 +183,24 @@ fn enabled_binds_the_variables_of_its_own_module() {
         }
     }
 }
+
+#[test]
+fn initial_states_are_checked_as_they_come() {
+    // The second has no parts, and its fault lies beyond the states that are looked through first.
+    for (init, last) in [(r"a \in 1..9999", 1), (r"(a = 1 \/ a \in 2..9999)", 110)] {
+        let body = format!(
+            "VARIABLES a, b, c\nInit == {init} /\\ b \\in 1..9999 /\\ c \\in 1..9999
+Next == UNCHANGED <<a, b, c>>\nInv == b < {last} \\/ c < 7"
+        );
+        common::check(&body, "INVARIANT Inv", &["--engine", "explicit", "--max-memory", "3GB"])
+            .assert(&json!({"outcome": "safety-violated", "trace_states": 1}), init);
+    }
+}
+
+#[test]
+fn very_many_initial_states_are_all_counted() {
+    let body = "VARIABLES a, b\nInit == (a = 1 \\/ a \\in 2..1025) /\\ b \\in 1..1024
+Next == UNCHANGED <<a, b>>\nInv == a + b > 1";
+    common::check(body, "INVARIANT Inv", &["--engine", "explicit"])
+        .assert(&json!({"outcome": "ok", "distinct": 1025 * 1024}), body);
+}

@@ -106,6 +106,59 @@ fn a_bad_argument_is_an_error_at_the_call() {
 }
 
 #[test]
+fn csv_files_are_read_as_they_are_saved() {
+    let rows = r#"<<[k |-> "é", v |-> ""], [k |-> "\"a,\"\"|\"", v |-> "2"]>>"#;
+    for (text, separator) in [
+        ("é,\n\"a,\"\"|\",2", ","),
+        ("\u{feff}é,\r\n\"a,\"\"|\",2,extra\r\n\r\n", ","),
+        ("é|\n\"a,\"\"|\"|2\n", "|"),
+        ("é|\n\"a,\"\"|\"|2\n", r"\\|"),
+    ] {
+        let folder = extending(
+            "CSV",
+            &format!(
+                r#"ASSUME CSVRead(<<"k", "v">>, "{separator}", "t.csv") = {rows}
+ASSUME CSVRecords("t.csv") = 2 /\ CSVRecords("absent") = 0 /\ CSVRead(<<"k">>, ",", "absent") = <<>>"#
+            ),
+        );
+        folder.write("t.csv", text);
+        check(&folder).assert(&json!({"outcome": "ok"}), text);
+        folder.write("t.csv", format!("{}\nshort", text.trim_end()));
+        check(&folder)
+            .assert(&json!({"outcome": "eval-error", "says": "line 3 has 1 of 2 columns"}), text);
+    }
+}
+
+#[test]
+fn anything_can_be_asked_whether_it_is_a_bag() {
+    let body = r#"VARIABLES n, b
+Values == <<{1}, 3, <<"a">>, [a |-> 0], [a |-> 1, b |-> TRUE], <<>>, [a |-> 2], <<1, n>> >>
+Init == n \in 1..8 /\ b = Values[n]
+Next == UNCHANGED <<n, b>>
+Inv == IsABag(b) <=> n > 5
+Never == ~IsABag(b)"#;
+    for engine in ["explicit", "symbolic"] {
+        for (invariant, outcome) in [("Inv", "ok"), ("Never", "safety-violated")] {
+            let arguments = ["Test.tla", "--inv", invariant, "--engine", engine, "--length", "1"];
+            extending("Naturals, Bags", body)
+                .json(&arguments)
+                .assert(&json!({"outcome": outcome}), engine);
+        }
+    }
+}
+
+#[test]
+fn the_toolbox_has_a_position_in_the_trace_that_it_is_given() {
+    let body = "VARIABLE x\nInit == x = 1\nNext == x < 4 /\\ x' = x + 1\nTwo == <<7, 8>>
+Inv == _TEPosition = IF x = 1 THEN 1 ELSE 2";
+    let folder = extending("Naturals, Toolbox", body);
+    for (constants, outcome) in [("", "unsupported"), ("CONSTANT _TETrace <- Two", "ok")] {
+        folder.write("Test.cfg", format!("INVARIANT Inv CHECK_DEADLOCK FALSE {constants}"));
+        check(&folder).assert(&json!({"outcome": outcome}), constants);
+    }
+}
+
+#[test]
 fn a_spec_can_neither_write_a_file_nor_run_a_program() {
     let calls = [
         "JsonSerialize(\"out\", <<1>>)",

@@ -176,3 +176,22 @@ fn instances_that_multiply_are_bounded() {
         check(&modules, "A!B!V", expected);
     }
 }
+
+/// The expected order is TLC's.
+#[test]
+fn strings_rank_as_tlc_interns_them() {
+    let root = r#"EXTENDS Naturals, Left, Right
+All == {"own", "b", "a", "inner", "right", "left", "below", "7", "shared", "Instanced", "Deep", "Righty"}
+I == INSTANCE Inner
+Seven == 7"#;
+    let modules = [
+        ("Below", r#"Deep == "below""#),
+        ("Left", "EXTENDS Below\nLefty == {\"left\", \"shared\"}"),
+        ("Right", r#"Righty == {"right", "shared"}"#),
+        ("Inner", r#"Instanced == "inner""#),
+        ("Root", root),
+    ];
+    let order = r#"{"7", "a", "b", "Righty", "Deep", "Instanced", "below", "left", "shared", "right", "inner", "own"}"#;
+    check(&modules, &format!("ToString(All) = {order:?}"), value("TRUE"));
+    check(&modules, r#"CHOOSE it \in {"own", "inner"} : TRUE"#, value(r#""inner""#));
+}

@@ -16,6 +16,9 @@ use crate::verdict::Breach;
 use foldhash::HashSet;
 use smallvec::SmallVec;
 
+/// So many initial states are made before any is checked.
+const FIRST_INITIAL_STATES: usize = 1 << 20;
+
 const TRUE: Code = Code::Constant(Word::TRUE);
 
 #[derive(Clone, Copy)]
@@ -186,7 +189,7 @@ impl Worker<'_> {
         let found = &mut |state: State, ways, action| {
             solutions.words.extend(state.iter().map_while(|value| store.import(value)));
             solutions.origins.push((action, ways));
-            false
+            solutions.is_full()
         };
         let evaluator = &mut self.judge.evaluator;
         evaluator.level = depth;
@@ -203,6 +206,36 @@ impl Worker<'_> {
         }
         self.solutions = solutions;
         Ok(())
+    }
+
+    /// Solves for the initial states, ever more of them, and looks through those so far whenever
+    /// there are more: all of them may not fit into memory. A fault leaves the states before it.
+    fn solve_initial<T>(
+        &mut self,
+        mut solve: impl FnMut(&mut Self) -> T,
+    ) -> (T, Option<Fault<Failure>>) {
+        // Solving again would repeat the effects.
+        self.solutions.limit =
+            (!self.compiled.model.uses_registers()).then_some(FIRST_INITIAL_STATES);
+        let mut checked = 0;
+        loop {
+            let solved = solve(self);
+            let count = self.solutions.origins.len();
+            if !self.solutions.is_full() {
+                self.solutions.limit = None;
+                return (solved, None);
+            }
+            for index in checked..count {
+                let state = row(&self.solutions.words, self.width, index).to_vec();
+                self.machine.set_target(&state);
+                if let Err(failure) = self.check_target(&state, 1).or_else(|it| self.excuse(it)) {
+                    self.solutions.origins.truncate(index);
+                    self.solutions.limit = None;
+                    return (solved, Some(Fault { failure, successor: Some(state) }));
+                }
+            }
+            (checked, self.solutions.limit) = (count, Some(count.saturating_mul(16)));
+        }
     }
 
     fn admit_all(
@@ -421,9 +454,13 @@ impl Explorer for Worker<'_> {
         self.machine.set_level(depth);
         self.machine.set_source(parent.unwrap_or_default());
         let plan = if parent.is_some() { next } else { init };
-        if self.machine.solve(plan, &mut self.solutions).is_none()
-            && let Err(failure) = self.interpret(parent, depth)
-        {
+        let solve = |this: &mut Self| match this.machine.solve(plan, &mut this.solutions) {
+            Some(()) => Ok(()),
+            None => this.interpret(parent, depth),
+        };
+        let (solved, fault) =
+            if parent.is_some() { (solve(self), None) } else { self.solve_initial(solve) };
+        if let Err(failure) = solved {
             return self.excuse(failure).map_err(here);
         }
         if self.solutions.origins.is_empty()
@@ -433,14 +470,21 @@ impl Explorer for Worker<'_> {
         {
             return self.excuse(Failure::Deadlock).map_err(here);
         }
-        let Some(out) = out else { return Ok(()) };
-        self.admit_all(parent, depth, out)
+        if let Some(out) = out {
+            self.admit_all(parent, depth, out)?;
+        }
+        fault.map_or(Ok(()), Err)
     }
 
     fn initial_part(&mut self, part: usize, parts: usize) -> Option<Batch> {
         let mut batch = Batch::default();
         self.machine.set_level(0);
-        self.machine.solve_part(&self.compiled.init, (part, parts), &mut self.solutions)?;
+        let init = &self.compiled.init;
+        let (Some(()), None) = self.solve_initial(|this| {
+            this.machine.solve_part(init, (part, parts), &mut this.solutions)
+        }) else {
+            return None;
+        };
         self.admit_all(None, 0, &mut batch).ok().map(|()| batch)
     }
 

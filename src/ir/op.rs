@@ -95,12 +95,14 @@ pub enum Op {
     StrongFairness,
 }
 
-/// The primitives of the library modules. An engine computes each on concrete values, and never
-/// looks into it.
+/// The primitives of the library modules. An engine computes each on concrete values, and looks
+/// into none but the tests of a value's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Native {
     /// Always undefined, with its operand as the reason.
     Refuse,
+    IsFunction,
+    IsInteger,
     BitAnd,
     BitOr,
     BitXor,
@@ -113,6 +115,8 @@ pub enum Native {
     ToJson,
     ReadJson,
     ReadJsonLines,
+    ReadCsv,
+    CountCsv,
     RandomSubset,
     /// A number that tells draws apart, how many to make, their average size, and the set.
     DrawSubsets,
@@ -122,6 +126,8 @@ impl Native {
     fn named(name: &str) -> Option<Native> {
         Some(match name {
             "Refuse" => Native::Refuse,
+            "IsFunctionValue" => Native::IsFunction,
+            "IsIntegerValue" => Native::IsInteger,
             "&" => Native::BitAnd,
             "|" => Native::BitOr,
             "^^" => Native::BitXor,
@@ -134,6 +140,8 @@ impl Native {
             "ToJson" => Native::ToJson,
             "JsonDeserialize" => Native::ReadJson,
             "ndJsonDeserialize" => Native::ReadJsonLines,
+            "CSVRead" => Native::ReadCsv,
+            "CSVRecords" => Native::CountCsv,
             "RandomSubset" => Native::RandomSubset,
             "DrawSubsets" => Native::DrawSubsets,
             _ => return None,

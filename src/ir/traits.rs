@@ -122,10 +122,19 @@ impl Native {
     fn traits(self) -> Traits {
         use Native::*;
         match self {
-            Refuse | BitAnd | BitOr | BitXor | BitNot | GreatestCommonDivisor => PURE,
+            Refuse
+            | IsFunction
+            | IsInteger
+            | BitAnd
+            | BitOr
+            | BitXor
+            | BitNot
+            | GreatestCommonDivisor => PURE,
             ParseInteger | ModelValue | Fingerprint | ToJson => TEXTUAL,
             Environment => Traits { outside: Outside::Environment, ..TEXTUAL },
-            ReadJson | ReadJsonLines => Traits { outside: Outside::File, ..TEXTUAL },
+            ReadJson | ReadJsonLines | ReadCsv | CountCsv => {
+                Traits { outside: Outside::File, ..TEXTUAL }
+            }
             RandomSubset | DrawSubsets => RANDOM,
         }
     }

@@ -6,7 +6,7 @@ use crate::control::Control;
 use crate::diagnostic::{Diagnostic, Severity, misspelling};
 use crate::eval::{Context, Evaluator};
 use crate::ir::{DefId, ExprId, Kind, Op, Program, Variable};
-use crate::resolve::Spec;
+use crate::resolve::{Spec, core_constant};
 use crate::source::Span;
 use crate::syntax::config::ast::{Literal, LiteralKind, Meaning, Setting};
 use crate::syntax::tla::ast::Name;
@@ -187,6 +187,10 @@ fn replacement(
     name: &Name,
     by: &Name,
 ) -> Result<Option<ExprId>, Diagnostic> {
+    if let Some(value) = core_constant(&by.text) {
+        check_arity(&spec.program, target, name, 0)?;
+        return Ok(Some(spec.program.add(Kind::Literal(value), by.span)));
+    }
     let other = definition(spec, by)?;
     let program = &mut spec.program;
     if other == target {

@@ -16,11 +16,13 @@ use crate::ir::{ExprId, Program};
 use crate::model::{Model, Purpose, Setup};
 use crate::resolve::{Modules, Spec, resolve};
 use crate::source::Sources;
+use crate::syntax::Parsed;
 use crate::syntax::config::ast::{Config, Literal, LiteralKind, Meaning, Setting};
 use crate::syntax::pluscal::ast::DEFAULT_VALUE;
 use crate::syntax::tla::{self, ast};
 use crate::value::Strings;
 use crate::verdict::{Objection, Refusal, refusal};
+use foldhash::HashSet;
 use itertools::Itertools;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -74,21 +76,37 @@ impl Project {
         let config =
             reader.configuration(&request.config, path.as_deref().map(|path| (path, root)))?;
         let (strings, has_config) = (Arc::<Strings>::default(), config.is_some());
-        config.iter().for_each(|parsed| strings.appear(&parsed.words));
+
         let mut setup = Setup {
             config: config.map(|parsed| parsed.tree).unwrap_or_default(),
             ..Setup::default()
         };
+        let mut model_values = HashSet::default();
+        for literal in setup.config.atoms() {
+            match &literal.kind {
+                LiteralKind::String(text) => strings.appear(&[text]),
+                LiteralKind::ModelValue(name) => {
+                    strings.appear(&[name]);
+                    model_values.insert(name.clone());
+                }
+                _ => {}
+            }
+        }
         request.formulas.iter().for_each(|formulas| formulas.apply(&mut setup, reader));
         let mut expressions = Vec::new();
         for (name, value) in &request.constants {
             setup.constants.push(reader.name("const", name));
-            let parsed = parse(&mut reader.sources, &strings, &format!("<--const {name}>"), value);
-            expressions.push(parsed.map_err(refusal(Objection::Config))?);
+            let parsed = parse(&mut reader.sources, &format!("<--const {name}>"), value)
+                .map_err(refusal(Objection::Config))?;
+            strings.appear(&parsed.words);
+            expressions.push(parsed.tree);
         }
+        let mut last_words = Vec::new();
         if let Some(text) = &request.expression {
-            let parsed = parse(&mut reader.sources, &strings, EXPRESSION, text);
-            expressions.push(parsed.map_err(refusal(Objection::Parse))?);
+            let parsed =
+                parse(&mut reader.sources, EXPRESSION, text).map_err(refusal(Objection::Parse))?;
+            last_words = parsed.words;
+            expressions.push(parsed.tree);
         }
 
         let folders =
@@ -100,7 +118,10 @@ impl Project {
             expressions.iter().try_for_each(|expression| modules.load_for(sources, expression))?;
             Ok(modules)
         });
-        let modules = modules.map_err(refusal(Objection::Parse))?;
+        let mut modules = modules.map_err(refusal(Objection::Parse))?;
+        modules.model_values = model_values;
+        // Asking about a spec must not change what it chooses.
+        modules.strings.appear(&last_words);
         modules.strings.seal();
         reader.warnings.extend(modules.algorithms.iter().filter_map(|it| it.warning.clone()));
         let name = &modules.root().name;
@@ -125,10 +146,9 @@ impl Project {
     /// this project's, and gets the text.
     pub fn with_expression(&self, sources: &mut Sources, text: &str) -> Result<Project, Refusal> {
         let mut project = self.clone();
-        let expression =
-            parse(sources, &self.modules.strings, EXPRESSION, text).and_then(|expression| {
-                project.modules.load_for(sources, &expression).map(|()| expression)
-            });
+        let expression = parse(sources, EXPRESSION, text).and_then(|Parsed { tree, .. }| {
+            project.modules.load_for(sources, &tree).map(|()| tree)
+        });
         project.expressions.push(expression.map_err(refusal(Objection::Parse))?);
         Ok(Project { sources: sources.clone(), ..project })
     }
@@ -196,15 +216,8 @@ impl Project {
 
 const EXPRESSION: &str = "<expression>";
 
-fn parse(
-    sources: &mut Sources,
-    strings: &Strings,
-    name: &str,
-    text: &str,
-) -> Result<ast::Expr, Diagnostic> {
-    let parsed = tla::parse_expression(sources.add(name, text), text)?;
-    strings.appear(&parsed.words);
-    Ok(parsed.tree)
+fn parse(sources: &mut Sources, name: &str, text: &str) -> Result<Parsed<ast::Expr>, Diagnostic> {
+    tla::parse_expression(sources.add(name, text), text)
 }
 
 /// The standard translator writes the property that the option `termination` asks for into the

@@ -20,7 +20,7 @@ const MODULES: &[(&str, &str)] = modules![
     Apalache, Variants, Option,
     Folds, Functions, FiniteSetsExt, SequencesExt, BagsExt, Bitwise, Combinatorics,
     DyadicRationals, Graphs, UndirectedGraphs, Relation, VectorClocks,
-    Json, TLCExt, Randomization, IOUtils, CSV, SVG,
+    Json, TLCExt, Randomization, Toolbox, IOUtils, CSV, SVG,
     TLAPS, NaturalsInduction, WellFoundedInduction, FiniteSetTheorems, SequenceTheorems,
     FunctionTheorems, SequencesExtTheorems, BagsTheorems, FiniteSetsExtTheorems, FoldsTheorems,
     GraphTheorems,

@@ -1,14 +1,12 @@
 //! Finds and parses a root module and all that it imports.
 //!
-//! Files are read in SANY's order, because that order ranks the strings in them: a module's own
-//! imports come before those of any module that it imports.
-//!
 //! A file hides the built-in module of its name, but keeps some of that module's operators (see
 //! [`library::binds`]). They come from the *original*: the built-in text under a name that no spec
 //! can write, which imports only other originals.
 
 use super::definition::defined_name;
 use super::library;
+use super::ranking::{self, Vocabulary};
 use super::tree::Contents;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Files};
@@ -18,7 +16,7 @@ use crate::syntax::Parsed;
 use crate::syntax::tla::ast::{self, ExprKind, Unit};
 use crate::syntax::tla::{parse_appended_module, parse_module};
 use crate::value::Strings;
-use foldhash::{HashSet, fast::RandomState};
+use foldhash::{HashMap, HashSet, fast::RandomState};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use std::path::PathBuf;
@@ -31,11 +29,15 @@ pub type SearchPath = Vec<PathBuf>;
 pub struct Modules {
     pub strings: Arc<Strings>,
     pub files: Arc<Files>,
+    /// Those of the configuration, which an expression from outside the spec may name.
+    pub model_values: HashSet<Arc<str>>,
     search_path: SearchPath,
     /// The root comes first.
     trees: IndexMap<Arc<str>, Arc<ast::Module>, RandomState>,
     built_in: HashSet<FileId>,
     originals: HashSet<FileId>,
+    /// Empty once the strings are ranked.
+    vocabularies: HashMap<Arc<str>, Vocabulary>,
     /// What became of each PlusCal algorithm.
     pub algorithms: Vec<Arc<Prepared>>,
 }
@@ -52,14 +54,25 @@ impl Modules {
         strings: Arc<Strings>,
         files: Arc<Files>,
     ) -> Result<Modules, Diagnostic> {
-        let (trees, built_in, originals, algorithms) = Default::default();
-        let mut modules =
-            Modules { strings, files, search_path, trees, built_in, originals, algorithms };
+        let (trees, built_in, originals, vocabularies, algorithms, model_values) =
+            Default::default();
+        let mut modules = Modules {
+            strings,
+            files,
+            search_path,
+            trees,
+            built_in,
+            originals,
+            vocabularies,
+            algorithms,
+            model_values,
+        };
         let root = modules.parse(sources, root)?;
         let name = root.name.text.clone();
         modules.trees.insert(name.clone(), root.into());
         modules.load_original(sources, &name)?;
-        modules.load_imports(sources, name, &mut Vec::new(), &mut HashSet::default())?;
+        modules.load_imports(sources, name.clone(), &mut Vec::new(), &mut HashSet::default())?;
+        ranking::rank(&modules.strings, &name, std::mem::take(&mut modules.vocabularies));
         Ok(modules)
     }
 
@@ -126,12 +139,15 @@ impl Modules {
         let parsed = parse_module(file, &source.text)?;
         if source.built_in {
             self.built_in.insert(file);
+            if !ranking::is_standard(&parsed.tree.name.text) {
+                self.note(&parsed.tree, Vec::new(), Vec::new());
+            }
             return Ok(parsed.tree);
         }
         self.complete(sources, parsed, false)
     }
 
-    /// Translates any algorithm that needs it, and ranks the strings.
+    /// Translates any algorithm that needs it.
     fn complete(
         &mut self,
         sources: &mut Sources,
@@ -142,8 +158,22 @@ impl Modules {
             parsed = algorithm.translated.take().unwrap_or(parsed);
             self.algorithms.push(algorithm.into());
         }
-        self.strings.appear(&parsed.words);
+        self.note(&parsed.tree, parsed.bare, parsed.words);
         Ok(parsed.tree)
+    }
+
+    /// A user's file comes before the original that stands behind it.
+    fn note(&mut self, module: &ast::Module, bare: Vec<Arc<str>>, words: Vec<Arc<str>>) {
+        let mut imports = Imports::default();
+        imports.units(&module.units);
+        let extends = module.extends.iter().map(|name| name.text.clone()).collect();
+        let instances = imports.names.iter().map(|name| name.text.clone()).collect();
+        self.vocabularies.entry(module.name.text.clone()).or_insert(Vocabulary {
+            extends,
+            instances,
+            bare,
+            words,
+        });
     }
 
     fn load_imports(

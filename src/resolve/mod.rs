@@ -13,12 +13,14 @@ mod load;
 mod module;
 mod operator;
 mod path;
+mod ranking;
 mod scope;
 mod stack;
 mod tree;
 
 pub use enabled::{Enablings, add_phantoms};
 pub use load::Modules;
+pub use operator::core_constant;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{DefId, ExprId, Program};

@@ -33,6 +33,16 @@ fn core_primitive(name: &str) -> Option<Op> {
     })
 }
 
+/// The value of a constant of TLA+ itself.
+pub fn core_constant(name: &str) -> Option<Value> {
+    Some(match name {
+        "TRUE" | "FALSE" => (name == "TRUE").into(),
+        "BOOLEAN" => Value::Set([false, true].into_iter().map(Value::Bool).collect()),
+        "STRING" => Lazy::Strings.into(),
+        _ => return None,
+    })
+}
+
 /// An operator that is ready to take its own arguments.
 pub struct Callee<'a> {
     pub name: &'a ast::Name,
@@ -57,7 +67,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn callee(&self, name: &'a ast::Name) -> Callee<'a> {
         let symbol = self.lookup(&name.text).cloned();
         assert!(
-            symbol.is_some() || core_arity(&name.text).is_some(),
+            symbol.is_some()
+                || core_arity(&name.text).is_some()
+                || self.modules.model_values.contains(&name.text),
             "the analysis finds all names"
         );
         Callee { name, symbol, is_qualified: false, instance_args: Vec::new() }
@@ -116,6 +128,9 @@ impl<'a> Resolver<'a> {
         let kind = match &callee.symbol {
             None if &**name == "ENABLED" => return self.enabled(args[0], span),
             None if &**name == "\\cdot" => return self.composition(args, span),
+            None if core_arity(name).is_none() => {
+                Kind::Literal(Value::Model(self.program.strings.get(name)))
+            }
             None => self.core(name, args, span),
             Some(Symbol::Variable(variable)) => Kind::Variable(*variable),
             Some(Symbol::Local { local, .. }) if args.is_empty() => Kind::Local(*local),
@@ -139,13 +154,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn core(&mut self, name: &str, args: Vec<ExprId>, span: Span) -> Kind {
+        if let Some(value) = core_constant(name) {
+            return Kind::Literal(value);
+        }
         let mut negated = |op| Kind::Op(Op::Not, [self.program.add_op(op, &args[..], span)].into());
         match name {
-            "TRUE" | "FALSE" => Kind::Literal((name == "TRUE").into()),
-            "BOOLEAN" => {
-                Kind::Literal(Value::Set([false, true].into_iter().map(Value::Bool).collect()))
-            }
-            "STRING" => Kind::Literal(Lazy::Strings.into()),
             "#" => negated(Op::Equal),
             "\\notin" => negated(Op::In),
             "/\\" => Kind::And(args.into()),

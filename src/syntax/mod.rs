@@ -14,6 +14,8 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct Parsed<T> {
     pub tree: T,
-    /// Each identifier and string literal once, by first appearance. TLC orders strings this way.
+    /// Each identifier and string literal once, by first appearance.
     pub words: Vec<Arc<str>>,
+    /// Of a module: each word and numeral that stands outside quotes, likewise.
+    pub bare: Vec<Arc<str>>,
 }

@@ -1,4 +1,4 @@
-//! Interned strings, ordered as TLC orders them: by first appearance in the user's files.
+//! Interned strings, ordered as TLC orders them: by when they are first interned.
 
 use super::items::mix;
 use foldhash::fast::RandomState;

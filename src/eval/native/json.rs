@@ -1,10 +1,10 @@
 //! Values to and from JSON, as the `Json` module converts them.
 
+use super::{contents, unreadable};
 use crate::ir::Program;
 use crate::value::{Fault, Strings, Value};
 use itertools::Itertools;
 use serde_json::Value as Json;
-use std::sync::Arc;
 
 /// Written directly, because `serde_json` has no numbers beyond 64 bits.
 pub fn text(value: &Value) -> Result<String, Fault> {
@@ -44,14 +44,6 @@ pub fn read_lines(file: &str, program: &Program) -> Result<Value, Fault> {
     let values = documents
         .map(|json| convert(&json.map_err(|error| unreadable(file, error))?, file, strings));
     Ok(Value::tuple(values.collect::<Result<Vec<_>, _>>()?))
-}
-
-fn contents(file: &str, program: &Program) -> Result<Arc<Vec<u8>>, Fault> {
-    program.files.read(file.as_ref(), u64::MAX).map_err(|error| unreadable(file, error))
-}
-
-fn unreadable(file: &str, reason: impl std::fmt::Display) -> Fault {
-    Fault::Undefined(format!("cannot read {file}: {reason}"))
 }
 
 fn convert(json: &Json, file: &str, strings: &Strings) -> Result<Value, Fault> {

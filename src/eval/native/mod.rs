@@ -1,5 +1,6 @@
 //! The operators of the library modules that TLA+ cannot express, or only far too slowly.
 
+mod csv;
 mod json;
 mod sample;
 
@@ -8,6 +9,7 @@ use crate::value::{Fault, Value};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed};
+use std::sync::Arc;
 
 /// `seed` is for those that draw at random.
 pub fn apply(
@@ -19,6 +21,11 @@ pub fn apply(
     let strings = &program.strings;
     Ok(match (native, operands) {
         (Native::Refuse, [reason]) => return Err(Fault::Undefined(reason.as_str()?.text().into())),
+
+        (Native::IsFunction, [value]) => {
+            matches!(value, Value::Tuple(_) | Value::Function(_)).into()
+        }
+        (Native::IsInteger, [value]) => matches!(value, Value::Int(_) | Value::Big(_)).into(),
 
         (Native::BitAnd, [Value::Int(a), Value::Int(b)]) => Value::Int(a & b),
         (Native::BitOr, [Value::Int(a), Value::Int(b)]) => Value::Int(a | b),
@@ -54,6 +61,13 @@ pub fn apply(
         (Native::ToJson, [value]) => Value::Str(strings.get(&json::text(value)?)),
         (Native::ReadJson, [file]) => json::read(file.as_str()?.text(), program)?,
         (Native::ReadJsonLines, [file]) => json::read_lines(file.as_str()?.text(), program)?,
+        (Native::ReadCsv, [columns, separator, file]) => csv::read(
+            columns.as_sequence()?,
+            separator.as_str()?.text(),
+            file.as_str()?.text(),
+            program,
+        )?,
+        (Native::CountCsv, [file]) => csv::count(file.as_str()?.text(), program)?,
 
         (Native::RandomSubset, [size, set]) => sample::subset(seed, count(size)?, set)?,
         (Native::DrawSubsets, [number, draws, average, set]) => {
@@ -70,4 +84,12 @@ fn natural(value: &Value) -> Result<BigInt, Fault> {
 
 fn count(value: &Value) -> Result<usize, Fault> {
     Ok(natural(value)?.try_into().unwrap_or(usize::MAX))
+}
+
+fn contents(file: &str, program: &Program) -> Result<Arc<Vec<u8>>, Fault> {
+    program.files.read(file.as_ref(), u64::MAX).map_err(|error| unreadable(file, error))
+}
+
+fn unreadable(file: &str, reason: impl std::fmt::Display) -> Fault {
+    Fault::Undefined(format!("cannot read {file}: {reason}"))
 }

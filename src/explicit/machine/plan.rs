@@ -11,6 +11,15 @@ pub struct Solutions {
     pub words: Vec<Word>,
     /// An action, and the number of ways.
     pub origins: Vec<(u32, u64)>,
+    /// Solving stops at this many.
+    pub limit: Option<usize>,
+}
+
+impl Solutions {
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.limit == Some(self.origins.len())
+    }
 }
 
 /// What is still to be done after the current steps.
@@ -160,7 +169,7 @@ impl Machine<'_> {
                 }
                 out.words.extend_from_slice(state);
                 out.origins.push((self.action, ways));
-                Some(false)
+                Some(out.is_full())
             }
             Rest::Steps(steps, rest) => self.follow_and_undo(steps, rest, ways, out),
             &Rest::Instances(register, items, at, body, rest) => match items.get(at) {

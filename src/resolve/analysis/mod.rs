@@ -114,6 +114,8 @@ struct Analyser<'a> {
 /// The place in a module that the analysis has come to.
 #[derive(Default)]
 struct Scope<'a> {
+    /// Whether it is that of the expressions from outside the spec.
+    is_outside: bool,
     names: Stack<Symbol<'a>>,
     submodules: Stack<Rc<Module<'a>>>,
     /// The module being analysed, and those that it is nested in.

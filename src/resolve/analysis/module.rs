@@ -221,6 +221,7 @@ impl<'a> Analyser<'a> {
             }
         }
         self.scope.names.extend(root.names.clone());
+        self.scope.is_outside = true;
         exprs.iter().for_each(|expr| drop(self.expr(expr)));
     }
 }

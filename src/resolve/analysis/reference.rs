@@ -145,7 +145,7 @@ impl<'a> Analyser<'a> {
         };
         let mut symbol = match core_operator(&name.text, name.span) {
             Some(core) => Symbol::new(name, Kind::Bound, core, Inside::Nothing),
-            None => self.lookup(name)?,
+            None => self.lookup(name).or_else(|error| self.model_value(name).ok_or(error))?,
         };
         let mut names = Vec::new();
         loop {

@@ -83,6 +83,18 @@ impl<'a> Analyser<'a> {
         self.scope.names.get(&name.text).cloned().ok_or_else(|| self.unknown_name(name))
     }
 
+    pub(super) fn model_value(&self, name: &'a Name) -> Option<Symbol<'a>> {
+        let is_one = self.scope.is_outside && self.modules.model_values.contains(&name.text);
+        is_one.then(|| {
+            Symbol::new(
+                name,
+                Kind::Bound,
+                Operator::unwritten(Levels::default(), Vec::new()),
+                Inside::Nothing,
+            )
+        })
+    }
+
     /// What an expression stands for, if it is just a name.
     pub(super) fn bare_symbol(&self, expr: &Expr) -> Option<&Symbol<'a>> {
         match &expr.kind {

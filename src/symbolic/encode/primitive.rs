@@ -2,7 +2,7 @@
 
 use super::Encoder;
 use crate::eval::{Error, ErrorKind, Result, primitive};
-use crate::ir::{Op, Outside, Sight};
+use crate::ir::{Native, Op, Outside, Sight};
 use crate::symbolic::arena::{Arena, Cases, CellId, Edge, Entry, Type, too_large};
 use crate::symbolic::circuit::{Arithmetic, Bounds, TRUE};
 use crate::value::Value;
@@ -41,6 +41,14 @@ impl Encoder<'_> {
                 Ok(arena.boolean(same))
             }
             (Op::Force, &[value]) => Ok(value),
+            (Op::Native(test @ (Native::IsFunction | Native::IsInteger)), &[value]) => {
+                let wanted =
+                    if test == Native::IsFunction { Type::Function } else { Type::Integer };
+                let mut cases = arena.cases(value);
+                cases.retain(|case| arena.type_of(case.1) == wanted);
+                let fits = arena.circuit.any(cases.into_iter().map(|case| case.0));
+                Ok(arena.boolean(fits))
+            }
             (Op::Set, elements) => {
                 arena.set(elements.iter().map(|&element| Edge { element, guard: TRUE }).collect())
             }

@@ -25,6 +25,28 @@ pub struct Config {
     pub experimental: Vec<(Name, Name)>,
 }
 
+impl Config {
+    /// The values that are no set or tuple, in the order written.
+    pub fn atoms(&self) -> impl Iterator<Item = &Literal> {
+        let literals = self.constants.iter().flat_map(|setting| match &setting.meaning {
+            Meaning::Value(value) => vec![value],
+            Meaning::Row(args, value) => args.iter().chain([value]).collect(),
+            Meaning::Replacement(_) => Vec::new(),
+        });
+        let mut pending: Vec<&Literal> = literals.rev().collect();
+        std::iter::from_fn(move || {
+            loop {
+                match pending.pop()? {
+                    Literal {
+                        kind: LiteralKind::Set(items) | LiteralKind::Tuple(items), ..
+                    } => pending.extend(items.iter().rev()),
+                    atom => return Some(atom),
+                }
+            }
+        })
+    }
+}
+
 /// One entry of a `CONSTANTS` section.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {

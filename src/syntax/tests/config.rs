@@ -2,7 +2,6 @@
 
 use super::show::Show;
 use super::{check, outcome};
-use crate::source::Sources;
 use crate::syntax::config::{ast::Config, parse};
 
 impl Show for Config {
@@ -95,11 +94,4 @@ fn errors() {
             ("CHECK_DEADLOCK no", "1:16 expected `TRUE` or `FALSE`, found `no`"),
         ],
     );
-}
-
-#[test]
-fn words_are_listed_once_by_first_appearance() {
-    let text = r#"CONSTANT S = {b, "a", b} INIT a"#;
-    let words = parse(Sources::default().add("test", text), text).unwrap().words;
-    assert_eq!(words.join(" "), "S b a");
 }

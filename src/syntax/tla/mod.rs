@@ -25,6 +25,9 @@ mod unexpected;
 use super::Parsed;
 use crate::diagnostic::Diagnostic;
 use crate::source::FileId;
+use itertools::Itertools;
+use std::sync::Arc;
+use token::Kind;
 
 /// Parses the first module in `text`. What stands before and after it is prose.
 pub fn parse_module(file: FileId, text: &str) -> Result<Parsed<ast::Module>, Diagnostic> {
@@ -42,8 +45,13 @@ pub fn parse_appended_module(
 }
 
 fn module_from(text: &str, mut lexed: lexer::Lexed) -> Result<Parsed<ast::Module>, Diagnostic> {
+    let bare = lexed
+        .tokens
+        .iter()
+        .filter(|it| it.kind == Kind::Integer || it.word.is_some() && it.kind != Kind::String);
+    let bare = bare.map(|it| &text[it.span.range()]).unique().map(Arc::from).collect();
     lexed.tokens = heads::mark(&lexed.tokens);
-    rule::run(module::module(), text, &mut lexed)
+    Ok(Parsed { bare, ..rule::run(module::module(), text, &mut lexed)? })
 }
 
 /// Parses all of `text` as one expression.

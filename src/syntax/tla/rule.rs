@@ -79,7 +79,7 @@ pub fn run<'t, T: 't>(
     let mut state = SimpleState(State { text, words, nesting: 0, tallest: 0 });
     let whole = grammar.then_ignore(token(Kind::End));
     match whole.parse_with_state(&lexed.tokens[..], &mut state).into_result() {
-        Ok(tree) => Ok(Parsed { tree, words: state.0.words.into_used() }),
+        Ok(tree) => Ok(Parsed { tree, words: state.0.words.into_used(), bare: Vec::new() }),
         Err(mut failures) => Err(*failures.swap_remove(0).0),
     }
 }
