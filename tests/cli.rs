@@ -123,6 +123,39 @@ fn arguments_come_in_any_order_and_in_tlc_spelling() {
 }
 
 #[test]
+fn the_tuning_options_of_other_checkers_change_no_verdict() {
+    let folder = Folder::with_model("VARIABLE x\nInit == x = 0\nNext == x = 0 /\\ x' = 1", "");
+    for (line, expected) in [
+        (
+            "-fp 3 -fpmem 0.5 -metadir states -gzip -lncheck final Test",
+            json!({"outcome": "deadlock"}),
+        ),
+        ("Test -metadir -deadlock", json!({"outcome": "usage-error", "says": "needs a value"})),
+        (
+            "--out-dir=out check --debug --no-deadlock=true --length=3 Test.tla",
+            json!({"outcome": "ok"}),
+        ),
+        (
+            "check --tuning-options=a=1:b=2 --no-deadlock=false Test.tla",
+            json!({"outcome": "deadlock"}),
+        ),
+        ("simulate --max-run=2 --no-deadlock=true Test.tla", json!({"outcome": "ok"})),
+        (
+            "check --config-file=a.cfg Test.tla",
+            json!({"outcome": "usage-error", "says": "--config-file"}),
+        ),
+        (
+            "typecheck --infer-poly=false Test.tla",
+            json!({"outcome": "ok", "says": "types are not checked"}),
+        ),
+    ] {
+        folder.json(&line.split(' ').collect::<Vec<_>>()).assert(&expected, line);
+    }
+    assert!(!folder.path().join("out").exists() && !folder.path().join("states").exists());
+    assert!(shown(&folder, &["version"]).contains(env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
 fn slips_in_the_command_are_explained() {
     let folder = Folder::with_model(JOBS, "INVARIANT Once");
     folder.write("Wide.tla", b"\xff\xfe-\0-\0");

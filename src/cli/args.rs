@@ -3,7 +3,7 @@
 use super::outputs::{
     Format, graph_file, invariant_file, report_file, smt_file, trace_file, typeset_file,
 };
-use super::tlc;
+use super::{apalache, tlc};
 use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
@@ -71,6 +71,9 @@ pub enum Command {
     Graph(Box<Graph>),
     /// Check a spec's syntax, names and levels; or list the processes of an FSP file
     Parse(Parse),
+    /// For scripts that call Apalache: the same as `parse`, since no check needs types
+    #[command(hide = true)]
+    Typecheck(Parse),
     /// Evaluate a constant expression
     Eval(Eval),
     /// Translate a PlusCal algorithm to TLA+
@@ -440,7 +443,8 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let version =
         || format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_version());
     let mut command = Cli::command().version(version());
-    let (mut arguments, simulates) = tlc::respelt(arguments)
+    let (mut arguments, simulates) = apalache::respelt(arguments)
+        .and_then(tlc::respelt)
         .map_err(|message| command.error(clap::error::ErrorKind::UnknownArgument, message))?;
     let implied = if simulates { "simulate" } else { "check" };
     if !names_a_command(&command, &arguments) {

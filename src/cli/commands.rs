@@ -120,6 +120,7 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
         Command::Translate(args) => translate::run(session, args),
         Command::Typeset(args) => typeset::run(session, args),
         Command::Parse(args) => inspect::parse(session, args),
+        Command::Typecheck(args) => inspect::typecheck(session, args),
         Command::Eval(args) => inspect::eval(session, args),
     }
 }

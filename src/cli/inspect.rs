@@ -45,6 +45,15 @@ pub fn parse(session: &mut Session, args: &Parse) -> Result<Conclusion> {
     )))
 }
 
+pub fn typecheck(session: &mut Session, args: &Parse) -> Result<Conclusion> {
+    let conclusion = parse(session, args)?;
+    session
+        .reader
+        .warnings
+        .push(Diagnostic::warning(None, "types are not checked: symcheck needs none"));
+    Ok(conclusion)
+}
+
 pub fn eval(session: &mut Session, args: &Eval) -> Result<Conclusion> {
     let expression = Some(args.expression.clone());
     let request =

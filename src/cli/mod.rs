@@ -1,5 +1,6 @@
 //! The command line: arguments in, an answer and an exit code out.
 
+mod apalache;
 mod args;
 mod checks;
 mod commands;

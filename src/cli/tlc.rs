@@ -1,9 +1,9 @@
-//! TLC's single-dash options, and TLATeX's `-shade`: each is respelt, or refused by name.
+//! TLC's single-dash options, and TLATeX's `-shade`: each is respelt, passed over, or refused by name.
 
 use std::ffi::OsString;
 
 /// Those that we do not have, with what to do instead.
-const REFUSED: [(&[&str], &str); 7] = [
+const REFUSED: [(&[&str], &str); 6] = [
     (&["-dump"], "`symcheck graph` writes the state graph"),
     (&["-dumpTrace", "-generateSpecTE", "-teSpecOutDir"], "`--trace FILE` writes a counterexample"),
     (&["-inv", "-postCondition"], "name a definition with `--inv`, or in the configuration"),
@@ -12,21 +12,12 @@ const REFUSED: [(&[&str], &str); 7] = [
         &["-tool", "-difftrace", "-terse", "-view", "-userFile"],
         "`--json` is the output for programs",
     ),
-    (&["-fpmem", "-fpbits", "-maxSetSize"], "tables grow as needed, up to `--max-memory`"),
     (
         &[
             "-aril",
-            "-checkpoint",
-            "-debug",
             "-debugger",
-            "-fp",
-            "-gzip",
-            "-lncheck",
             "-loadTrace",
             "-messagesAsErrors",
-            "-metadir",
-            "-noGenerateSpecTEBin",
-            "-noTEBin",
             "-nowarning",
             "-recover",
             "-suppressMessages",
@@ -58,6 +49,13 @@ pub fn respelt(arguments: Vec<OsString>) -> Result<(Vec<OsString>, bool), String
             }
             // We write no files unless asked to.
             "-modelcheck" | "-cleanup" | "-noGenerateSpecTE" | "-noTE" => {}
+            "-noGenerateSpecTEBin" | "-noTEBin" | "-gzip" | "-debug" => {}
+            // These tune tables and files that we do not have.
+            tuning @ ("-fpmem" | "-fpbits" | "-fp" | "-maxSetSize" | "-checkpoint" | "-lncheck"
+            | "-metadir") => {
+                next_if(|next| !next.starts_with('-'))
+                    .ok_or_else(|| format!("TLC's option `{tuning}` needs a value"))?;
+            }
             _ if simulates(&word) => {
                 let settings = next_if(|next| next.contains('=') && !next.starts_with('-'));
                 for setting in settings.iter().flat_map(|settings| settings.split(',')) {
