@@ -111,7 +111,7 @@ fn csv_files_are_read_as_they_are_saved() {
     for (text, separator) in [
         ("é,\n\"a,\"\"|\",2", ","),
         ("\u{feff}é,\r\n\"a,\"\"|\",2,extra\r\n\r\n", ","),
-        ("é|\n\"a,\"\"|\"|2\n", "|"),
+        ("é|\r\"a,\"\"|\"|2\r", "|"),
         ("é|\n\"a,\"\"|\"|2\n", r"\\|"),
     ] {
         let folder = extending(
@@ -127,6 +127,14 @@ ASSUME CSVRecords("t.csv") = 2 /\ CSVRecords("absent") = 0 /\ CSVRead(<<"k">>, "
         check(&folder)
             .assert(&json!({"outcome": "eval-error", "says": "line 3 has 1 of 2 columns"}), text);
     }
+}
+
+#[test]
+fn a_json_file_may_start_with_a_bom() {
+    let folder =
+        extending("Json", r#"ASSUME JsonDeserialize("t") = 1 /\ ndJsonDeserialize("t") = <<1>>"#);
+    folder.write("t", "\u{feff}1\r\n");
+    check(&folder).assert(&json!({"outcome": "ok"}), "a BOM");
 }
 
 #[test]

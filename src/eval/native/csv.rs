@@ -38,14 +38,13 @@ pub fn count(file: &str, program: &Program) -> Result<Value, Fault> {
     Ok(text(file, program)?.lines().count().into())
 }
 
-/// Without a BOM, and without blank lines at the end. As in TLC, a missing file has no lines.
+/// With one kind of line end, and no blank line at the end. As in TLC, a missing file has no lines.
 fn text(file: &str, program: &Program) -> Result<String, Fault> {
     if !program.files.exists(file.as_ref()) {
         return Ok(String::new());
     }
-    let bytes = super::contents(file, program)?;
-    let text = std::str::from_utf8(&bytes).map_err(|error| super::unreadable(file, error))?;
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into())
+    let text = super::contents(file, program)?;
+    Ok(text.trim_end_matches(['\r', '\n']).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// A field in double quotes keeps them, as in TLC, but may hold the separator.

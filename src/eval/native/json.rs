@@ -32,15 +32,15 @@ pub fn text(value: &Value) -> Result<String, Fault> {
 }
 
 pub fn read(file: &str, program: &Program) -> Result<Value, Fault> {
-    let json = serde_json::from_slice(&contents(file, program)?)
-        .map_err(|error| unreadable(file, error))?;
+    let json =
+        serde_json::from_str(&contents(file, program)?).map_err(|error| unreadable(file, error))?;
     convert(&json, file, &program.strings)
 }
 
 /// The sequence of the documents in a file.
 pub fn read_lines(file: &str, program: &Program) -> Result<Value, Fault> {
     let (contents, strings) = (contents(file, program)?, &program.strings);
-    let documents = serde_json::Deserializer::from_slice(&contents).into_iter::<Json>();
+    let documents = serde_json::Deserializer::from_str(&contents).into_iter::<Json>();
     let values = documents
         .map(|json| convert(&json.map_err(|error| unreadable(file, error))?, file, strings));
     Ok(Value::tuple(values.collect::<Result<Vec<_>, _>>()?))

@@ -9,7 +9,6 @@ use crate::value::{Fault, Value};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed};
-use std::sync::Arc;
 
 /// `seed` is for those that draw at random.
 pub fn apply(
@@ -86,8 +85,12 @@ fn count(value: &Value) -> Result<usize, Fault> {
     Ok(natural(value)?.try_into().unwrap_or(usize::MAX))
 }
 
-fn contents(file: &str, program: &Program) -> Result<Arc<Vec<u8>>, Fault> {
-    program.files.read(file.as_ref(), u64::MAX).map_err(|error| unreadable(file, error))
+/// The text of a data file, without a BOM.
+fn contents(file: &str, program: &Program) -> Result<String, Fault> {
+    let bytes =
+        program.files.read(file.as_ref(), u64::MAX).map_err(|error| unreadable(file, error))?;
+    let text = std::str::from_utf8(&bytes).map_err(|error| unreadable(file, error))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 fn unreadable(file: &str, reason: impl std::fmt::Display) -> Fault {
