@@ -2,7 +2,7 @@
 
 use super::args::{Check, EngineChoice, Files, Graph, Induct, Prove, Simulate};
 use super::outputs::{graph_bytes, unwritable};
-use super::session::{Result, Session};
+use super::session::{Result, Session, require_behaviour};
 use crate::control::Engine;
 use crate::diagnostic::Diagnostic;
 use crate::explicit::{Picture, Simulation};
@@ -122,11 +122,7 @@ pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
 pub fn graph(session: &mut Session, args: &Graph) -> Result<Conclusion> {
     let project = session.load(&args.spec, &args.constants, &args.formulas)?;
     let model = session.model(&project, &Purpose::Search)?;
-    if model.behaviour.is_none() {
-        let error =
-            Diagnostic::error(None, "the model names no behaviour, so there is nothing to draw");
-        return Err(Objection::Config.because(error).into());
-    }
+    require_behaviour(&model, "draw")?;
     let search = Search {
         engine: Some(Engine::Explicit),
         length: args.length,

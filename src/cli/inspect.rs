@@ -1,7 +1,7 @@
 //! The commands that look at a TLA+ spec without checking it: `parse`, `eval` and `step`.
 
 use super::args::{Eval, Parse, Step};
-use super::session::{Result, Session};
+use super::session::{Result, Session, require_behaviour};
 use super::step;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
@@ -68,11 +68,7 @@ pub fn eval(session: &mut Session, args: &Eval) -> Result<Conclusion> {
 pub fn walk(session: &mut Session, args: &Step) -> Result<Conclusion> {
     let project = session.load(&args.spec, &args.constants, &args.formulas)?;
     let model = session.model(&project, &Purpose::Search)?;
-    if model.behaviour.is_none() {
-        let error =
-            Diagnostic::error(None, "the model names no behaviour, so there is nothing to walk");
-        return Err(Objection::Config.because(error).into());
-    }
+    require_behaviour(&model, "walk")?;
     let context = Context::new(&model.program, session.control, session.printer);
     let mut judge = Judge::new(&model, &context);
     judge.check_assumptions(&model.assumptions, "assumption").map_err(Halt::Decided)?;

@@ -3,6 +3,7 @@
 use super::args::{Common, Constants, Formulas};
 use super::outputs::Inputs;
 use crate::control::Control;
+use crate::diagnostic::Diagnostic;
 use crate::eval::Printer;
 use crate::model::{Model, Purpose};
 use crate::project::{self, ConfigChoice, Project, Reader, Request};
@@ -96,4 +97,13 @@ impl<'a> Session<'a> {
     pub fn search(&self, workers: usize) -> Search<'a> {
         Search::new(workers, self.common.max_memory(), self.printer)
     }
+}
+
+/// For a command that is to `verb` the model's states.
+pub fn require_behaviour(model: &Model, verb: &str) -> Result<()> {
+    if model.behaviour.is_none() {
+        let message = format!("the model names no behaviour, so there is nothing to {verb}");
+        return Err(Objection::Config.because(Diagnostic::error(None, message)).into());
+    }
+    Ok(())
 }

@@ -68,6 +68,7 @@ pub struct Compiled<'m> {
     symmetry: Option<Symmetry>,
     /// Whether a step that changes nothing is only counted.
     skips_stuttering: bool,
+    uses_registers: bool,
 }
 
 impl<'m> Compiled<'m> {
@@ -100,6 +101,7 @@ impl<'m> Compiled<'m> {
             context,
             options,
             symmetry: symmetry.transpose()?,
+            uses_registers: model.uses_registers(),
             skips_stuttering: options.searches && !model.judges_steps() && !model.is_volatile(),
             init: compiler.initial(behaviour.init),
             next: compiler.successors(behaviour.next, &model.actions),
@@ -140,7 +142,7 @@ impl<'m> Compiled<'m> {
             has_cut: vec![false; self.constraints.len()],
             interpreted: 0,
             // Such a search has a single worker.
-            counted: (self.options.searches && self.model.uses_registers()).then(HashSet::default),
+            counted: (self.options.searches && self.uses_registers).then(HashSet::default),
         }
     }
 }
@@ -215,8 +217,7 @@ impl Worker<'_> {
         mut solve: impl FnMut(&mut Self) -> T,
     ) -> (T, Option<Fault<Failure>>) {
         // Solving again would repeat the effects.
-        self.solutions.limit =
-            (!self.compiled.model.uses_registers()).then_some(FIRST_INITIAL_STATES);
+        self.solutions.limit = (!self.compiled.uses_registers).then_some(FIRST_INITIAL_STATES);
         let mut checked = 0;
         loop {
             let solved = solve(self);

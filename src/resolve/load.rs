@@ -7,13 +7,13 @@
 use super::definition::defined_name;
 use super::library;
 use super::ranking::{self, Vocabulary};
-use super::tree::Contents;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Files};
 use crate::pluscal::{self, Prepared};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::Parsed;
 use crate::syntax::tla::ast::{self, ExprKind, Unit};
+use crate::syntax::tla::tree::Contents;
 use crate::syntax::tla::{parse_appended_module, parse_module};
 use crate::value::Strings;
 use foldhash::{HashMap, HashSet, fast::RandomState};

@@ -16,7 +16,6 @@ mod path;
 mod ranking;
 mod scope;
 mod stack;
-mod tree;
 
 pub use enabled::{Enablings, add_phantoms};
 pub use load::Modules;
@@ -25,6 +24,7 @@ pub use operator::core_constant;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{DefId, ExprId, Program};
 use crate::syntax::tla::ast;
+use crate::syntax::tla::tree::Address;
 use analysis::Analysis;
 use foldhash::{HashMap, HashSet};
 use module::Instantiation;
@@ -32,7 +32,6 @@ use scope::{Scope, ScopeId, Symbol, View, Visibility};
 use stack::Stack;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use tree::Address;
 
 /// Instances within instances multiply, and each is a copy of its module.
 const MAX_INSTANCES: usize = 10_000;

@@ -3,11 +3,11 @@
 use super::analysis::Parameter;
 use super::definition::is_built_in;
 use super::scope::{Entry, Origin, Scope, ScopeId, Symbol, View, Visibility, first_order};
-use super::tree::Address;
 use super::{Assumption, MAX_INSTANCES, Resolver, library};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{DefId, ExprId, Kind, Level, LocalId, Variable};
 use crate::syntax::tla::ast::{self, Unit};
+use crate::syntax::tla::tree::Address;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use std::rc::Rc;

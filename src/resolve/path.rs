@@ -7,10 +7,10 @@ use super::Resolver;
 use super::analysis::{Descent, Enclosure, Leg, Part};
 use super::operator::Callee;
 use super::scope::Symbol;
-use super::tree::Address;
 use crate::ir::{ExprId, Kind, Level};
 use crate::source::Span;
 use crate::syntax::tla::ast;
+use crate::syntax::tla::tree::Address;
 use foldhash::HashMap;
 
 type Arguments = std::vec::IntoIter<ExprId>;

@@ -1,9 +1,9 @@
 //! What names stand for, and where they are looked up.
 
-use super::tree::Address;
 use super::{Assumption, Resolver};
 use crate::ir::{DefId, LocalId, VarId};
 use crate::syntax::tla::ast;
+use crate::syntax::tla::tree::Address;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;

@@ -9,8 +9,8 @@ use super::symbols::{Inside, Kind, Symbol, already_defined};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Level;
 use crate::resolve::definition::{defined_name, is_built_in};
-use crate::resolve::tree::Address;
 use crate::syntax::tla::ast::{Declaration, Definition, Expr, Name, Unit};
+use crate::syntax::tla::tree::Address;
 use foldhash::HashMap;
 use std::rc::Rc;
 

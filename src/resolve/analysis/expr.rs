@@ -9,9 +9,9 @@ use super::symbols::Inside;
 use super::{Analyser, count};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Level::{Action, State, Temporal};
-use crate::resolve::tree::{Address, domains};
 use crate::source::Span;
 use crate::syntax::tla::ast::{Access, Binder, Bound, Expr, ExprKind, Name, Subscripted, Update};
+use crate::syntax::tla::tree::{Address, domains};
 use itertools::Itertools;
 
 impl<'a> Analyser<'a> {

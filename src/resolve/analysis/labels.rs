@@ -5,8 +5,8 @@ use super::levels::{Formal, Levels, Param};
 use super::select::Part;
 use super::symbols::already_defined;
 use crate::diagnostic::Diagnostic;
-use crate::resolve::tree::bound_names;
 use crate::syntax::tla::ast::{Bound, Declaration, Name, Unit};
+use crate::syntax::tla::tree::bound_names;
 use foldhash::HashMap;
 use itertools::Itertools;
 

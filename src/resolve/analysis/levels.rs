@@ -5,9 +5,9 @@
 //! section 17.2 of Lamport's *Specifying Systems*, with SANY's additions for operator arguments.
 
 use crate::ir::Level;
-use crate::resolve::tree::Address;
 use crate::source::Span;
 use crate::syntax::tla::ast::Name;
+use crate::syntax::tla::tree::Address;
 use std::borrow::Cow;
 
 /// A parameter of an operator or of a module, or a bound variable.

@@ -23,11 +23,11 @@ pub use select::{Descent, Part};
 
 use super::Modules;
 use super::stack::Stack;
-use super::tree::Address;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Level;
 use crate::source::Span;
 use crate::syntax::tla::ast;
+use crate::syntax::tla::tree::Address;
 use foldhash::HashMap;
 use itertools::Itertools;
 use levels::{Levels, Operator};

@@ -11,11 +11,11 @@ use super::symbols::{Inside, Kind, Symbol};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Level::{self, Constant, Temporal};
 use crate::resolve::definition::is_built_in;
-use crate::resolve::tree::{Address, bound_names};
 use crate::syntax::tla::ast::{
     Citation, Declaration, Expr, ExprKind, Hypothesis, Name, NewKind, Proof, SelectorKind,
     Statement, Step, StepKind,
 };
+use crate::syntax::tla::tree::{Address, bound_names};
 use std::rc::Rc;
 use std::slice;
 

@@ -10,9 +10,9 @@ use super::select::{Descent, Part, Reached};
 use super::symbols::{Inside, Kind, Symbol, is_step};
 use super::{Analyser, count};
 use crate::diagnostic::Diagnostic;
-use crate::resolve::tree::Address;
 use crate::source::Span;
 use crate::syntax::tla::ast::{Expr, ExprKind, Name, Selector, SelectorKind};
+use crate::syntax::tla::tree::Address;
 use foldhash::HashMap;
 use std::rc::Rc;
 

@@ -6,12 +6,12 @@ use super::levels::{Formal, Levels, Operator, Param, Role};
 use super::reference::Walk;
 use super::symbols::Names;
 use crate::diagnostic::Diagnostic;
-use crate::resolve::tree::{Address, domains};
 use crate::source::Span;
 use crate::syntax::tla::ast::{
     Bound, Declaration, Expr, ExprKind, Hypothesis, Junction, Name, Selector, SelectorKind,
     Statement, Subscripted,
 };
+use crate::syntax::tla::tree::{Address, domains};
 use std::cell::Cell;
 use std::rc::Rc;
 

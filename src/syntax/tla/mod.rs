@@ -4,7 +4,6 @@
 //! (see `rule`) builds the tree or stops at the first error. Time is linear in the text.
 
 pub mod ast;
-mod binders;
 mod bounds;
 mod brackets;
 mod definition;
@@ -20,6 +19,7 @@ pub mod recover;
 mod reference;
 pub(super) mod rule;
 pub mod token;
+pub mod tree;
 mod unexpected;
 
 use super::Parsed;

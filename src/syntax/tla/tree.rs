@@ -1,6 +1,6 @@
-//! Ways into a module's tree, which loading, analysis and lowering share.
+//! Ways into a module's tree, for all that goes through one.
 
-use crate::syntax::tla::ast::{
+use super::ast::{
     Access, Bound, Citation, Definition, Expr, ExprKind, Hypothesis, Instance, Name, Pattern,
     Proof, SelectorKind, Statement, StepKind, Unit,
 };
@@ -23,12 +23,44 @@ pub fn bound_names(bounds: &[Bound]) -> impl Iterator<Item = &Name> {
     })
 }
 
+/// The parameters of a definition, and its name.
+fn introduced(definition: &Definition) -> Vec<&Name> {
+    match definition {
+        Definition::Operator { name, params, .. } | Definition::Instance { name, params, .. } => {
+            params.iter().map(|param| &param.name).chain([name]).collect()
+        }
+        Definition::Function { name, bounds, .. } => bound_names(bounds).chain([name]).collect(),
+    }
+}
+
 /// As written, so `x, y \in S` has one.
 pub fn domains(bounds: &[Bound]) -> impl Iterator<Item = &Expr> {
     bounds.iter().filter_map(|bound| bound.domain.as_deref()).dedup_by(|a, b| std::ptr::eq(*a, *b))
 }
 
 impl Expr {
+    /// Its bound variables, and the names and parameters of its `LET` definitions, at any depth.
+    pub fn binders(&self) -> Vec<&Name> {
+        let (mut pending, mut names) = (vec![self], Vec::new());
+        while let Some(expr) = pending.pop() {
+            pending.extend(expr.children());
+            match &expr.kind {
+                ExprKind::Lambda(params, _) => names.extend(params),
+                ExprKind::Bind(_, bounds, _) => names.extend(bound_names(bounds)),
+                ExprKind::Let(units, _) => {
+                    for unit in units {
+                        pending.extend(Contents::of(unit).exprs);
+                        if let Unit::Definition { definition, .. } = unit {
+                            names.extend(introduced(definition));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        names
+    }
+
     /// The expressions directly inside this one, but for those in a `LET`'s definitions.
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
