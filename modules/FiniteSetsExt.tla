@@ -21,12 +21,5 @@ ChooseUnique(set, Test(_)) ==
 Choices(sets) ==
     Core!ReduceSet(LAMBDA made, set : {choice \cup {element} : choice \in made, element \in set}, {{}}, sets)
 
-\* A part is kept only while the elements to come can fill it, so no step outgrows the result.
-kSubset(size, set) ==
-    LET Offer(so_far, element) ==
-            [left |-> so_far.left - 1,
-             parts |-> {part \in so_far.parts : Cardinality(part) + so_far.left > size}
-                 \cup {part \cup {element} : part \in {short \in so_far.parts : Cardinality(short) < size}}]
-    IN  IF size < 0 \/ size > Cardinality(set) THEN {}
-        ELSE Core!ReduceSet(Offer, [left |-> Cardinality(set), parts |-> {{}}], set).parts
+kSubset(size, set) == BuiltIn
 ====

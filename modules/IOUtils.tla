@@ -8,7 +8,7 @@ IOEnv == BuiltIn
 atoi(digits) == BuiltIn
 zeroPadN(n, width) == ReduceSet(LAMBDA text, place : "0" \o text, ToString(n), (Len(ToString(n)) + 1)..width)
 
-\* Unsupported: a spec can neither write files nor run programs.
+
 IOSerialize(value, file, compress) == BuiltIn(TRUE)
 IODeserialize(file, compressed) == BuiltIn(TRUE)
 Serialize(value, file, options) == BuiltIn(TRUE)

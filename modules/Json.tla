@@ -7,7 +7,7 @@ ndJsonDeserialize(file) == BuiltIn(TRUE)
 ToJsonArray(value) == ToJson(value)
 ToJsonObject(value) == ToJson(value)
 
-\* Unsupported: the engines evaluate an expression any number of times, also in unreachable states.
+
 JsonSerialize(file, value) == BuiltIn(TRUE)
 ndJsonSerialize(file, values) == BuiltIn(TRUE)
 ====

@@ -1,8 +1,8 @@
 ---- MODULE Option ----
 EXTENDS Apalache, Variants
 
-Some(value) == [Some |-> value]
-None == [None |-> UNIT]
+Some(value) == Variant("Some", value)
+None == Variant("None", UNIT)
 IsSome(option) == "Some" \in DOMAIN option
 IsNone(option) == "None" \in DOMAIN option
 

@@ -4,7 +4,7 @@ LOCAL INSTANCE Sequences
 LOCAL INSTANCE Reductions
 
 Print(message, result) == BuiltIn(result)
-PrintT(message) == Print(message, TRUE)
+PrintT(message) == BuiltIn(TRUE)
 Assert(condition, message) == BuiltIn({condition})
 JavaTime == BuiltIn
 TLCGet(register) == BuiltIn(TRUE)

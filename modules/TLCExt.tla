@@ -1,7 +1,7 @@
 ---- MODULE TLCExt ----
 LOCAL INSTANCE TLC
 
-AssertEq(left, right) == IF left = right THEN TRUE ELSE Print(<<"AssertEq fails", left, right>>, FALSE)
+AssertEq(left, right) == IF left = right THEN TRUE ELSE ~PrintT(<<"AssertEq fails", left, right>>)
 TLCNoOp(value) == value
 TLCCache(value, key) == value
 TLCModelValue(name) == BuiltIn
@@ -10,12 +10,16 @@ TLCGetOrDefault(register, default) == BuiltIn(TRUE)
 TLCGetAndSet(register, Op(_, _), operand, default) ==
     CHOOSE old \in {TLCGetOrDefault(register, default)} : TLCSet(register, Op(old, operand))
 
-\* Unsupported: these reach into TLC's own search.
 AssertError(message, expression) == BuiltIn({message})
-Trace == BuiltIn
-CounterExample == BuiltIn
-ToTrace(counterexample) == BuiltIn(TRUE)
 TLCDefer(expression) == BuiltIn(TRUE)
-PickSuccessor(condition) == BuiltIn
 TLCEvalDefinition(name) == BuiltIn(TRUE)
+
+Trace == TLCGet("_trace")
+CounterExample == TLCGet("_counterexample")
+ToTrace(counterexample) ==
+    [at \in {numbered[1] : numbered \in counterexample.state} |->
+        (CHOOSE numbered \in counterexample.state : numbered[1] = at)[2]]
+
+\* Where the condition is false, TLC asks the person at the terminal.
+PickSuccessor(condition) == condition \/ TLCSet("pause", TRUE)
 ====

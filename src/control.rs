@@ -35,7 +35,10 @@ pub struct Progress {
     pub has_liveness_left: bool,
     pub counts: Option<Counts>,
     pub queue: u64,
-    /// The behaviours that a simulation has finished.
+    /// Of the initial states alone.
+    pub initial: Counts,
+    /// The behaviours that a simulation has begun, and those that it has finished.
+    pub begun: u64,
     pub runs: u64,
     /// The spec has asked for the search to end, with `TLCSet("exit", TRUE)`.
     pub is_ending: bool,

@@ -8,8 +8,19 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 type Contents = HashMap<PathBuf, Arc<Vec<u8>>>;
 
+/// What a spec may do only if the user allows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "engines", derive(clap::ValueEnum))]
+pub enum Permission {
+    /// Write files
+    Write,
+    /// Run programs
+    Exec,
+}
+
 #[derive(Default)]
 pub struct Files {
+    pub permissions: Vec<Permission>,
     /// By absolute path.
     contents: Mutex<Contents>,
 }
@@ -19,6 +30,10 @@ fn absolute(path: &Path) -> PathBuf {
 }
 
 impl Files {
+    pub fn allowing(permissions: &[Permission]) -> Files {
+        Files { permissions: permissions.into(), ..Files::default() }
+    }
+
     /// Takes this for the file's content, whatever the disk has.
     pub fn with_buffer(self, path: &Path, content: impl Into<Vec<u8>>) -> Files {
         self.contents().insert(absolute(path), Arc::new(content.into()));
@@ -47,6 +62,11 @@ impl Files {
             return Err(io::Error::other(format!("it is larger than the limit of {limit} MiB")));
         }
         Ok(self.contents().entry(key).or_insert(bytes.into()).clone())
+    }
+
+    /// Has the file read anew, for a spec that may have changed it.
+    pub fn forget(&self, path: &Path) {
+        self.contents().remove(&absolute(path));
     }
 
     /// Those that have been read so far.

@@ -1,6 +1,7 @@
 //! Source texts, and places in them.
 
 use crate::files::Files;
+use itertools::Itertools;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -66,6 +67,14 @@ pub struct Location<'a> {
     pub file: &'a str,
     pub line: usize,
     pub column: usize,
+}
+
+impl<'a> Location<'a> {
+    /// The name of the module that the file is for.
+    pub fn module(&self) -> &'a str {
+        let built_in = self.file.strip_prefix("<built-in ").and_then(|it| it.strip_suffix('>'));
+        built_in.unwrap_or_else(|| crate::files::stem(self.file.as_ref()))
+    }
 }
 
 impl std::fmt::Display for Location<'_> {
@@ -136,6 +145,11 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
+    /// The names of the files that hold modules and configurations, and of the other texts.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|source| &*source.name).unique()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.get(span.file).text[span.range()]
     }
@@ -155,5 +169,12 @@ impl Sources {
         let before = &source.text[source.line_starts[line - 1] as usize..span.start as usize];
         let column = before.trim_start_matches('\u{feff}').chars().count() + 1;
         Location { file: &source.name, line, column }
+    }
+
+    /// The first and the last character of a span.
+    pub fn ends(&self, span: Span) -> [Location<'_>; 2] {
+        let span = self.original(span);
+        let last = self.text(span).char_indices().next_back().map_or(0, |last| last.0 as u32);
+        [span, Span { start: span.start + last, ..span }].map(|at| self.locate(at))
     }
 }

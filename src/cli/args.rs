@@ -4,6 +4,7 @@ use super::outputs::{
     Format, graph_file, invariant_file, report_file, smt_file, trace_file, typeset_file,
 };
 use super::{apalache, tlc};
+use crate::files::Permission;
 use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
@@ -36,6 +37,9 @@ pub struct Common {
     /// Another folder to look for modules in, before those in TLA_PATH
     #[arg(long, global = true, value_name = "DIR")]
     pub lib: Vec<PathBuf>,
+    /// Let the spec write files, or run programs
+    #[arg(long, global = true, value_name = "WHAT", env = "SYMCHECK_ALLOW", value_delimiter = ',')]
+    pub allow: Vec<Permission>,
     /// Stop after this many seconds, with the outcome `unknown`
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
@@ -80,6 +84,8 @@ pub enum Command {
     Translate(Translate),
     /// Typeset a spec as LaTeX, PDF or HTML
     Typeset(Typeset),
+    /// Take TLC's command line, and give its output and its exit codes
+    Tlc,
 }
 
 #[derive(Args)]
@@ -111,6 +117,9 @@ pub struct Check {
     #[arg(long, value_name = "N", value_parser = max_len, help_heading = "The search")]
     pub max_len: Option<usize>,
 
+    /// Search explicitly from the newest state, as suits validating a log. A trace need not be a shortest one
+    #[arg(long, conflicts_with_all = ["length", "dump_smt"], help_heading = "The search")]
+    pub depth_first: bool,
     /// Go on after a violation, and report each invariant and property that is violated
     #[arg(long = "continue", help_heading = "The search")]
     pub goes_on: bool,
@@ -414,7 +423,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
     Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
 }
 
-fn workers(text: &str) -> Result<usize, String> {
+pub fn workers(text: &str) -> Result<usize, String> {
     match text {
         "auto" => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
         _ => text
@@ -444,7 +453,7 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
         || format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_version());
     let mut command = Cli::command().version(version());
     let (mut arguments, simulates) = apalache::respelt(arguments)
-        .and_then(tlc::respelt)
+        .and_then(tlc::plain::respelt)
         .map_err(|message| command.error(clap::error::ErrorKind::UnknownArgument, message))?;
     let implied = if simulates { "simulate" } else { "check" };
     if !names_a_command(&command, &arguments) {

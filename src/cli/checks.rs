@@ -31,11 +31,16 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
     let dump = dump.transpose().map_err(refusal(Objection::Usage))?;
     let search = Search {
         engine: match args.engine {
-            EngineChoice::Auto => None,
+            EngineChoice::Symbolic if args.depth_first => {
+                let error = Diagnostic::error(None, "`--depth-first` is for the explicit engine");
+                return Err(Objection::Usage.because(error).into());
+            }
+            EngineChoice::Auto => args.depth_first.then_some(Engine::Explicit),
             EngineChoice::Symbolic => Some(Engine::Symbolic),
             EngineChoice::Explicit => Some(Engine::Explicit),
         },
         length: args.length,
+        is_depth_first: args.depth_first,
         max_len: args.max_len,
         goes_on: args.goes_on,
         optimisations: Optimisations::without(&args.without),

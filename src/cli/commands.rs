@@ -5,6 +5,7 @@ use super::outputs::trace_text;
 use super::session::{Result, Session};
 use super::{checks, compare, fsp, inspect, translate, typeset};
 use crate::control::Control;
+use crate::diagnostic::Diagnostic;
 use crate::eval::Printer;
 use crate::project::is_fsp;
 use crate::report::{Answer, Conclusion, html};
@@ -20,9 +21,7 @@ pub fn run(
     printer: Printer,
     started: Instant,
 ) -> Answer {
-    let (reader, products, data) = Default::default();
-    let mut session =
-        Session { common, control, printer, reader, products, outputs: outputs(command), data };
+    let mut session = Session::new(common, control, printer, outputs(command));
     let mut conclusion = session
         .spare_inputs()
         .and_then(|()| dispatch(command, &mut session))
@@ -122,5 +121,8 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
         Command::Parse(args) => inspect::parse(session, args),
         Command::Typecheck(args) => inspect::typecheck(session, args),
         Command::Eval(args) => inspect::eval(session, args),
+        Command::Tlc => Err(Objection::Usage
+            .because(Diagnostic::error(None, "`tlc` must be the first argument"))
+            .into()),
     }
 }

@@ -59,8 +59,10 @@ pub fn eval(session: &mut Session, args: &Eval) -> Result<Conclusion> {
     let request =
         Request { expression, ..session.request(args.spec.as_deref(), Some(&args.constants)) };
     let (program, expr) = Project::load(&mut session.reader, &request)?.constant_expression()?;
+    let mut context = Context::new(&program, session.control, session.printer);
+    context.settings.acts = true;
     let value =
-        Evaluator::new(&Context::new(&program, session.control, session.printer)).constant(expr)?;
+        Evaluator::new(&context).constant(expr).map_err(|error| error.traced(&program.outline))?;
     session.products.value = Some(value.canonical());
     Ok(Conclusion::Done(String::new()))
 }
@@ -71,7 +73,8 @@ pub fn walk(session: &mut Session, args: &Step) -> Result<Conclusion> {
     require_behaviour(&model, "walk")?;
     let context = Context::new(&model.program, session.control, session.printer);
     let mut judge = Judge::new(&model, &context);
-    judge.check_assumptions(&model.assumptions, "assumption").map_err(Halt::Decided)?;
+    judge.inform(&[], None);
+    judge.check_assumptions().map_err(Halt::Decided)?;
     let evaluate = |session: &mut Session, text: &str, path: &[model::Step]| {
         let project = project.with_expression(&mut session.reader.sources, text);
         let model = project.and_then(|project| project.model(&Purpose::Search, session.control));

@@ -13,6 +13,7 @@ mod print;
 mod session;
 mod signals;
 mod step;
+mod terminal;
 mod tlc;
 mod translate;
 mod typeset;
@@ -34,11 +35,17 @@ use tracing_subscriber::fmt::{format::FmtSpan, time::uptime};
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let started = Instant::now();
     let arguments: Vec<OsString> = arguments.into_iter().collect();
+    if arguments.first().is_some_and(|name| crate::files::stem(name.as_ref()) == "java") {
+        return tlc::java::run(&arguments[1..]);
+    }
+    if arguments.get(1).is_some_and(|command| command == "tlc") {
+        return tlc::run(&arguments[2..]);
+    }
     let as_json = arguments.iter().any(|argument| argument == "--json");
     let output = match args::parse(arguments) {
         Ok(cli) => {
             start_logging(cli.common.verbose);
-            watch::run(cli, started)
+            watch::run(terminal::Terminal::new(cli, started))
         }
         Err(error) if as_json && error.use_stderr() => {
             let message = error.render().to_string();

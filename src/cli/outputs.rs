@@ -153,10 +153,7 @@ pub fn trace_text(
             ));
         }
         true => module::trace(stem(path), trace, summary),
-        false => {
-            serde_json::to_string_pretty(&Itf((trace, sources))).expect("every key is a string")
-                + "\n"
-        }
+        false => Itf::file(trace, sources),
     })
 }
 

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 pub struct Output {
-    outcome: Outcome,
+    code: u8,
     /// For the standard output, the standard error, and the standard output again.
     parts: [Vec<u8>; 3],
 }
@@ -21,7 +21,11 @@ impl Output {
         let render = if as_json { render_json } else { render_text };
         let report = answer.report();
         render(&report, seconds, &mut parts).expect("writing to memory does not fail");
-        Output { outcome: report.statement.outcome, parts }
+        Output { code: exit_code(report.statement.outcome), parts }
+    }
+
+    pub fn of_text(text: String, code: u8) -> Output {
+        Output { code, parts: [text.into(), Vec::new(), Vec::new()] }
     }
 
     /// Returns the exit code.
@@ -30,15 +34,14 @@ impl Output {
         let to_stdout = |bytes| io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
         let printed = to_stdout(before);
         let _ = io::stderr().write_all(errors);
-        let outcome = match printed.and_then(|()| to_stdout(after)) {
+        match printed.and_then(|()| to_stdout(after)) {
             // If the reader has gone, the exit code is all that is left to give.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 let _ = writeln!(io::stderr(), "error: cannot write the answer: {error}");
-                if self.outcome == Outcome::Ok { Outcome::UsageError } else { self.outcome }
+                if self.code == 0 { exit_code(Outcome::UsageError) } else { self.code }
             }
-            _ => self.outcome,
-        };
-        exit_code(outcome)
+            _ => self.code,
+        }
     }
 }
 

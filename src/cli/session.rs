@@ -5,6 +5,7 @@ use super::outputs::Inputs;
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::Printer;
+use crate::files::Files;
 use crate::model::{Model, Purpose};
 use crate::project::{self, ConfigChoice, Project, Reader, Request};
 use crate::report::Products;
@@ -27,6 +28,24 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
+    pub fn new(
+        common: &'a Common,
+        control: &'a Control,
+        printer: Printer<'a>,
+        outputs: Vec<&'a Path>,
+    ) -> Self {
+        let reader = Reader { files: Files::allowing(&common.allow).into(), ..Reader::default() };
+        Session {
+            common,
+            control,
+            printer,
+            reader,
+            products: Products::default(),
+            outputs,
+            data: Vec::new(),
+        }
+    }
+
     pub fn request(&self, spec: Option<&Path>, constants: Option<&Constants>) -> Request {
         let from_environment = std::env::var_os("TLA_PATH");
         let folders = self
@@ -64,6 +83,7 @@ impl<'a> Session<'a> {
             properties: formulas.properties.clone(),
             constant_initialiser: formulas.cinit.clone(),
             allows_deadlock: formulas.no_deadlock,
+            ..Default::default()
         });
         let request = Request { formulas, ..self.request(Some(spec), Some(constants)) };
         Ok(Project::load(&mut self.reader, &request)?)

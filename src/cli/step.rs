@@ -210,12 +210,8 @@ impl Dialogue<'_, '_> {
     fn trace(&self) -> Trace {
         let state = |(action, values): model::Step| TraceState { action, values, alias: None };
         let states = self.path.iter().cloned().map(state).collect();
-        Trace {
-            variables: self.walk.variables(),
-            states,
-            lasso: None,
-            is_of_actions: self.walk.is_of_actions(),
-        }
+        let trace = Trace::new(self.walk.variables(), states);
+        Trace { is_of_actions: self.walk.is_of_actions(), forms: self.walk.forms(), ..trace }
     }
 
     fn show(&mut self, most: usize) {

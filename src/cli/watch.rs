@@ -1,65 +1,49 @@
 //! Runs a command on a thread of its own, and meanwhile shows progress and enforces the limits.
 //! This is the only loop that polls: all else waits for a result or for its control.
 
-use super::args::{Cli, Command, EngineChoice};
-use super::commands;
+use super::args::Common;
 use super::print::Output;
 use super::signals::Signals;
 use crate::control::{Control, Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::memory;
-use crate::project::is_fsp;
-use crate::report::engine_name;
-use crate::verdict::{Halt, Reason, Verdict};
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use std::io::Write;
-
+use crate::verdict::{Reason, Verdict};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const TICK: Duration = Duration::from_millis(25);
-/// A quick check shows no progress at all.
-const QUIET_START: Duration = Duration::from_millis(300);
 /// How long a stopped command may take to answer, before the answer is given without it.
 const GRACE: Duration = Duration::from_millis(250);
 
-/// When a search whose queue is still growing is told of the symbolic engine.
-const LONG_SEARCH: Duration = Duration::from_secs(20);
+/// A command, and how it shows what it does.
+pub trait Job: Send + Sync + 'static {
+    fn common(&self) -> &Common;
+    /// Whether the limits are for this process to keep.
+    fn has_limits(&self) -> bool;
+    /// Runs on a thread of its own.
+    fn work(&self, control: &Control) -> Output;
+    /// For when the work gives no answer.
+    fn output(&self, verdict: Verdict, control: &Control) -> Output;
+    fn show(&self, progress: Progress);
+}
 
-pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
-    let output = |verdict: Verdict| Output::of(&Halt::from(verdict).into(), common.json, started);
-    let (control, signals) = (Control::default(), Signals::caught());
-    let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
-        .expect("the template is valid");
-    let bar = match command {
-        Command::Step(_) => ProgressBar::hidden(),
-        _ => ProgressBar::new_spinner().with_style(style),
-    };
-    // The processes that `compare` starts keep to the limits, each for itself.
-    let has_limits = !matches!(command, Command::Compare(_));
-    let mut may_advise = matches!(&command, Command::Check(check) if check.length.is_none() && !is_fsp(&check.spec) && check.engine == EngineChoice::Auto);
+pub fn run(job: impl Job) -> Output {
+    let (job, control, signals) = (Arc::new(job), Control::default(), Signals::caught());
+    let (common, has_limits, started) = (job.common(), job.has_limits(), Instant::now());
+    let output = |verdict: Verdict| job.output(verdict, &control);
     let (sender, answers) = mpsc::channel();
     let work = {
-        let (control, common, bar) = (control.clone(), common.clone(), bar.clone());
-        move || {
-            let print = |line: &str| {
-                // A closed pipe is no reason to end the check.
-                let _ = bar.suspend(|| match common.json {
-                    true => writeln!(std::io::stderr(), "{line}"),
-                    false => writeln!(std::io::stdout(), "{line}"),
-                });
-            };
-            let answer = commands::run(&command, &common, &control, &print, started);
-            let _ = sender.send(Output::of(&answer, common.json, started));
-        }
+        let (job, control) = (job.clone(), control.clone());
+        move || drop(sender.send(job.work(&control)))
     };
     if let Err(error) =
         std::thread::Builder::new().stack_size(crate::memory::stack_size()).spawn(work)
     {
         return output(failure(format!("cannot start a thread: {error}")));
     }
-    let (mut stopped_at, mut earlier_queue) = (None, 0);
-    let answer = loop {
+    let mut stopped_at = None;
+    loop {
         match answers.recv_timeout(TICK) {
             Ok(answer) => break answer,
             Err(RecvTimeoutError::Disconnected) => {
@@ -87,41 +71,10 @@ pub fn run(Cli { command, common }: Cli, started: Instant) -> Output {
         {
             break output(Verdict::Unknown(Reason::Stopped(reason, progress)));
         }
-        if started.elapsed() < LONG_SEARCH / 2 {
-            earlier_queue = progress.queue;
-        } else if started.elapsed() > LONG_SEARCH
-            && std::mem::take(&mut may_advise)
-            && progress.queue > earlier_queue / 2 * 3
-        {
-            let advice = "note: the states are still multiplying; `--length N` checks the first N steps symbolically";
-            let _ = bar.suspend(|| writeln!(std::io::stderr(), "{advice}"));
-        }
-        if started.elapsed() > QUIET_START && common.verbose == 0 && !bar.is_hidden() {
-            bar.set_message(describe(progress, started.elapsed()));
-            bar.tick();
-        }
-    };
-    bar.finish_and_clear();
-    answer
+        job.show(progress);
+    }
 }
 
 fn failure(message: String) -> Verdict {
     Verdict::Unknown(Reason::Bug(Diagnostic::error(None, message)))
-}
-
-fn describe(progress: Progress, elapsed: Duration) -> String {
-    let Some(engine) = progress.engine else { return "preparing the model".into() };
-    let state = match (progress.counts, progress.cleared) {
-        (Some(counts), _) => {
-            let rate = HumanCount((counts.generated as f64 / elapsed.as_secs_f64()) as u64);
-            let (states, queue) = (HumanCount(counts.distinct), HumanCount(progress.queue));
-            match progress.runs {
-                0 => format!("{states} states, depth {}, {rate}/s, queue {queue}", counts.depth),
-                runs => format!("{} behaviours, {rate} states/s", HumanCount(runs)),
-            }
-        }
-        (None, Some(length)) => format!("no violation up to length {length}"),
-        (None, None) => "initial states".into(),
-    };
-    format!("{}: {state}, {}", engine_name(engine), bytesize::ByteSize(memory::resident()))
 }

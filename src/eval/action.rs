@@ -83,14 +83,15 @@ impl<'p> Evaluator<'p> {
     /// Primed and unprimed variables are the same here, for constant initialisers that use primes.
     pub(super) fn aim_at_initial(&mut self) {
         self.states[TARGET].fill(None);
-        self.random.seed(self.salt.unwrap_or(0));
+        self.random.seed(self.salt.unwrap_or(self.context.settings.seed));
         self.step = Step { now: Some(TARGET), next: Some(TARGET) };
     }
 
     pub(super) fn aim_at_successor(&mut self, state: &[Value]) {
         self.enter_state(state);
         let digests = state.iter().map(Value::fingerprint);
-        let salt = self.salt.map_or(0, |salt| mix(salt, self.level as u64));
+        let salt =
+            self.salt.map_or(self.context.settings.seed, |salt| mix(salt, self.level as u64));
         self.random.seed(digests.fold(salt, |seed, digest| seed.rotate_left(7) ^ digest));
         for ((slot, value), variable) in
             self.states[TARGET].iter_mut().zip(state).zip(&self.program.variables)

@@ -1,118 +1,114 @@
-//! The operators that read or change something outside the spec.
+//! The operators that read or change something outside the spec, and when they may.
 
-use super::{Error, Evaluator, Result};
-use crate::ir::Op;
+use super::{Env, Evaluator, Result, act, native};
+use crate::ir::{Act, ExprId, Op};
 use crate::value::Value;
+use foldhash::HashMap;
 
-/// What `TLCGet("config")` tells of the run.
-#[derive(Clone, Copy, Default)]
-pub struct Settings {
-    pub checks_deadlock: bool,
-    pub seed: u64,
-    /// For a simulation, the number of behaviours and their length.
-    pub simulation: Option<(u64, usize)>,
+#[derive(Default)]
+pub(super) struct Effects {
+    /// What `TLCSet` has set while the evaluator was quiet.
+    pub registers: HashMap<Value, Value>,
+    /// How many constants are being evaluated, one inside the other.
+    constants: u32,
+    /// Counts the files written and the programs run.
+    acts: u64,
+    /// Counts the `TLCDefer`s that were reached.
+    deferrals: u64,
+    /// The one among them that is to be evaluated.
+    due: Option<u64>,
 }
 
 impl Evaluator<'_> {
     pub(super) fn effect(&mut self, op: Op, values: &[Value]) -> Result<Value> {
-        let registers = || self.context.registers.lock().expect("registers do not panic");
         Ok(match (op, values) {
-            (Op::Print, [message, result]) => {
+            (Op::Print, [_, result @ ..]) => {
                 if !self.quiet {
-                    (self.context.printer)(&message.clone().canonical().to_string());
+                    let shown = values.iter().map(|value| value.clone().canonical());
+                    (self.context.printer)(&itertools::join(shown, "  "));
                 }
-                result.clone()
+                result.first().cloned().unwrap_or(true.into())
             }
             (Op::JavaTime, []) => {
                 let since_epoch = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
                 Value::Int(since_epoch.as_secs() as i64)
             }
-            (Op::RandomElement, [set]) => {
-                let chosen = self.random.choice(set.listed()?.iter()).cloned();
-                chosen.ok_or_else(|| Error::undefined("the empty set has no random element"))?
-            }
+            (Op::RandomElement, [set]) => native::sample::element(&mut self.random, set)?,
             (Op::Native(native), _) => {
                 let seed = if self.context.fixes_draws { 0 } else { self.random.u64(..) };
-                super::native::apply(native, values, self.program, seed)?
+                native::apply(native, values, self.program, seed)?
             }
-            (Op::TlcGet, [Value::Str(name)]) if !name.text().starts_with("s:") => {
-                self.named_register(name.text())?
+            (Op::Reread(native), _) => {
+                self.program.files.forget(values[native.file_operand()].as_str()?.text().as_ref());
+                native::apply(native, values, self.program, 0)?
             }
-            (Op::TlcGet, [register, default @ ..]) => {
-                let unset = || Error::undefined(format!("no `TLCSet` has set register {register}"));
-                registers().get(register).or(default.first()).cloned().ok_or_else(unset)?
-            }
-            (Op::TlcSet, [Value::Str(name), value]) if name.text() == "exit" => {
-                if value.as_bool()? && !self.quiet {
-                    self.context.control.progress().is_ending = true;
-                }
-                true.into()
-            }
-            (Op::TlcSet, [Value::Str(name), _]) if !name.text().starts_with("s:") => {
-                return Err(Error::unsupported(&format!(
-                    "setting TLC's register {:?}",
-                    name.text()
-                )));
-            }
+            (Op::Act(act), _) => self.act(act, values)?,
+            (Op::Named, [name]) => self.definition(name)?,
+            (Op::TlcGet, [register, default @ ..]) => self.register(register, default.first())?,
             (Op::TlcSet, [register, value]) => {
-                registers().insert(register.clone(), value.clone());
-                true.into()
+                self.set_register(register, value).map(|()| true)?.into()
             }
             _ => unreachable!("{op:?} is not volatile"),
         })
     }
 
-    fn named_register(&self, name: &str) -> Result<Value> {
-        let text = |text: &str| Value::Str(self.program.strings.get(text));
-        let record = |fields: Vec<(&str, Value)>| {
-            Value::from_pairs(fields.into_iter().map(|(name, value)| (text(name), value)).collect())
+    fn definition(&mut self, name: &Value) -> Result<Value> {
+        let def = self.program.outline.definitions.get(name.as_str()?.text());
+        let body = def.map(|&def| self.program.def(def)).filter(|def| def.params.is_empty());
+        let missing = || name.expected("the name of a definition without parameters");
+        self.check_limits()?;
+        self.eval(body.and_then(|def| def.body).ok_or_else(missing)?, Env::EMPTY)
+    }
+
+    fn act(&mut self, act: Act, operands: &[Value]) -> Result<Value> {
+        let Evaluator { program, context, effects, .. } = self;
+        // A constant is evaluated once for the whole run, by whoever needs it first.
+        let is_repeat = effects.constants == 0 && (self.quiet || !context.settings.acts);
+        effects.acts += 1;
+        act::perform(act, operands, program, context.control, is_repeat)
+    }
+
+    /// Evaluates a constant. If that has acted, no other context does it again.
+    pub(super) fn once(
+        &mut self,
+        constant: ExprId,
+        compute: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
+        let acts = self.effects.acts;
+        self.effects.constants += 1;
+        let value = compute(self);
+        self.effects.constants -= 1;
+        if let (Ok(value), true) = (&value, self.effects.acts != acts) {
+            self.program.outline.record().once.insert(constant, value.clone());
+        }
+        value
+    }
+
+    pub(super) fn defer(&mut self, operand: ExprId, env: Env) -> Result<()> {
+        self.effects.deferrals += 1;
+        if self.effects.due != Some(self.effects.deferrals) {
+            return Ok(());
+        }
+        self.effects.registers.clear();
+        self.quiet = false;
+        let value = self.eval(operand, env);
+        self.quiet = true;
+        value.map(drop)
+    }
+
+    /// Evaluates the operand of the last `TLCDefer` that `replay` reaches, and nothing else aloud.
+    /// An environment cannot be kept, so the step is gone through twice.
+    pub fn run_deferred(&mut self, mut replay: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let was_quiet = std::mem::replace(&mut self.quiet, true);
+        let mut pass = |this: &mut Self, due| {
+            this.effects = Effects { due, ..Effects::default() };
+            replay(this).map(|()| this.effects.deferrals)
         };
-        let number = |count: u64| Value::from(num_bigint::BigInt::from(count));
-        let Settings { checks_deadlock, seed, simulation } = self.context.settings;
-        let progress = || *self.context.control.progress();
-        let counts = || {
-            let without = || format!("`TLCGet({name:?})` outside the explicit engine's search");
-            progress().counts.ok_or_else(|| Error::unsupported(&without()))
+        let result = match pass(self, None) {
+            Ok(last @ 1..) => pass(self, Some(last)),
+            none => none,
         };
-        Ok(match name {
-            "level" => self.level.into(),
-            "duration" => number(self.context.started.elapsed().as_secs()),
-            "distinct" => number(counts()?.distinct),
-            "generated" => number(counts()?.generated),
-            "diameter" => counts()?.depth.into(),
-            "queue" => counts().map(|_| number(progress().queue))?,
-            "stats" => {
-                let mut fields = vec![("worker", 0.into()), ("traces", number(progress().runs))];
-                fields.truncate(1 + usize::from(simulation.is_some()));
-                for field in ["queue", "distinct", "generated", "diameter", "duration"] {
-                    fields.push((field, self.named_register(field)?));
-                }
-                record(fields)?
-            }
-            "config" => {
-                let mut fields = vec![
-                    ("mode", text(if simulation.is_some() { "simulate" } else { "bfs" })),
-                    ("deadlock", checks_deadlock.into()),
-                    // With any number of workers, the search is that of one.
-                    ("worker", 1.into()),
-                    ("seed", text(&seed.to_string())),
-                ];
-                if let Some((runs, length)) = simulation {
-                    fields.extend([("traces", number(runs)), ("depth", length.into())]);
-                }
-                record(fields)?
-            }
-            "all" => {
-                let registers = self.context.registers.lock().expect("registers do not panic");
-                let numbered = registers.iter().filter(|register| register.0.is_integer());
-                let by_worker =
-                    |(key, value): (&Value, &Value)| (key.clone(), Value::tuple([value.clone()]));
-                Value::from_pairs(numbered.map(by_worker).collect())?
-            }
-            "spec" | "action" | "revision" | "coverage" | "all:named" => {
-                return Err(Error::unsupported(&format!("TLC's register {name:?}")));
-            }
-            _ => return Err(Error::undefined(format!("there is no register {name:?}"))),
-        })
+        (self.quiet, self.effects) = (was_quiet, Effects::default());
+        result.map(drop)
     }
 }

@@ -1,8 +1,10 @@
 //! Why an evaluation has no result.
 
 use crate::diagnostic::Diagnostic;
+use crate::ir::Outline;
 use crate::source::Span;
-use crate::value::Fault;
+use crate::value::{Fault, Value};
+use itertools::Itertools;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -18,14 +20,14 @@ pub enum ErrorKind {
     Stopped,
 }
 
-/// Boxed, so that a `Result` is no larger than a value.
+/// With the operand that is at fault, if one is. Boxed, so that a `Result` is no larger than a value.
 #[derive(Clone, Debug)]
-pub struct Error(Box<(ErrorKind, Diagnostic)>);
+pub struct Error(Box<(ErrorKind, Diagnostic, Option<Value>)>);
 
 impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Error(Box::new((kind, Diagnostic::error(None, message))))
+        Error(Box::new((kind, Diagnostic::error(None, message), None)))
     }
 
     pub fn undefined(message: impl Into<String>) -> Self {
@@ -68,6 +70,25 @@ impl Error {
         self
     }
 
+    /// Adds the lines of a log that hold the operand at fault.
+    pub fn traced(self, outline: &Outline) -> Self {
+        let Some(operand) = self.0.2.clone() else { return self };
+        let help = outline.record().logs.iter().find_map(|(file, log)| {
+            let holding = log.iter().filter(|entry| entry.1.has_part(&|part| *part == operand));
+            Some(match holding.map(|entry| entry.0).collect_vec()[..] {
+                [] => return None,
+                [line] => format!("line {line} of {file} has this value"),
+                [line, ref others @ ..] => {
+                    format!(
+                        "line {line} of {file} is the first of {} that have this value",
+                        others.len() + 1
+                    )
+                }
+            })
+        });
+        help.into_iter().fold(self, Error::with_help)
+    }
+
     pub fn into_diagnostic(self) -> Diagnostic {
         self.0.1
     }
@@ -77,6 +98,11 @@ impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::Undefined(message) => Error::new(ErrorKind::Undefined, message),
+            Fault::Misfit(operand, message) => {
+                let mut error = Error::undefined(message);
+                error.0.2 = Some(operand);
+                error
+            }
             Fault::NotEnumerable(message) => Error::new(ErrorKind::NotEnumerable, message),
         }
     }

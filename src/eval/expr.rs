@@ -43,9 +43,12 @@ impl Evaluator<'_> {
         if let Some(value) = slot.get() {
             return Ok(value.clone());
         }
+        if let Some(value) = self.program.outline.record().once.get(&home) {
+            return Ok(slot.get_or_init(|| value.clone()).clone());
+        }
         let seed = u64::from(home.0) ^ self.context.settings.seed.rotate_left(32);
         let outer = std::mem::replace(&mut self.random, fastrand::Rng::with_seed(seed));
-        let value = self.compute(expr, self.program.kind(expr), Env::EMPTY);
+        let value = self.once(home, |this| this.compute(expr, this.program.kind(expr), Env::EMPTY));
         self.random = outer;
         let value = value.map_err(|error| error.at(self.program.span(expr)))?;
         let value = if value.has_at_most(LIST_CONSTANTS) { value.canonical() } else { value };
@@ -266,6 +269,15 @@ impl Evaluator<'_> {
             (Op::FoldSet | Op::FoldSeq, &[operator, base, collection]) => {
                 return self.fold(op, operator, base, collection, env);
             }
+            (Op::Fails, &[_, operand]) => match self.eval(operand, env) {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Undefined | ErrorKind::Assertion) =>
+                {
+                    true.into()
+                }
+                value => value.map(|_| false)?.into(),
+            },
+            (Op::Defer, &[operand]) => self.defer(operand, env).map(|()| true)?.into(),
             (Op::Assert, &[condition, message]) => {
                 if self.truth(condition, env)? {
                     return Ok(true.into());

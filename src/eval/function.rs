@@ -148,7 +148,19 @@ impl<'p> Evaluator<'p> {
                     return self.select(*function, key, env, then);
                 }
                 let previous = match program.facts(*value).free.contains(old) {
-                    true => self.apply(*function, key, env)?,
+                    true => match self.apply(*function, key, env) {
+                        // What `@` stands for may itself be a function that cannot be built.
+                        Err(error) if error.kind() == ErrorKind::NotEnumerable => {
+                            let selected =
+                                self.select(*function, key, env, &mut |this, inner, home| {
+                                    env.bind_delayed(*old, (inner, home), |env| {
+                                        then(this, *value, env)
+                                    })
+                                })?;
+                            return selected.ok_or(error).map(Some);
+                        }
+                        previous => previous?,
+                    },
                     // It need not be built, but the key must be in the domain.
                     false => {
                         match self.select(*function, key, env, &mut |_, _, _| Ok(key.clone()))? {

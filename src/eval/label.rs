@@ -1,7 +1,7 @@
 //! Replays a step, and names the action that takes it.
 
 use super::{Env, Evaluator, Result, WITNESSED_DOMAIN};
-use crate::ir::{ActionForm, Binding, DefId, ExprId, Kind, Level};
+use crate::ir::{ActionForm, Binding, DefId, ExprId, Kind, Level, Program};
 use crate::source::Span;
 use crate::value::Value;
 use itertools::Itertools;
@@ -15,6 +15,16 @@ pub struct Label {
     pub arguments: Vec<Option<Value>>,
     /// The disjunct itself.
     pub span: Span,
+}
+
+impl Label {
+    /// The parameters that have values, by name.
+    pub fn context<'p>(&self, program: &'p Program) -> impl Iterator<Item = (&'p str, Value)> {
+        let params = self.def.into_iter().flat_map(|def| program.def(def).own_params());
+        params.zip(&self.arguments).filter_map(|(param, value)| {
+            Some((&*program.locals[param.index()].name, value.clone()?))
+        })
+    }
 }
 
 impl Evaluator<'_> {

@@ -3,6 +3,7 @@
 //! Operands are evaluated from left to right, and no further than the result needs. Sets and
 //! functions that are only tested or applied are never built, so they may be infinite.
 
+mod act;
 mod action;
 mod cache;
 mod choice;
@@ -13,14 +14,18 @@ mod function;
 
 mod label;
 mod member;
-mod native;
+pub mod native;
 pub mod primitive;
+mod register;
 
 pub use action::ActionIndex;
-pub use effect::Settings;
 pub use error::{Error, ErrorKind, Result};
 pub use expr::WITNESSED_DOMAIN;
 pub use label::Label;
+pub use register::{
+    COUNTEREXAMPLE, Settings, action_record, may_read, reads_the_past, state_record,
+    tells_of_search,
+};
 
 use crate::control::{Control, StackGuard};
 use crate::ir::{ExprId, Program, VarId};
@@ -28,7 +33,7 @@ use crate::optimisation::Optimisations;
 use crate::value::Value;
 use foldhash::HashMap;
 use std::cell::Cell;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
 type Env<'a> = crate::ir::env::Env<'a, Value, cache::Cache>;
@@ -76,9 +81,18 @@ impl<'p> Context<'p> {
 }
 
 impl Context<'_> {
+    /// Gives `TLCGet` a value that only the caller knows.
+    pub fn provide(&self, name: &str, value: Value) {
+        self.registers().insert(Value::Str(self.program.strings.get(name)), value);
+    }
+
+    fn registers(&self) -> MutexGuard<'_, HashMap<Value, Value>> {
+        self.registers.lock().expect("registers do not panic")
+    }
+
     /// A copy for a part of the run that can be stopped by itself.
     pub fn under<'c>(&'c self, control: &'c Control) -> Context<'c> {
-        let registers = self.registers.lock().expect("registers do not panic").clone();
+        let registers = self.registers().clone();
         Context { control, constants: self.constants.clone(), registers: registers.into(), ..*self }
     }
 
@@ -95,9 +109,10 @@ impl Context<'_> {
         Context { fixes_draws: true, ..self.under(self.control) }
     }
 
-    /// A copy for going over the same ground again, which prints nothing.
+    /// A copy for going over the same ground again, which prints and writes nothing.
     pub fn quiet(&self) -> Context<'_> {
-        Context { printer: &|_| (), ..self.under(self.control) }
+        let settings = Settings { acts: false, ..self.settings };
+        Context { printer: &|_| (), settings, ..self.under(self.control) }
     }
 }
 
@@ -140,8 +155,11 @@ pub struct Evaluator<'p> {
     choices: choice::Choices,
     /// The number of states in the behaviour up to the unprimed one, for `TLCGet("level")`.
     pub level: usize,
-    /// Silences `Print`, for evaluations that repeat earlier ones.
+    /// The states that lead to the unprimed one, and perhaps more, for a spec that asks for them.
+    pub history: Vec<State>,
+    /// For evaluations that repeat earlier ones: they have no effect outside this evaluator.
     pub quiet: bool,
+    effects: effect::Effects,
 }
 
 impl<'p> Evaluator<'p> {
@@ -164,7 +182,9 @@ impl<'p> Evaluator<'p> {
             witnesses: Witnesses::default(),
             choices: choice::Choices::default(),
             level: 0,
+            history: Vec::new(),
             quiet: false,
+            effects: effect::Effects::default(),
         }
     }
 
@@ -180,6 +200,10 @@ impl<'p> Evaluator<'p> {
         let value = self.constant(expr);
         self.fuel.set(u64::MAX);
         value
+    }
+
+    pub fn context(&self) -> &'p Context<'p> {
+        self.context
     }
 
     pub fn adopt_thread(&mut self) {

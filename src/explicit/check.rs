@@ -1,14 +1,17 @@
 //! A search of a TLA+ model to its verdict.
 
+use super::Observer;
 use super::crew::Crew;
 use super::explorer::{self, Compiled, Worker};
+use super::heap::Heap;
 use super::lasso;
 use super::liveness::{Checker, Lassos};
-use super::search::{self, Ending, Search};
+use super::search::{self, Ending, Exploration, Search};
+use super::sequential::{self, Sequential};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, ErrorKind, State, Witnesses};
-use crate::model::{self, Failure, Judge, Model};
+use crate::model::{self, Failure, Judge, Lasso, Model};
 use crate::verdict::{
     Bound, Breach, Coverage, Extent, Figures, Finding, Reduction, Verdict, Violation, steps,
 };
@@ -18,7 +21,7 @@ use crate::verdict::{
 const FIRST_LIVENESS_CHECK: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct Options<'a> {
     pub length: Option<usize>,
     pub workers: usize,
     /// Without it, the reference evaluator does everything.
@@ -26,9 +29,14 @@ pub struct Options {
     /// Whether to take the user's word for the `VIEW` and the `SYMMETRY`. If not, only a symmetry
     /// that is shown to be real is applied, and the question is that of the symbolic engine.
     pub trusts_reductions: bool,
+    /// Takes the newest state first, so a trace need not be a shortest one. There is then no length.
+    pub is_depth_first: bool,
+    /// Whether a spec's effects, and the observer, go on past a violation. The verdict is the same.
+    pub goes_on: bool,
+    pub observer: Option<Observer<'a>>,
 }
 
-impl Options {
+impl Options<'_> {
     fn settings(&self, model: &Model, context: &Context) -> explorer::Options {
         explorer::Options {
             compiles: self.compiles,
@@ -56,7 +64,7 @@ pub fn check(model: &Model, context: &Context, options: Options) -> Finding {
         model,
         &again,
         explorer::Options { applies_symmetry: false, ..settings },
-        options,
+        Options { observer: None, ..options },
     );
     Finding { figures: reduced.figures, ..whole }
 }
@@ -94,7 +102,8 @@ pub fn is_only_breach(
     if violation.breach == Breach::Liveness {
         return true;
     }
-    let Some(trace) = violation.trace.as_ref().filter(|_| !violation.is_in_temporal_formula) else {
+    let Some(trace) = violation.trace.as_ref().filter(|_| !violation.is_in_temporal_formula())
+    else {
         return false;
     };
     let (model, context) = (&model.without_liveness(), &context.quiet());
@@ -103,12 +112,8 @@ pub fn is_only_breach(
     let Ok(compiled) = Compiled::new(model, context, settings) else { return false };
     // Every engine judges a state before it looks for the successors.
     let looks_ahead = violation.breach != Breach::Safety;
-    let extent = search::Options {
-        length: Some(trace.states.len() - 1),
-        looks_ahead,
-        keeps_graph: false,
-        has_effects: false,
-    };
+    let extent =
+        search::Options { length: Some(trace.states.len() - 1), looks_ahead, keeps_graph: false };
     // The depth that it gets through is not cleared.
     let (hire, apart) = (|| compiled.worker(), Control::default());
     let mut search = Search::new(Crew::new(options.workers, &hire), extent, &apart);
@@ -117,20 +122,28 @@ pub fn is_only_breach(
 }
 
 /// `Err` says why a counterexample is none.
-fn explore(
-    compiled: &Compiled,
-    Options { length, workers, .. }: Options,
+fn explore(compiled: &Compiled, options: Options) -> Result<Finding, String> {
+    let (Compiled { model, context, .. }, hire) = (compiled, || compiled.worker());
+    let Options { length, workers, is_depth_first, goes_on, observer, .. } = options;
+    let crew = Crew::new(workers, &hire);
+    if is_depth_first || observer.is_some() || model.is_sequential() {
+        let goes_on =
+            goes_on && context.settings.acts && (observer.is_some() || model.is_sequential());
+        let options = sequential::Options { length, is_depth_first, goes_on, observer };
+        return conclude(compiled, length, &mut Sequential::new(crew, options));
+    }
+    let (looks_ahead, keeps_graph) = (model.check_deadlock, model.liveness.is_checked());
+    let options = search::Options { length, looks_ahead, keeps_graph };
+    conclude(compiled, length, &mut Search::new(crew, options, context.control))
+}
+
+fn conclude<'a>(
+    compiled: &'a Compiled,
+    length: Option<usize>,
+    search: &mut dyn Exploration<'a, Worker<'a>>,
 ) -> Result<Finding, String> {
     let Compiled { model, context, heap, .. } = compiled;
     let (liveness, control) = (&model.liveness, context.control);
-    let options = search::Options {
-        length,
-        looks_ahead: model.check_deadlock,
-        keeps_graph: liveness.is_checked(),
-        has_effects: model.uses_registers(),
-    };
-    let hire = || compiled.worker();
-    let mut search = Search::new(Crew::new(workers, &hire), options, control);
     let checker = Checker { liveness, heap, control, length };
     // Within a bound, safety goes first, as it does in the symbolic engine.
     let mut due = if length.is_some() { u64::MAX } else { FIRST_LIVENESS_CHECK };
@@ -139,28 +152,31 @@ fn explore(
         let is_whole =
             matches!(ending, Some(Ending::Exhausted | Ending::Bounded(_) | Ending::Ended));
         let mut lassos = Ok(Lassos::None);
-        if liveness.is_checked() && (is_whole || ending.is_none() && search.counts.distinct >= due)
+        if liveness.is_checked()
+            && (is_whole || ending.is_none() && search.counts().distinct >= due)
         {
             let _phase = tracing::info_span!("liveness").entered();
-            due = 4 * search.counts.distinct;
-            lassos = checker.check(&search.graph, &mut search.crew);
+            due = 4 * search.counts().distinct;
+            let (graph, crew) = search.graph();
+            lassos = checker.check(graph, crew);
         }
         if ending.is_some() || !matches!(lassos, Ok(Lassos::None)) {
             break (ending, lassos);
         }
     };
-    let interpreted: u64 = search.crew.explorers.iter().map(|worker| worker.interpreted).sum();
+    let interpreted: u64 = search.crew().explorers.iter().map(|worker| worker.interpreted).sum();
     tracing::info!(interpreted, heap_bytes = heap.bytes());
-    let coverage = coverage(model, &search.crew.explorers);
-    search.crew.first().judge.evaluator.quiet = true;
+    let coverage = coverage(model, &search.crew().explorers);
+    search.crew().first().judge.evaluator.quiet = true;
 
-    let mut warnings = Vec::new();
-    let holds = |bound: Option<Bound>, search: &Search<Worker>, warnings: &mut Vec<_>| {
-        let bounds = bound.into_iter().chain(cuts(model, &search.crew.explorers));
+    let (mut warnings, counts, cuts) =
+        (Vec::new(), search.counts(), cuts(model, &search.crew().explorers));
+    let holds = |bound: Option<Bound>, warnings: &mut Vec<_>| {
+        let bounds = bound.into_iter().chain(cuts);
         let reductions = reductions(compiled, warnings);
         Verdict::Holds(Extent {
             reductions,
-            ..Extent::new(model.claim(search.counts.generated > 0), bounds)
+            ..Extent::new(model.claim(counts.generated > 0), bounds)
         })
     };
     let verdict = match (ending, lassos) {
@@ -168,13 +184,17 @@ fn explore(
         (_, Ok(Lassos::Found(found))) => {
             let kept: Vec<_> =
                 found.positions.iter().map(|at| search.state(at.state).to_vec()).collect();
-            let worker = search.crew.first();
-            let lasso = lasso::behaviour(worker, &found, &kept)?;
-            worker.judge.liveness_verdict(
-                &liveness.goals[found.goal],
-                lasso,
-                &Witnesses::default(),
-            )?
+            let worker = search.crew().first();
+            let mut lasso = lasso::behaviour(worker, &found, &kept)?;
+            // Where the queue runs dry is by chance. How far the search has got is what tells.
+            let loop_states = &found.positions[found.back_to..];
+            if model.has_ordered_liveness() && loop_states.iter().all(|at| search.is_last(at.state))
+            {
+                let states = deepest(search, heap);
+                lasso = Lasso { back_to: states.len() - 1, states, closing: None };
+            }
+            let judge = &mut search.crew().first().judge;
+            judge.liveness_verdict(&liveness.goals[found.goal], lasso, &Witnesses::default())?
         }
         (_, Ok(Lassos::LongerThan(length, goal))) => {
             let message = format!(
@@ -184,15 +204,14 @@ fn explore(
             let warning = Diagnostic::warning(liveness.goals[goal].span, message)
                 .with_help("to see it, raise `--length` or leave it out");
             warnings.extend((!compiled.is_reduced()).then_some(warning));
-            holds(Some(Bound::Length(length)), &search, &mut warnings)
+            holds(Some(Bound::Length(length)), &mut warnings)
         }
         (Some(Ending::Failed(fault, parent)), _) => {
             let behaviour = search.behaviour_to(parent);
-            let judge = &mut search.crew.first().judge;
+            let judge = &mut search.crew().first().judge;
             match behaviour {
                 Ok(states) => {
-                    let states = states.iter().chain(&fault.successor);
-                    let states = states.map(|state| heap.export_state(state)).collect();
+                    let states = heap.export_states(states.iter().chain(&fault.successor));
                     replayed(model, judge, fault.failure, states)?
                 }
                 Err(count) => judge
@@ -200,26 +219,31 @@ fn explore(
             }
         }
 
-        (Some(Ending::Bounded(length)), _) => {
-            holds(Some(Bound::Length(length)), &search, &mut warnings)
-        }
-        (Some(Ending::Ended), _) => holds(Some(Bound::Exit), &search, &mut warnings),
-        (Some(Ending::Exhausted), _) => holds(None, &search, &mut warnings),
+        (Some(Ending::Bounded(length)), _) => holds(Some(Bound::Length(length)), &mut warnings),
+        (Some(Ending::Ended), _) => holds(Some(Bound::Exit), &mut warnings),
+        (Some(Ending::Exhausted), _) => holds(None, &mut warnings),
         (Some(Ending::Overflowed) | None, _) => {
             Verdict::gave_up("there are more states than can be numbered", control)
         }
     };
     if let Verdict::Holds(extent) = &verdict
-        && search.counts.generated > 0
+        && search.counts().generated > 0
     {
         let extent = if extent.is_complete() { "" } else { " within the bound" };
-        let ever = checker.ever_true(&search.graph);
+        let graph = search.graph().0;
+        let ever = checker.ever_true(graph);
         warnings.extend(model.actions.never_taken(&coverage, extent));
         warnings.extend(liveness.vacuous(|atom| ever[atom], extent));
-        warnings.extend(liveness.unfair(extent).filter(|_| checker.is_nothing_fair(&search.graph)));
+        warnings.extend(liveness.unfair(extent).filter(|_| checker.is_nothing_fair(graph)));
     }
-    let figures = Figures { counts: Some(search.counts), coverage, ..Figures::default() };
-    Ok(Finding { warnings, figures, ..verdict.into() })
+    let figures = Figures { counts: Some(search.counts()), coverage, ..Figures::default() };
+    let may_show_it = verdict.holds() && !model.postconditions.is_empty();
+    let deepest = if may_show_it { deepest(search, heap) } else { Vec::new() };
+    Ok(Finding { warnings, figures, deepest, ..verdict.into() })
+}
+
+fn deepest<'a>(search: &mut dyn Exploration<'a, Worker<'a>>, heap: &Heap) -> Vec<State> {
+    heap.export_states(&search.behaviour_to(search.deepest()).unwrap_or_default())
 }
 
 fn reductions(compiled: &Compiled, warnings: &mut Vec<Diagnostic>) -> Vec<Reduction> {

@@ -13,7 +13,7 @@ use crate::ir::ExprId;
 use crate::model::{Failure, Judge, Model, Scope};
 use crate::value::Value;
 use crate::verdict::Breach;
-use foldhash::HashSet;
+
 use smallvec::SmallVec;
 
 /// So many initial states are made before any is checked.
@@ -68,7 +68,7 @@ pub struct Compiled<'m> {
     symmetry: Option<Symmetry>,
     /// Whether a step that changes nothing is only counted.
     skips_stuttering: bool,
-    uses_registers: bool,
+    is_sequential: bool,
 }
 
 impl<'m> Compiled<'m> {
@@ -101,7 +101,7 @@ impl<'m> Compiled<'m> {
             context,
             options,
             symmetry: symmetry.transpose()?,
-            uses_registers: model.uses_registers(),
+            is_sequential: model.is_sequential(),
             skips_stuttering: options.searches && !model.judges_steps() && !model.is_volatile(),
             init: compiler.initial(behaviour.init),
             next: compiler.successors(behaviour.next, &model.actions),
@@ -141,8 +141,6 @@ impl<'m> Compiled<'m> {
             taken: vec![(0, 0); self.model.actions.all.len()],
             has_cut: vec![false; self.constraints.len()],
             interpreted: 0,
-            // Such a search has a single worker.
-            counted: (self.options.searches && self.uses_registers).then(HashSet::default),
         }
     }
 }
@@ -162,8 +160,6 @@ pub struct Worker<'m> {
     pub has_cut: Vec<bool>,
     /// How often the reference evaluator was called on.
     pub interpreted: u64,
-    /// The fingerprints so far, if the counts are kept up to date here.
-    counted: Option<HashSet<u64>>,
 }
 
 impl Worker<'_> {
@@ -177,6 +173,42 @@ impl Worker<'_> {
             self.compiled.context.control.stop(Stop::Capacity);
             Error::stopped()
         })
+    }
+
+    pub(super) fn import_state(&mut self, state: &[Value]) -> eval::Result<Vec<Word>> {
+        state.iter().map(|value| self.import(value)).collect()
+    }
+
+    /// Has the machine hold a step from a state of this depth, or to an initial state.
+    pub(super) fn hold(&mut self, parent: Option<&[Word]>, state: &[Word], depth: usize) {
+        self.machine.set_level(depth);
+        self.machine.set_source(parent.unwrap_or_default());
+        self.machine.set_target(state);
+        self.judge.evaluator.level = depth + 1;
+    }
+
+    /// The successors of a state, none of them judged.
+    pub(super) fn successors(
+        &mut self,
+        parent: &[Word],
+        depth: usize,
+    ) -> Result<Solutions, Failure> {
+        self.machine.set_level(depth);
+        self.machine.set_source(parent);
+        if self.machine.solve(&self.compiled.next, &mut self.solutions).is_none() {
+            self.interpret(Some(parent), depth)?;
+        }
+        Ok(std::mem::take(&mut self.solutions))
+    }
+
+    /// The machine holds the step.
+    #[inline]
+    pub(super) fn check_step(&mut self, parent: &[Word], state: &[Word]) -> Result<(), Failure> {
+        if self.machine.run(self.compiled.step_properties) == Some(Word::TRUE) {
+            return Ok(());
+        }
+        let (parent, state) = (self.export(parent), self.export(state));
+        self.judge.check_step(&parent, &state)
     }
 
     #[cold]
@@ -217,7 +249,7 @@ impl Worker<'_> {
         mut solve: impl FnMut(&mut Self) -> T,
     ) -> (T, Option<Fault<Failure>>) {
         // Solving again would repeat the effects.
-        self.solutions.limit = (!self.compiled.uses_registers).then_some(FIRST_INITIAL_STATES);
+        self.solutions.limit = (!self.compiled.is_sequential).then_some(FIRST_INITIAL_STATES);
         let mut checked = 0;
         loop {
             let solved = solve(self);
@@ -253,18 +285,13 @@ impl Worker<'_> {
                 taken.0 = taken.0.saturating_add(ways);
             }
             let there = |failure| Fault { failure, successor: Some(state.to_vec()) };
-            if self.counted.is_some() {
-                self.count(ways, None);
-            } else if self.compiled.skips_stuttering
+            if self.compiled.skips_stuttering
                 && parent.is_some_and(|parent| parent.iter().eq(state))
             {
                 continue;
             }
             let admitted = self.admit(parent, state, depth).or_else(|failure| self.excuse(failure));
             if let Some((fingerprint, label)) = admitted.map_err(there)? {
-                if self.counted.is_some() {
-                    self.count(0, Some(fingerprint));
-                }
                 out.words.extend_from_slice(state);
                 out.arrivals.push(Arrival { fingerprint, action, label });
             }
@@ -272,17 +299,6 @@ impl Worker<'_> {
         // The initial states may be many more than any state's successors.
         self.solutions = if parent.is_some() { solutions } else { Solutions::default() };
         Ok(())
-    }
-
-    #[cold]
-    fn count(&mut self, ways: u64, fingerprint: Option<u64>) {
-        let is_new =
-            fingerprint.zip(self.counted.as_mut()).is_some_and(|(one, all)| all.insert(one));
-        let mut progress = self.compiled.context.control.progress();
-        progress.queue += u64::from(is_new);
-        let counts = progress.counts.get_or_insert_default();
-        counts.distinct += u64::from(is_new);
-        counts.generated = counts.generated.saturating_add(ways);
     }
 
     #[cold]
@@ -297,7 +313,7 @@ impl Worker<'_> {
 
     /// The first constraint that is false of the state in the machine's second bank, or of the step to it.
     #[inline]
-    fn cutting_constraint(
+    pub(super) fn cutting_constraint(
         &mut self,
         parent: Option<&[Word]>,
         state: &[Word],
@@ -338,11 +354,8 @@ impl Worker<'_> {
             self.has_cut[index] = true;
             self.check_target(state, depth + 1)?;
         }
-        if let Some(parent) = parent
-            && self.machine.run(*step_properties) != Some(Word::TRUE)
-        {
-            let (parent, state) = (self.export(parent), self.export(state));
-            self.judge.check_step(&parent, &state)?;
+        if let Some(parent) = parent {
+            self.check_step(parent, state)?;
         }
         if cut.is_some() {
             return Ok(None);
@@ -355,7 +368,7 @@ impl Worker<'_> {
     }
 
     /// The fingerprint of the state in the machine's second bank.
-    fn viewed(&mut self, state: &[Word]) -> eval::Result<u64> {
+    pub(super) fn viewed(&mut self, state: &[Word]) -> eval::Result<u64> {
         let Some((expr, code)) = self.compiled.view else { return Ok(self.fingerprint(state)) };
         let view = match self.machine.run(code) {
             Some(view) => view,
@@ -374,8 +387,7 @@ impl Worker<'_> {
 
     /// What the search knows a state by.
     pub fn identify(&mut self, state: &[Value], depth: usize) -> eval::Result<u64> {
-        let state: Vec<_> =
-            state.iter().map(|value| self.import(value)).collect::<Result<_, _>>()?;
+        let state = self.import_state(state)?;
         self.machine.set_level(depth - 1);
         self.machine.set_target(&state);
         self.judge.evaluator.level = depth;
@@ -394,7 +406,7 @@ impl Worker<'_> {
 
     /// The machine holds the state in its second bank.
     #[inline]
-    fn check_target(&mut self, state: &[Word], depth: usize) -> Result<(), Failure> {
+    pub(super) fn check_target(&mut self, state: &[Word], depth: usize) -> Result<(), Failure> {
         if self.machine.run(self.compiled.invariants[usize::from(depth > 1)]) == Some(Word::TRUE)
             || !self.compiled.options.checks
         {
@@ -406,7 +418,7 @@ impl Worker<'_> {
     }
 
     /// The label of a step or of its source, both of which the machine holds.
-    fn label(
+    pub(super) fn label(
         &mut self,
         of_step: bool,
         from: &[Word],

@@ -19,9 +19,9 @@ pub fn behaviour(
     kept: &[Vec<Word>],
 ) -> Result<Lasso, String> {
     let (heap, back_to) = (&worker.compiled.heap, found.back_to);
-    let exported =
-        |states: &[Vec<Word>]| states.iter().map(|state| heap.export_state(state)).collect();
-    if !worker.compiled.is_reduced() {
+    let exported = |states: &[Vec<Word>]| heap.export_states(states);
+    // A step that reads registers cannot be taken again.
+    if !worker.compiled.is_reduced() || worker.compiled.model.is_sequential() {
         return Ok(Lasso { states: exported(kept), back_to, closing: None });
     }
     let (mut states, mut batch) = (vec![kept[0].clone()], Batch::default());

@@ -29,8 +29,6 @@ pub struct Options {
     /// Whether the states at the bound need their successors, to find deadlocks.
     pub looks_ahead: bool,
     pub keeps_graph: bool,
-    /// Expanding a state has effects: it happens once, in order, with the counts up to date.
-    pub has_effects: bool,
 }
 
 pub enum Ending<F> {
@@ -42,6 +40,24 @@ pub enum Ending<F> {
     Overflowed,
     /// With the state in which, or in whose successor, it is.
     Failed(Fault<F>, Option<u32>),
+}
+
+/// What a check needs of a search, whatever its order.
+pub trait Exploration<'a, E: Explorer> {
+    /// Goes on for a while, until there is an ending.
+    fn step(&mut self) -> Result<(), Ending<E::Failure>>;
+    fn counts(&self) -> Counts;
+    fn crew(&mut self) -> &mut Crew<'a, E>;
+    /// The graph so far, if it is kept, and the workers to look through it.
+    fn graph(&mut self) -> (&Graph, &mut Crew<'a, E>);
+    /// That of a node of the graph.
+    fn state(&self, node: u32) -> &[Word];
+    /// Whether the queue is known to have run dry at this node of the graph.
+    fn is_last(&self, node: u32) -> bool;
+    /// A state of the greatest depth.
+    fn deepest(&self) -> Option<u32>;
+    /// The behaviour by which a state was first reached; or, if it is not found again, its number of states.
+    fn behaviour_to(&mut self, end: Option<u32>) -> Result<Vec<Vec<Word>>, usize>;
 }
 
 pub struct Search<'a, E: Explorer> {
@@ -78,23 +94,11 @@ impl<'a, E: Explorer> Search<'a, E> {
             next: Level::default(),
             chunks: Vec::new(),
             pace: Duration::ZERO,
-            kept: (options.keeps_graph || options.has_effects).then(Vec::new),
+            kept: options.keeps_graph.then(Vec::new),
             graph: Graph::default(),
             numbers: vec![HashMap::default(); PARTS],
             marks: Vec::new(),
         }
-    }
-
-    /// Goes on by one level, until there is an ending.
-    pub fn step(&mut self) -> Result<(), Ending<E::Failure>> {
-        let (depth, end) = (self.next.depth, self.next.states.end);
-        let next = Level { depth: depth + 1, states: end..end, words: Rows::default() };
-        let level = std::mem::replace(&mut self.next, next);
-        let result = if depth == 0 { self.start() } else { self.expand(&level) };
-        if let Some(kept) = &mut self.kept {
-            kept.push(level);
-        }
-        result
     }
 
     fn expand(&mut self, level: &Level) -> Result<(), Ending<E::Failure>> {
@@ -103,15 +107,12 @@ impl<'a, E: Explorer> Search<'a, E> {
             return Err(Ending::Exhausted);
         }
         let is_last = self.options.length == Some(depth - 1);
-        let (size, round) = match self.options.has_effects {
-            true => (1, 1),
-            false => ((level.states.len() as u32 / 64).clamp(1, MAX_CHUNK), ROUND),
-        };
+        let size = (level.states.len() as u32 / 64).clamp(1, MAX_CHUNK);
         // A failure in a successor is one step longer than one in this level, so it waits.
         let mut deeper = None;
-        let starts = level.states.clone().step_by(size as usize * round);
+        let starts = level.states.clone().step_by(size as usize * ROUND);
         for start in starts.filter(|_| !is_last || self.options.looks_ahead).collect::<Vec<_>>() {
-            let stop = end.min(start.saturating_add(size * round as u32));
+            let stop = end.min(start.saturating_add(size * ROUND as u32));
             let aim = match self.options.keeps_graph {
                 _ if is_last || deeper.is_some() => Aim::Parents,
                 true => Aim::Graph,
@@ -124,9 +125,6 @@ impl<'a, E: Explorer> Search<'a, E> {
                 result => result?,
             }
             self.report(u64::from(end - stop));
-            if deeper.is_none() && self.control.progress().is_ending {
-                return Err(Ending::Ended);
-            }
         }
         self.control.clear(depth - 1);
         match deeper {
@@ -163,8 +161,7 @@ impl<'a, E: Explorer> Search<'a, E> {
         const SHARE: usize = 4 * MAX_CHUNK as usize;
         self.report(0);
         let (mut result, width) = (Ok(()), self.crew.first().width());
-        let parts = (!self.options.has_effects).then(|| self.initial_in_parts()).flatten();
-        let parts = parts.unwrap_or_else(|| {
+        let parts = self.initial_in_parts().unwrap_or_else(|| {
             let mut all = Batch::default();
             result = self.crew.first().expand(None, 0, Some(&mut all));
             vec![all]
@@ -180,7 +177,7 @@ impl<'a, E: Explorer> Search<'a, E> {
                 ordinal += arrivals.len();
             }
         }
-        let in_parallel = ordinal > SHARE && !self.options.has_effects;
+        let in_parallel = ordinal > SHARE;
         for round in shares.chunks(ROUND) {
             self.chunks.resize_with(round.len(), Chunk::default);
             let jobs = self.chunks.iter_mut().zip(round);
@@ -194,6 +191,7 @@ impl<'a, E: Explorer> Search<'a, E> {
             self.report(0);
         }
         self.graph.initial = self.next.states.end;
+        self.control.progress().initial = self.counts;
         result.map_err(|fault| Ending::Failed(fault, None))
     }
 
@@ -307,16 +305,48 @@ impl<'a, E: Explorer> Search<'a, E> {
             }
         });
     }
+}
 
-    /// Only for a search that keeps its graph.
-    pub fn state(&self, number: u32) -> &[Word] {
+impl<'a, E: Explorer> Exploration<'a, E> for Search<'a, E> {
+    /// Goes on by one level.
+    fn step(&mut self) -> Result<(), Ending<E::Failure>> {
+        let (depth, end) = (self.next.depth, self.next.states.end);
+        let next = Level { depth: depth + 1, states: end..end, words: Rows::default() };
+        let level = std::mem::replace(&mut self.next, next);
+        let result = if depth == 0 { self.start() } else { self.expand(&level) };
+        if let Some(kept) = &mut self.kept {
+            kept.push(level);
+        }
+        result
+    }
+
+    fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    fn crew(&mut self) -> &mut Crew<'a, E> {
+        &mut self.crew
+    }
+
+    fn graph(&mut self) -> (&Graph, &mut Crew<'a, E>) {
+        (&self.graph, &mut self.crew)
+    }
+
+    fn is_last(&self, _: u32) -> bool {
+        false
+    }
+
+    fn deepest(&self) -> Option<u32> {
+        self.next.states.end.checked_sub(1)
+    }
+
+    fn state(&self, number: u32) -> &[Word] {
         let kept = self.kept.as_deref().expect("the states are kept with the graph");
         let level = kept.get(kept.partition_point(|level| level.states.end <= number));
         level.unwrap_or(&self.next).words.get(number, self.crew.explorers[0].width())
     }
 
-    /// A shortest behaviour to a state; or, if it is not found again, its number of states.
-    pub fn behaviour_to(&mut self, end: Option<u32>) -> Result<Vec<Vec<Word>>, usize> {
+    fn behaviour_to(&mut self, end: Option<u32>) -> Result<Vec<Vec<Word>>, usize> {
         let parent = |&state: &u32| {
             Some(self.origins.get(state, 1)[0].parent).filter(|&parent| parent != NO_PARENT)
         };

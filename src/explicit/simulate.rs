@@ -8,6 +8,7 @@ use super::graph::{Edge, Graph};
 use super::heap::Word;
 use super::liveness::Checker;
 use super::system::{Arrival, Batch, Explorer, Fault, Labels, row};
+use super::{Event, Observer};
 use crate::control::Counts;
 use crate::eval::{Context, Witnesses};
 use crate::model::{Failure, Lasso, Model};
@@ -31,6 +32,11 @@ struct Simulator<'a> {
     compiled: &'a Compiled<'a>,
     simulation: Simulation,
     initial: Batch,
+    observer: Option<Observer<'a>>,
+    /// These three are as the model says.
+    is_watched: bool,
+    reads_the_past: bool,
+    defers: bool,
 }
 
 /// A behaviour so far.
@@ -48,6 +54,7 @@ pub fn simulate(
     context: &Context,
     simulation: Simulation,
     workers: usize,
+    observer: Option<Observer>,
 ) -> Finding {
     let compiled = match Compiled::new(model, context, explorer::Options::PLAIN) {
         Ok(compiled) => compiled,
@@ -56,7 +63,15 @@ pub fn simulate(
     context.control.progress().counts = Some(Counts::default());
     let hire = || compiled.worker();
     let mut crew = Crew::new(workers, &hire);
-    let mut simulator = Simulator { compiled: &compiled, simulation, initial: Batch::default() };
+    let mut simulator = Simulator {
+        compiled: &compiled,
+        simulation,
+        initial: Batch::default(),
+        observer,
+        is_watched: model.is_sequential(),
+        reads_the_past: model.reads_the_past(),
+        defers: model.defers(),
+    };
     crew.first().judge.evaluator.salt = Some(simulation.seed);
     if let Err(fault) = crew.first().expand(None, 0, Some(&mut simulator.initial)) {
         return simulator.failed(crew.first(), &Walk::default(), fault).into();
@@ -67,13 +82,16 @@ pub fn simulate(
             .chain(cuts(model, &crew.explorers));
         Verdict::Holds(Extent::new(model.claim(runs > 0), bounds))
     };
+    let Batch { arrivals, generated, .. } = &simulator.initial;
+    context.control.progress().initial =
+        Counts { distinct: arrivals.len() as u64, generated: *generated, depth: 1 };
     if simulator.initial.arrivals.is_empty() {
         return holds(0, &crew).into();
     }
 
     let (limit, finding) = (AtomicU64::new(simulation.runs), Mutex::new(None));
     let shares = (0..).step_by(SHARE as usize).take_while(|&first| first < limit.load(Relaxed));
-    crew.share(!model.uses_registers(), shares, |worker, first| {
+    crew.share(!simulator.is_watched, shares, |worker, first| {
         let mut walk = Walk::default();
         for run in (first..first + SHARE).take_while(|&run| run < limit.load(Relaxed)) {
             let result = simulator.run(worker, run, &mut walk);
@@ -112,13 +130,33 @@ impl Simulator<'_> {
         walk.words.clear();
         walk.steps.clear();
         walk.generated = 0;
+        worker.judge.evaluator.history.clear();
+        let Compiled { context, heap, .. } = self.compiled;
+        if self.is_watched {
+            context.control.progress().begun = run + 1;
+        }
         for depth in 1.. {
             let options = if depth == 1 { &self.initial } else { &walk.successors };
             let Some(chosen) = random.choice(0..options.arrivals.len()) else { break };
             let (state, arrival) = (row(&options.words, width, chosen), options.arrivals[chosen]);
-            let labels = worker.check(state, depth, arrival.action).map_err(|failure| {
-                self.failed(worker, walk, Fault { failure, successor: Some(state.to_vec()) })
-            })?;
+            let taken = match depth {
+                2.. if self.defers => {
+                    let from = heap.export_state(row(&walk.words, width, depth - 2));
+                    worker.judge.evaluator.level = depth - 1;
+                    worker.judge.take_step(&from, &heap.export_state(state)).map_err(Failure::Error)
+                }
+                _ => Ok(()),
+            };
+            let labels = taken.and_then(|()| worker.check(state, depth, arrival.action)).map_err(
+                |failure| {
+                    self.failed(worker, walk, Fault { failure, successor: Some(state.to_vec()) })
+                },
+            )?;
+            worker
+                .judge
+                .evaluator
+                .history
+                .extend(self.reads_the_past.then(|| heap.export_state(state)));
             walk.words.extend_from_slice(state);
             walk.steps.push((arrival, labels));
             walk.successors.clear();
@@ -128,10 +166,14 @@ impl Simulator<'_> {
             result.map_err(|fault| self.failed(worker, walk, fault))?;
         }
         if self.compiled.model.liveness.is_checked() {
-            self.check_loops(worker, walk)
-        } else {
-            Ok(())
+            self.check_loops(worker, walk)?;
         }
+        if let Some(observe) = self.observer {
+            let states = (0..walk.steps.len())
+                .map(|index| heap.export_state(row(&walk.words, width, index)));
+            observe(Event::Behaviour(run, &worker.judge.trace(states.collect())));
+        }
+        Ok(())
     }
 
     fn failed(&self, worker: &mut Worker, walk: &Walk, fault: Fault<Failure>) -> Verdict {

@@ -11,7 +11,7 @@ use super::system::{Fluent, System, number, word};
 use super::{Model, Result, error, misfit, progress, twice};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
-use crate::explicit::{Graph, Position, Search, Word, satisfying};
+use crate::explicit::{Exploration, Graph, Position, Search, Word, satisfying};
 use crate::model::Formula;
 use crate::source::Span;
 use crate::syntax::fsp::ast::{self, Call, Domain, Label, Name, Part, Set};

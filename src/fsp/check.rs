@@ -6,7 +6,7 @@ use super::search::{Extent, Failure, Watch, Worker};
 use super::system::{Component, System};
 use super::{Model, Result, minimise};
 use crate::control::{Counts, Engine};
-use crate::explicit::{Ending, Fault, Search};
+use crate::explicit::{Ending, Exploration, Fault, Search};
 use crate::syntax::fsp::ast::{Formula, Name};
 use crate::verdict::{self, Bound, Breach, Checklist, Claim, Coverage, Figures, Finding, Verdict};
 

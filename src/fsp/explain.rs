@@ -6,7 +6,7 @@ use super::system::{Component, Moves, System, number};
 use super::{Model, Result};
 use crate::diagnostic::Diagnostic;
 use crate::eval::State;
-use crate::explicit::{Ending, Picture, Word};
+use crate::explicit::{Ending, Exploration, Picture, Word};
 use crate::ir::Variable;
 use crate::source::Span;
 use crate::value::Value;
@@ -71,8 +71,11 @@ impl<'s> Course<'s> {
             alias: None,
         };
         let states = self.states.into_iter().map(state).collect();
-        let trace =
-            Trace { variables: system.variables(), states, lasso: self.lasso, is_of_actions: true };
+        let trace = Trace {
+            lasso: self.lasso,
+            is_of_actions: true,
+            ..Trace::new(system.variables(), states)
+        };
         Violation {
             trace: Some(trace),
             name: violated.map(Into::into),
@@ -142,7 +145,7 @@ impl System {
     }
 
     pub(super) fn start(&self) -> verdict::Action {
-        verdict::Action { name: self.name.as_str().into(), arguments: Vec::new(), span: self.span }
+        verdict::Action::new(self.name.as_str(), self.span)
     }
 
     /// An action that this system hides is `tau`, with its own name as the argument.
@@ -150,7 +153,7 @@ impl System {
         let visible = self.visible(action);
         let arguments =
             Vec::from_iter((visible != action).then(|| self.actions.name(action).into()));
-        verdict::Action { name: self.actions.name(visible).into(), arguments, span }
+        verdict::Action { arguments, ..verdict::Action::new(self.actions.name(visible), span) }
     }
 
     pub(super) fn listed(&self, actions: impl IntoIterator<Item = Action>) -> String {
@@ -205,10 +208,8 @@ impl System {
             let numbered = || (0..).zip(&component.lts.states);
             let steps = numbered()
                 .flat_map(|(from, state)| state.steps.iter().map(move |step| (from, step)));
-            let shown = |step: &super::lts::Step| verdict::Action {
-                name: self.actions.name(step.action).into(),
-                arguments: Vec::new(),
-                span: step.span,
+            let shown = |step: &super::lts::Step| {
+                verdict::Action::new(self.actions.name(step.action), step.span)
             };
             (component.lts.states.len() <= most).then(|| Picture {
                 variables: vec![variable],

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::search::Worker;
 use super::system::{System, number};
 use super::{Model, Result, minimise};
-use crate::explicit::{Graph, Search};
+use crate::explicit::{Exploration, Graph, Search};
 use crate::syntax::fsp::ast::Label;
 use crate::verdict::{Breach, Verdict, steps};
 use foldhash::{HashMap, HashSet};

@@ -6,7 +6,8 @@ use super::system::{Moves, System, number, word};
 use super::{MAX_COUNTED, Model, Result, stopped};
 use crate::control::Control;
 use crate::explicit::{
-    Arrival, Batch, Crew, Edge, Ending, Explorer, Fault, Labels, Search, SearchOptions, Word,
+    Arrival, Batch, Crew, Edge, Ending, Exploration, Explorer, Fault, Labels, Search,
+    SearchOptions, Word,
 };
 
 pub enum Failure {
@@ -127,8 +128,7 @@ impl Model<'_> {
             taken: vec![(0, 0); system.actions.len()],
         };
         let Extent { length, keeps_graph, most } = extent;
-        let options =
-            SearchOptions { length, looks_ahead: watch.deadlock, keeps_graph, has_effects: false };
+        let options = SearchOptions { length, looks_ahead: watch.deadlock, keeps_graph };
         let mut search = Search::new(
             Crew::new(self.workers, &hire),
             options,

@@ -88,6 +88,16 @@ impl<'a, V: Clone, C: Default> Env<'a, V, C> {
         self.with(&[Slot { local, content: Content::Value(value) }], run)
     }
 
+    /// Binds a local to an expression of another environment, unevaluated.
+    pub fn bind_delayed<R>(
+        self,
+        local: LocalId,
+        (expr, home): (ExprId, Env<'_, V, C>),
+        run: impl FnOnce(Env<'_, V, C>) -> R,
+    ) -> R {
+        self.with(&[Slot { local, content: Content::Delayed(expr, Some(home), C::default()) }], run)
+    }
+
     /// Binds the local of a [`Kind::Recursive`] to that node, unless it is being unfolded already.
     pub fn bind_recursive<R>(
         self,

@@ -94,8 +94,15 @@ impl Program {
             }
             let mut visit = |next| pending.extend(seen.insert(next).then_some(next));
             kind.for_each_operand(&mut visit);
-            if let Kind::Call(def, _) = kind {
-                self.def(*def).body.into_iter().for_each(visit);
+            match kind {
+                Kind::Call(def, _) => self.def(*def).body.into_iter().for_each(visit),
+                Kind::Op(Op::Named, _) => self
+                    .outline
+                    .definitions
+                    .values()
+                    .filter_map(|&def| self.def(def).body)
+                    .for_each(visit),
+                _ => {}
             }
         }
         None

@@ -8,11 +8,13 @@ mod action;
 pub mod env;
 mod facts;
 mod op;
+mod outline;
 mod traits;
 
 pub use action::{ActionForm, Assignment, Composition};
 pub use facts::{Facts, Level};
-pub use op::{Native, Op};
+pub use op::{Act, Native, Op};
+pub use outline::{Log, Outline};
 pub use traits::{Outside, Sight, Traits};
 
 use crate::files::Files;
@@ -143,6 +145,7 @@ pub struct Program {
     pub strings: Arc<Strings>,
     /// Where the spec reads its data from.
     pub files: Arc<Files>,
+    pub outline: Arc<Outline>,
     /// The type of each `Gen` that has an annotation, or what is wrong with that.
     pub generated: foldhash::HashMap<ExprId, Result<Type, String>>,
     facts: Vec<Facts>,
@@ -232,6 +235,27 @@ impl Program {
                 _ => continue,
             };
         }
+    }
+
+    /// Where a spec writes files or runs programs, what it reads from a file is no constant.
+    pub fn reread_changing_files(&mut self) {
+        let acts = |(_, expr): (ExprId, &Expr)| expr.kind.outside() == Outside::Acts;
+        if self.written().any(acts) {
+            for expr in &mut self.exprs {
+                if let (Outside::File, Kind::Op(op, _)) = (expr.kind.outside(), &mut expr.kind)
+                    && let Op::Native(native) = *op
+                {
+                    *op = Op::Reread(native);
+                }
+            }
+        }
+    }
+
+    /// All expressions but the bodies of the built-in definitions, which may never be called.
+    pub fn written(&self) -> impl Iterator<Item = (ExprId, &Expr)> {
+        let bodies = self.defs.iter().filter(|def| def.built_in).filter_map(|def| def.body);
+        let bodies: foldhash::HashSet<_> = bodies.collect();
+        (0..).map(ExprId).zip(&self.exprs).filter(move |(id, _)| !bodies.contains(id))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The primitive operators. Built-in modules define everything else from these, in TLA+.
 
+use crate::files::Permission;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Op {
     Not,
@@ -62,6 +64,9 @@ pub enum Op {
     FoldSeq,
 
     Assert,
+    /// `AssertError`: whether its second operand has no value.
+    Fails,
+    /// A message, and perhaps a result other than `TRUE`.
     Print,
     ToString,
     JavaTime,
@@ -69,6 +74,10 @@ pub enum Op {
     /// A register, and perhaps a value for when it is not set.
     TlcGet,
     TlcSet,
+    /// `TLCDefer`: true, and its operand is evaluated only if a simulation takes the step.
+    Defer,
+    /// The value of the root module's definition that a string names.
+    Named,
     /// Evaluates its operand at once.
     Force,
     /// Apalache's `Gen`: any value of its type, with collections up to the given size.
@@ -76,6 +85,9 @@ pub enum Op {
     /// Apalache's `Guess`: any element of a set.
     Guess,
     Native(Native),
+    /// One that reads a file, in a spec that may change that file.
+    Reread(Native),
+    Act(Act),
 
     Prime,
     Unchanged,
@@ -113,16 +125,70 @@ pub enum Native {
     Fingerprint,
     Environment,
     ToJson,
+    /// Whether the second is what comes back of the first from a JSON file.
+    IsWrittenAs,
     ReadJson,
     ReadJsonLines,
     ReadCsv,
     CountCsv,
+    /// TLC's binary form of a value: the file, and whether it is compressed.
+    ReadValue,
+    /// The file, and a record of options.
+    ReadText,
+    SubsetsOfSize,
+    ChiSquare,
+    SvgText,
+    RingNode,
+    GraphLayout,
     RandomSubset,
     /// A number that tells draws apart, how many to make, their average size, and the set.
     DrawSubsets,
 }
 
+/// The operators that change the world outside the check, by the names that their modules give them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Act {
+    JsonSerialize,
+    NdJsonSerialize,
+    CsvWrite,
+    CsvWriteRecord,
+    IoSerialize,
+    Serialize,
+    SvgSerialize,
+    IoExec,
+    IoEnvExec,
+    IoExecTemplate,
+    IoEnvExecTemplate,
+}
+
+impl Act {
+    const ALL: [(Act, &str, Permission); 11] = [
+        (Act::JsonSerialize, "JsonSerialize", Permission::Write),
+        (Act::NdJsonSerialize, "ndJsonSerialize", Permission::Write),
+        (Act::CsvWrite, "CSVWrite", Permission::Write),
+        (Act::CsvWriteRecord, "CSVWriteRecord", Permission::Write),
+        (Act::IoSerialize, "IOSerialize", Permission::Write),
+        (Act::Serialize, "Serialize", Permission::Write),
+        (Act::SvgSerialize, "SVGSerialize", Permission::Write),
+        (Act::IoExec, "IOExec", Permission::Exec),
+        (Act::IoEnvExec, "IOEnvExec", Permission::Exec),
+        (Act::IoExecTemplate, "IOExecTemplate", Permission::Exec),
+        (Act::IoEnvExecTemplate, "IOEnvExecTemplate", Permission::Exec),
+    ];
+
+    /// Its name, and what the user must have allowed.
+    pub fn needs(self) -> (&'static str, Permission) {
+        let row = Act::ALL.iter().find(|row| row.0 == self).expect("each has a row");
+        (row.1, row.2)
+    }
+}
+
 impl Native {
+    /// For one that reads a file, the operand that names it.
+    pub fn file_operand(self) -> usize {
+        if self == Native::ReadCsv { 2 } else { 0 }
+    }
+
     fn named(name: &str) -> Option<Native> {
         Some(match name {
             "Refuse" => Native::Refuse,
@@ -138,10 +204,18 @@ impl Native {
             "TLCFP" => Native::Fingerprint,
             "IOEnv" => Native::Environment,
             "ToJson" => Native::ToJson,
+            "IsWrittenAs" => Native::IsWrittenAs,
             "JsonDeserialize" => Native::ReadJson,
             "ndJsonDeserialize" => Native::ReadJsonLines,
             "CSVRead" => Native::ReadCsv,
             "CSVRecords" => Native::CountCsv,
+            "IODeserialize" => Native::ReadValue,
+            "Deserialize" => Native::ReadText,
+            "kSubset" => Native::SubsetsOfSize,
+            "ChiSquare" => Native::ChiSquare,
+            "SVGElemToString" => Native::SvgText,
+            "NodeOfRingNetwork" => Native::RingNode,
+            "NodesOfDirectedMultiGraph" => Native::GraphLayout,
             "RandomSubset" => Native::RandomSubset,
             "DrawSubsets" => Native::DrawSubsets,
             _ => return None,
@@ -177,7 +251,10 @@ impl Op {
             ":>" => Op::Maplet,
             "@@" => Op::Merge,
             "Assert" => Op::Assert,
-            "Print" => Op::Print,
+            "AssertError" => Op::Fails,
+            "Print" | "PrintT" => Op::Print,
+            "TLCDefer" => Op::Defer,
+            "TLCEvalDefinition" => Op::Named,
             "ToString" => Op::ToString,
             "JavaTime" => Op::JavaTime,
             "RandomElement" => Op::RandomElement,
@@ -188,6 +265,7 @@ impl Op {
             "Guess" => Op::Guess,
             "ReduceSet" => Op::FoldSet,
             "ReduceSeq" => Op::FoldSeq,
+            _ if let Some(row) = Act::ALL.iter().find(|row| row.1 == name) => Op::Act(row.0),
             _ => Op::Native(Native::named(name)?),
         })
     }

@@ -22,6 +22,10 @@ pub enum Outside {
     /// These two are read once in a run, so they count as constants.
     File,
     Environment,
+    /// A file that the spec may change.
+    ChangingFile,
+    /// It writes a file or runs a program.
+    Acts,
     Prints,
     Clock,
     /// It takes one of its possible values at random.
@@ -70,7 +74,7 @@ impl Op {
             Len | Concat | Tail | SubSeq => Traits { sight: Sight::Letters, ..PURE },
             ToString => TEXTUAL,
             FoldSet => Traits { sight: Sight::Order, ..LAZY },
-            FoldSeq | Assert | Prime | Unchanged | Mapped => LAZY,
+            FoldSeq | Assert | Fails | Prime | Unchanged | Mapped => LAZY,
             Enabled => Traits { level: Level::State, ..LAZY },
             Compose | MappedCompose => Traits { level: Level::Action, ..LAZY },
             Always | Eventually | LeadsTo | WeakFairness | StrongFairness => {
@@ -79,12 +83,17 @@ impl Op {
             Print => Traits { outside: Outside::Prints, ..PURE },
             JavaTime => Traits { outside: Outside::Clock, ..PURE },
             RandomElement => RANDOM,
-            TlcGet => Traits { outside: Outside::ReadsRegister, level: Level::State, ..TEXTUAL },
+            Defer => Traits { outside: Outside::WritesRegister, ..LAZY },
+            TlcGet | Named => {
+                Traits { outside: Outside::ReadsRegister, level: Level::State, ..TEXTUAL }
+            }
             TlcSet => Traits { outside: Outside::WritesRegister, ..TEXTUAL },
             // The names that `Gen` makes up depend on those that there are.
             Generate => Traits { outside: Outside::Chooses, sight: Sight::Order, ..LAZY },
             Guess => Traits { outside: Outside::Chooses, ..LAZY },
             Native(native) => native.traits(),
+            Reread(_) => Traits { outside: Outside::ChangingFile, ..TEXTUAL },
+            Act(_) => Traits { outside: Outside::Acts, ..TEXTUAL },
         }
     }
 
@@ -95,13 +104,16 @@ impl Op {
             Outside::Nothing | Outside::File | Outside::Environment => false,
             Outside::Prints | Outside::Clock | Outside::Draws | Outside::Chooses => true,
             Outside::ReadsRegister | Outside::WritesRegister => true,
+            Outside::ChangingFile | Outside::Acts => true,
         }
     }
 
     /// Whether it must not be evaluated before it is reached.
     pub fn has_effect(self) -> bool {
         match self.traits().outside {
-            Outside::Prints | Outside::WritesRegister => true,
+            Outside::Prints | Outside::WritesRegister | Outside::Acts | Outside::ChangingFile => {
+                true
+            }
             Outside::Nothing | Outside::File | Outside::Environment | Outside::Clock => false,
             Outside::Draws | Outside::Chooses | Outside::ReadsRegister => false,
         }
@@ -129,10 +141,12 @@ impl Native {
             | BitOr
             | BitXor
             | BitNot
-            | GreatestCommonDivisor => PURE,
-            ParseInteger | ModelValue | Fingerprint | ToJson => TEXTUAL,
+            | GreatestCommonDivisor
+            | SubsetsOfSize => PURE,
+            ParseInteger | ModelValue | Fingerprint | ToJson | IsWrittenAs => TEXTUAL,
+            ChiSquare | SvgText | RingNode | GraphLayout => TEXTUAL,
             Environment => Traits { outside: Outside::Environment, ..TEXTUAL },
-            ReadJson | ReadJsonLines | ReadCsv | CountCsv => {
+            ReadJson | ReadJsonLines | ReadCsv | CountCsv | ReadValue | ReadText => {
                 Traits { outside: Outside::File, ..TEXTUAL }
             }
             RandomSubset | DrawSubsets => RANDOM,

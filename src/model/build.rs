@@ -10,10 +10,10 @@ use super::{constants, generated, ground, induction};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
-use crate::ir::{ExprId, Kind, Level, Program};
+use crate::ir::{Def, ExprId, Kind, Level, Outline, Program};
 use crate::resolve::{Assumption, Spec, add_phantoms};
 use crate::source::Sources;
-use crate::syntax::config::ast::Config;
+
 use crate::syntax::tla::ast::Name;
 use crate::verdict::{Objection, Refusal, refusal};
 use itertools::Itertools;
@@ -30,6 +30,7 @@ impl Model {
         control: &Control,
     ) -> Result<Model, Refusal> {
         let misfit = refusal(Objection::Config);
+        define(&mut spec, setup, sources);
         let warnings = constants::bind(&mut spec, setup).map_err(&misfit)?;
         let initialiser = constants::initialise(&mut spec, setup, control).map_err(&misfit)?;
         complete(&mut spec);
@@ -84,21 +85,48 @@ impl Model {
             }
         }
         generated::annotate(&mut parts.program, sources);
+        if let Some(Behaviour { init, next }) = parts.behaviour {
+            parts.program.outline.behaviour.get_or_init(|| [init, next]);
+        }
         Ok(Model(parts))
     }
 
     /// A spec for evaluating constant expressions: a constant may be left without a value.
-    pub fn constants_only(mut spec: Spec, setup: &Setup) -> Result<Program, Diagnostic> {
+    pub fn constants_only(
+        mut spec: Spec,
+        setup: &Setup,
+        sources: &Sources,
+    ) -> Result<Program, Diagnostic> {
+        define(&mut spec, setup, sources);
         constants::bind(&mut spec, setup)?;
         complete(&mut spec);
         Ok(spec.program)
     }
 }
 
+/// Adds the definitions that were given beside the modules.
+fn define(spec: &mut Spec, setup: &Setup, sources: &Sources) {
+    for (Name { text, span }, &body) in
+        setup.definitions.iter().zip(&spec.expressions[setup.constants.len()..])
+    {
+        let def = Def {
+            name: text.clone(),
+            span: *span,
+            params: [].into(),
+            captured: 0,
+            body: Some(body),
+            built_in: false,
+        };
+        spec.definitions.insert(text.clone(), spec.program.add_def(def));
+    }
+    spec.program.outline = Outline::new(sources.clone(), spec.definitions.clone()).into();
+}
+
 /// What has to wait until the configuration has replaced definitions.
 fn complete(spec: &mut Spec) {
     add_phantoms(&mut spec.program, &spec.enablings);
     spec.program.inline_primitives();
+    spec.program.reread_changing_files();
     spec.program.analyse();
 }
 
@@ -177,7 +205,7 @@ impl Builder<'_> {
     /// They take the spec's program and assumptions with them.
     fn parts(&mut self, setup: &Setup, mut warnings: Vec<Diagnostic>) -> Result<Parts, Diagnostic> {
         let config = &setup.config;
-        let behaviour = self.behaviour(config)?;
+        let behaviour = self.behaviour(setup)?;
         if let (None, Some(variable)) = (behaviour, self.spec.program.variables.first()) {
             let message = "the spec has variables, but the model names no behaviour to check";
             warnings.push(Diagnostic::warning(variable.span, message).with_help(NAME_A_BEHAVIOUR));
@@ -216,6 +244,7 @@ impl Builder<'_> {
             actions: actions.unwrap_or_default(),
             properties,
             liveness: std::mem::take(&mut self.liveness),
+            fairness: self.fairness.clone(),
             postconditions,
             alias,
             constraints,
@@ -276,10 +305,11 @@ impl Builder<'_> {
         Some(Name { text: text.into(), span: self.spec.program.def(*def).span })
     }
 
-    fn behaviour(&mut self, config: &Config) -> Result<Option<Behaviour>, Diagnostic> {
+    fn behaviour(&mut self, setup: &Setup) -> Result<Option<Behaviour>, Diagnostic> {
+        let config = &setup.config;
         let (mut init, mut next) = (config.init.clone(), config.next.clone());
         let mut specification = config.specification.clone();
-        if specification.is_none() {
+        if specification.is_none() && !setup.has_no_defaults {
             let named_one = init.is_some() || next.is_some();
             specification = self.default_name("Spec");
             if named_one || specification.is_none() {

@@ -246,11 +246,8 @@ fn value(program: &Program, literal: &Literal) -> Result<Value, Diagnostic> {
         LiteralKind::String(text) => Value::Str(program.strings.get(text)),
         LiteralKind::ModelValue(name) => Value::Model(program.strings.get(name)),
         LiteralKind::Tuple(items) => Value::tuple(all(items)?),
-        LiteralKind::Set(items) => Value::set(all(items)?).map_err(
-            |(Fault::Undefined(why) | Fault::NotEnumerable(why))| {
-                Diagnostic::error(literal.span, why)
-            },
-        )?,
+        LiteralKind::Set(items) => Value::set(all(items)?)
+            .map_err(|fault: Fault| Diagnostic::error(literal.span, fault.into_message()))?,
     })
 }
 

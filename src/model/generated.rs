@@ -1,8 +1,9 @@
 //! Finds the type of each `Gen`, the one place where nothing but an annotation gives a shape.
 
 use crate::ir::{ExprId, Kind, Op, Program};
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources, Span};
 use crate::syntax::annotation::{self, Aliases, Comments};
+use crate::types::Type;
 use std::collections::BTreeMap;
 
 /// Fills [`Program::generated`]. A definition's own annotation goes before that of a variable.
@@ -35,18 +36,36 @@ pub fn annotate(program: &mut Program, sources: &Sources) {
     if sites.is_empty() {
         return;
     }
-    let mut comments = BTreeMap::new();
-    let names = program.defs.iter().map(|def| def.span).chain(sites.iter().map(|site| site.1));
-    for Span { file, .. } in names {
-        comments.entry(file).or_insert_with(|| Comments::of(&sources.get(file).text));
-    }
-    let everywhere: Aliases = comments.values().rev().flat_map(Comments::aliases).collect();
+    let annotations = Annotations::of(program, sources, sites.iter().map(|site| site.1));
     for (site, name) in sites {
-        let comments = &comments[&name.file];
-        if let Some(text) = comments.type_before(name.start as usize) {
-            let aliases = everywhere.clone().into_iter().chain(comments.aliases()).collect();
-            program.generated.insert(site, annotation::parse(&text, &aliases));
+        program.generated.extend(annotations.type_at(name).map(|found| (site, found)));
+    }
+}
+
+/// The comments of a program's modules, and the aliases in them.
+pub struct Annotations<'s> {
+    comments: BTreeMap<FileId, (Comments<'s>, Aliases)>,
+}
+
+impl<'s> Annotations<'s> {
+    /// `names` are those whose types will be asked for.
+    pub fn of(program: &Program, sources: &'s Sources, names: impl Iterator<Item = Span>) -> Self {
+        let mut comments = BTreeMap::new();
+        for Span { file, .. } in program.defs.iter().map(|def| def.span).chain(names) {
+            comments.entry(file).or_insert_with(|| Comments::of(&sources.get(file).text));
         }
+        let everywhere: Aliases = comments.values().rev().flat_map(Comments::aliases).collect();
+        let with_aliases = |(file, comments): (FileId, Comments<'s>)| {
+            let aliases = everywhere.clone().into_iter().chain(comments.aliases()).collect();
+            (file, (comments, aliases))
+        };
+        Annotations { comments: comments.into_iter().map(with_aliases).collect() }
+    }
+
+    /// That of the name which is declared or defined here, or what is wrong with it.
+    pub fn type_at(&self, name: Span) -> Option<Result<Type, String>> {
+        let (comments, aliases) = &self.comments[&name.file];
+        Some(annotation::parse(&comments.type_before(name.start as usize)?, aliases))
     }
 }
 

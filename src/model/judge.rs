@@ -1,21 +1,22 @@
 //! Judges concrete states and steps with the reference evaluator, and turns failures into verdicts.
 
 use super::{Behaviour, Model, Property, Scope};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{self, Context, ErrorKind, Evaluator, Label, State, Witnesses};
-use crate::ir::{ExprId, Kind};
+use crate::ir::ExprId;
 use crate::resolve::Assumption;
-use crate::source::Span;
-use crate::value::Value;
-use crate::verdict::{Action, Breach, Trace, TraceState, Verdict, Violation, steps};
+
+use crate::value::{Forms, Value};
+use crate::verdict::{Action, Breach, Role, Trace, TraceState, Verdict, Violation, steps};
 
 /// What is wrong at the end of a behaviour.
 #[derive(Debug)]
 pub enum Failure {
     Violated(Property),
     Deadlock,
-    /// An error in a property or a constraint, or in generating the initial states.
+    /// An error in a constraint, or in generating the initial states.
     Error(eval::Error),
+    InProperty(Property, eval::Error),
     /// An error in generating the successors of the last state.
     InNext(eval::Error),
     /// An error in a state predicate or an action of a temporal formula.
@@ -35,9 +36,10 @@ impl Failure {
     pub fn error(&self) -> Option<&eval::Error> {
         match self {
             Failure::Violated(_) | Failure::Deadlock => None,
-            Failure::Error(error) | Failure::InNext(error) | Failure::InTemporal(error) => {
-                Some(error)
-            }
+            Failure::Error(error)
+            | Failure::InProperty(_, error)
+            | Failure::InNext(error)
+            | Failure::InTemporal(error) => Some(error),
         }
     }
 }
@@ -53,46 +55,52 @@ pub struct Judge<'m> {
     pub evaluator: Evaluator<'m>,
     /// What the first state satisfies, if that is not the initial predicate.
     pub hypothesis: Option<Action>,
+    forms: Option<Forms>,
 }
 
 impl<'m> Judge<'m> {
     pub fn new(model: &'m Model, context: &'m Context<'m>) -> Self {
-        Judge { model, evaluator: Evaluator::new(context), hypothesis: None }
+        Judge { model, evaluator: Evaluator::new(context), hypothesis: None, forms: None }
     }
 
     pub(super) fn behaviour(&self) -> Behaviour {
         self.model.behaviour.expect("only a model with behaviours has states")
     }
 
-    /// `role` is what the message calls them.
-    pub fn check_assumptions(
+    pub fn check_assumptions(&mut self) -> Result<(), Box<Verdict>> {
+        self.model.assumptions.iter().try_for_each(|one| self.assume(one, Role::Assumption))
+    }
+
+    pub(super) fn assume(
         &mut self,
-        all: &[Assumption],
-        role: &str,
+        assumption: &Assumption,
+        role: Role,
     ) -> Result<(), Box<Verdict>> {
-        for assumption in all {
-            if !self.evaluator.is_assumable(assumption.expr).map_err(Verdict::from)? {
+        let program = &self.model.program;
+        let mut verdict = match self.evaluator.is_assumable(assumption.expr) {
+            Ok(true) => return Ok(()),
+            Ok(false) => {
+                let kind = if role == Role::Assumption { "assumption" } else { "postcondition" };
                 let error = Diagnostic::error(
-                    self.model.program.span(assumption.expr),
-                    format!("this {role} is false"),
+                    program.span(assumption.expr),
+                    format!("this {kind} is false"),
                 );
                 let violation = Violation::new(Breach::Assumption, "");
-                return Err(Box::new(
-                    Violation {
-                        name: assumption.name.clone(),
-                        diagnostics: vec![error],
-                        ..violation
-                    }
-                    .into(),
-                ));
+                Violation { name: assumption.name.clone(), diagnostics: vec![error], ..violation }
+                    .into()
             }
+            Err(error) => Verdict::from(error.traced(&program.outline)),
+        };
+        if let Verdict::Violated(violation) = &mut verdict {
+            violation.role = Some(role);
         }
-        Ok(())
+        Err(verdict.into())
     }
 
     fn check(&mut self, scope: Scope) -> Result<(), Failure> {
         for property in self.model.properties_of(scope) {
-            if !self.evaluator.holds(property.expr)? {
+            let holds = self.evaluator.holds(property.expr);
+            if !holds.map_err(|error| Failure::InProperty(property.clone(), error))? {
                 return Err(Failure::Violated(property.clone()));
             }
         }
@@ -253,19 +261,30 @@ impl<'m> Judge<'m> {
                 format!("{} after a state that satisfies {name}", steps(count - 1))
             }
         };
+        let outline = &self.model.program.outline;
+        let failed_evaluation = |error: eval::Error, when, amend: &dyn Fn(&mut Violation)| {
+            failed_evaluation(error.traced(outline), when, amend)
+        };
         match failure {
             Failure::Violated(property) => {
                 let summary = format!("the {property} is violated {when}");
-                Violation { name: Some(property.name), ..Violation::new(Breach::Safety, summary) }
-                    .into()
+                Violation {
+                    role: Some(property.role()),
+                    name: Some(property.name),
+                    ..Violation::new(Breach::Safety, summary)
+                }
+                .into()
             }
             Failure::Deadlock => {
                 Violation::new(Breach::Deadlock, format!("no action is enabled {when}")).into()
             }
-            Failure::Error(error) => failed_evaluation(error, when, |_| ()),
+            Failure::Error(error) => failed_evaluation(error, when, &|_| ()),
+            Failure::InProperty(property, error) => {
+                failed_evaluation(error, when, &|violation| violation.role = Some(property.role()))
+            }
             Failure::InTemporal(error) => {
-                failed_evaluation(error, format!("in a temporal formula {when}"), |violation| {
-                    violation.is_in_temporal_formula = true
+                failed_evaluation(error, format!("in a temporal formula {when}"), &|violation| {
+                    violation.role = Some(Role::Temporal)
                 })
             }
             Failure::InNext(error) => {
@@ -275,7 +294,7 @@ impl<'m> Judge<'m> {
                 let action = self.action(label, next);
                 // A variable without a value is noticed only once the whole of `next` is through.
                 let whole = Some(self.model.program.span(next));
-                failed_evaluation(error, format!("in the action {action} {when}"), |violation| {
+                failed_evaluation(error, format!("in the action {action} {when}"), &|violation| {
                     for error in
                         violation.diagnostics.iter_mut().filter(|error| error.span == whole)
                     {
@@ -288,58 +307,92 @@ impl<'m> Judge<'m> {
 
     pub fn trace(&mut self, states: Vec<State>) -> Trace {
         let Behaviour { init, next } = self.behaviour();
+        let was_quiet = std::mem::replace(&mut self.evaluator.quiet, true);
+        self.evaluator.history = states.clone();
         let mut actions = vec![self.hypothesis.clone().unwrap_or_else(|| self.action(None, init))];
         for (index, pair) in states.windows(2).enumerate() {
             self.evaluator.level = index + 1;
             let label = self.evaluator.label_of(next, &pair[0], &pair[1]).ok().flatten();
             actions.push(self.action(label, next));
         }
+        // Nothing has evaluated the alias yet, and it may be there to write a picture of each state.
+        self.evaluator.quiet = false;
         let aliases: Vec<_> = (0..states.len()).map(|index| self.alias(&states, index)).collect();
+        self.evaluator.quiet = was_quiet;
+        let error = aliases.iter().find_map(|alias| alias.as_ref().err().cloned());
+        let warning = error.map(eval::Error::into_diagnostic).map(|error| Diagnostic {
+            severity: Severity::Warning,
+            message: format!("the alias is not shown: {}", error.message),
+            ..error
+        });
         let states = itertools::izip!(actions, states, aliases);
-        let states = states.map(|(action, values, alias)| TraceState { action, values, alias });
+        let states = states.map(|(action, values, alias)| TraceState {
+            action,
+            values,
+            alias: alias.ok().flatten(),
+        });
+        let forms =
+            self.forms.get_or_insert_with(|| self.model.forms(self.evaluator.context())).clone();
         Trace {
-            variables: self.model.program.variables.clone(),
-            states: states.collect(),
-            lasso: None,
-            is_of_actions: false,
+            forms,
+            warning,
+            ..Trace::new(self.model.program.variables.clone(), states.collect())
         }
     }
 
     /// As in TLC, it may read the next state, and a state for which it gives no record is shown as it is.
-    fn alias(&mut self, states: &[State], index: usize) -> Option<Value> {
-        let alias = self.model.alias?;
+    fn alias(&mut self, states: &[State], index: usize) -> eval::Result<Option<Value>> {
+        let Some(alias) = self.model.alias else { return Ok(None) };
         self.evaluator.enter_step(&states[index], states.get(index + 1).unwrap_or(&states[index]));
         self.evaluator.level = index + 1;
         let is_record =
             |value: &Value| matches!(value, Value::Function(fields) if fields.is_record());
-        self.evaluator.value(alias).ok().filter(is_record)
+        Ok(Some(self.evaluator.value(alias)?).filter(is_record))
+    }
+
+    /// Evaluates what a `TLCDefer` of the step, or of a constraint on it, has put off until it is taken.
+    pub fn take_step(&mut self, from: &[Value], to: &[Value]) -> eval::Result<()> {
+        let (next, model) = (self.behaviour().next, self.model);
+        self.evaluator.run_deferred(|evaluator| {
+            evaluator.is_step(next, from, to)?;
+            evaluator.enter_state(to);
+            evaluator.level += 1;
+            let checked =
+                model.constraints.iter().try_for_each(|&one| evaluator.can_hold(one).map(drop));
+            evaluator.level -= 1;
+            evaluator.enter_step(from, to);
+            checked.and_then(|()| {
+                model
+                    .action_constraints
+                    .iter()
+                    .try_for_each(|&one| evaluator.can_hold(one).map(drop))
+            })
+        })
     }
 
     /// How the action with this index takes a step.
     pub fn label(&mut self, action: u32, from: &[Value], to: &[Value]) -> Action {
         let next = self.behaviour().next;
         let part = self.model.actions.all.get(action as usize).map_or(next, |action| action.expr);
+        let was_quiet = std::mem::replace(&mut self.evaluator.quiet, true);
         let label = self.evaluator.explain(part, from, to).ok().flatten();
+        self.evaluator.quiet = was_quiet;
         self.action(label, next)
     }
 
     pub(super) fn action(&self, label: Option<Label>, whole: ExprId) -> Action {
-        let (name, span) = self.name_of(whole);
-        let Some(Label { def, arguments, span }) = label else {
-            return Action { name, arguments: Vec::new(), span };
-        };
-        let arguments =
-            arguments.iter().map(|argument| argument.as_ref().map_or("_".into(), Value::brief));
-        let name = def.map_or(name, |def| self.model.program.def(def).name.clone());
-        Action { name, arguments: arguments.collect(), span }
-    }
-
-    fn name_of(&self, formula: ExprId) -> (std::sync::Arc<str>, Span) {
+        let whole = self.model.describe(whole);
+        let Some(label) = label else { return whole };
         let program = &self.model.program;
-        match program.kind(formula) {
-            Kind::Call(def, _) => (program.def(*def).name.clone(), program.def(*def).span),
-            _ if formula == self.behaviour().init => ("Init".into(), program.span(formula)),
-            _ => ("Next".into(), program.span(formula)),
+        let arguments = label
+            .arguments
+            .iter()
+            .map(|argument| argument.as_ref().map_or("_".into(), Value::brief));
+        Action {
+            name: label.def.map_or(whole.name, |def| program.def(def).name.clone()),
+            arguments: arguments.collect(),
+            context: label.context(program).map(|(name, value)| (name.into(), value)).collect(),
+            span: label.span,
         }
     }
 }

@@ -109,6 +109,20 @@ impl Judge<'_> {
         self.model.liveness.atoms.iter().map(|atom| self.evaluator.can_hold(atom.expr)).collect()
     }
 
+    fn confirm(&mut self, goal: &Goal, states: &[State], back_to: usize) -> Result<(), String> {
+        let fairness = &self.model.liveness.fairness;
+        let mut reading =
+            Reading { judge: self, states, back_to, cursor: back_to, found: HashMap::default() };
+        let mut holds =
+            |formula| reading.holds(formula, 0).map_err(|error| error.into_diagnostic().message);
+        for condition in fairness {
+            if !holds(condition)? {
+                return Err("the loop is not fair".into());
+            }
+        }
+        if holds(&goal.formula)? { Err("the property holds of it".into()) } else { Ok(()) }
+    }
+
     /// `Err` says why the lasso is no fair behaviour of the model that violates the goal.
     pub fn liveness_verdict(
         &mut self,
@@ -123,29 +137,17 @@ impl Judge<'_> {
         if self.model.is_repeatable() {
             self.replay(&states[..count + usize::from(!stutters)], witnesses, false)?;
         }
-        let liveness = &self.model.liveness;
-        let mut reading = Reading {
-            judge: self,
-            states: &states,
-            back_to,
-            cursor: back_to,
-            found: HashMap::default(),
-        };
-        let mut holds =
-            |formula| reading.holds(formula, 0).map_err(|error| error.into_diagnostic().message);
-        for condition in &liveness.fairness {
-            if !holds(condition)? {
-                return Err("the loop is not fair".into());
-            }
-        }
-        if holds(&goal.formula)? {
-            return Err("the property holds of it".into());
+        let (liveness, is_of_search) = (&self.model.liveness, self.model.has_ordered_liveness());
+        // What the registers held at each state is gone by now.
+        if !is_of_search {
+            self.confirm(goal, &states, back_to)?;
         }
 
         let mut trace = self.trace(states);
         let closing = trace.states.pop().map(|state| state.action).filter(|_| !stutters);
         trace.lasso = Some(Loop { back_to, action: closing });
         let ending = match (stutters, back_to) {
+            (true, _) if is_of_search => format!("the search has followed for {}", steps(back_to)),
             (true, 0) => "stays in its initial state for ever".into(),
             (true, _) => format!("stutters for ever after {}", steps(back_to)),
             _ => format!("repeats a loop of {} for ever", steps(count - back_to)),
@@ -158,7 +160,7 @@ impl Judge<'_> {
                 "the loop comes back to a state with the same view, but not to the same state";
             violation.diagnostics.push(Diagnostic::warning(self.model.program.span(view), message));
         }
-        if stutters && liveness.fairness.is_empty() {
+        if stutters && liveness.fairness.is_empty() && !is_of_search {
             let message = "fairness is missing: without it, a behaviour may stop in any state";
             let help = "name a `SPECIFICATION` such as `Init /\\ [][Next]_vars /\\ WF_vars(Next)`";
             violation.diagnostics.push(Diagnostic::warning(goal.span, message).with_help(help));

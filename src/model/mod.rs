@@ -4,6 +4,7 @@ mod actions;
 mod build;
 mod conjunct;
 mod constants;
+mod forms;
 mod formula;
 mod generated;
 mod ground;
@@ -12,6 +13,7 @@ mod invariant;
 mod judge;
 mod lasso;
 mod names;
+mod postcondition;
 mod sorts;
 mod temporal;
 mod walk;
@@ -24,20 +26,21 @@ pub use invariant::{
 };
 pub use judge::{Failure, Judge};
 pub use lasso::Lasso;
+pub use postcondition::counterexample;
 pub use sorts::{Renaming, Sorts, asymmetry, renamed};
 pub use temporal::{Atom as TemporalAtom, Formula, Goal, Liveness};
 pub use walk::{Step, Steps, Walk};
 
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
-use crate::eval::{Context, Evaluator};
+use crate::eval::{Context, Evaluator, may_read, reads_the_past, tells_of_search};
 use crate::ir::{Expr, ExprId, Kind, Op, Outside, Program};
 use crate::resolve::Assumption;
 use crate::syntax::config::ast::Config;
 use crate::syntax::tla::ast::Name;
-use crate::value::Value;
-use crate::verdict::{Behaviours, Bound, Breach, Checklist, Claim, Violation};
-use foldhash::HashSet;
+
+use crate::verdict::{Action, Behaviours, Bound, Breach, Checklist, Claim, Role, Violation};
+
 use itertools::Itertools;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -65,6 +68,8 @@ pub struct Parts {
     pub actions: Actions,
     pub properties: Vec<Property>,
     pub liveness: Liveness,
+    /// The temporal conjuncts of the specification, as they are written.
+    pub fairness: Vec<ExprId>,
     /// What must hold once the search has ended.
     pub postconditions: Vec<Assumption>,
     /// What a trace shows in place of the variables.
@@ -101,6 +106,16 @@ pub struct Property {
     pub expr: ExprId,
 }
 
+impl Property {
+    fn role(&self) -> Role {
+        match self.scope {
+            Scope::States => Role::Invariant(self.name.clone()),
+            Scope::InitialStates => Role::InitialProperty(self.name.clone()),
+            Scope::Steps => Role::ActionProperty(self.name.clone()),
+        }
+    }
+}
+
 impl std::fmt::Display for Property {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", if self.is_invariant { "invariant" } else { "property" }, self.name)
@@ -121,6 +136,10 @@ pub struct Setup {
     pub config: Config,
     /// Their values are the first of the expressions that were resolved beside the modules.
     pub constants: Vec<Name>,
+    /// The names for the expressions that follow those, by which the configuration refers to them.
+    pub definitions: Vec<Name>,
+    /// Whether `Spec`, or `Init` and `Next`, are taken only where they are named.
+    pub has_no_defaults: bool,
     pub constant_initialiser: Option<Name>,
     /// The configuration's invariants and properties in whose place others were named.
     pub replaced: Vec<Name>,
@@ -204,6 +223,20 @@ impl Model {
         }
     }
 
+    /// The initial predicate or the next-state action, by its name if it has one.
+    pub fn describe(&self, formula: ExprId) -> Action {
+        let program = &self.program;
+        match program.kind(formula) {
+            Kind::Call(def, _) => {
+                Action::new(program.def(*def).name.clone(), program.def(*def).span)
+            }
+            _ if self.behaviour.is_some_and(|it| it.init == formula) => {
+                Action::new("Init", program.span(formula))
+            }
+            _ => Action::new("Next", program.span(formula)),
+        }
+    }
+
     /// One for each constraint on states, and then for each on steps.
     pub fn constraint_bounds(&self) -> impl Iterator<Item = Bound> {
         let on_states = self.constraints.iter().map(|&one| Bound::Constraint(self.name_of(one)));
@@ -248,21 +281,19 @@ impl Model {
             &self.program,
             std::cell::LazyCell::new(|| Context::new(&self.program, control, &|_| ())),
         );
-        // The bodies of the built-in operators are no places of the spec's.
-        let inside: HashSet<_> =
-            program.defs.iter().filter(|def| def.built_in).filter_map(|def| def.body).collect();
-        let path = |(id, expr): (ExprId, &Expr)| match &expr.kind {
-            kind @ Kind::Op(_, operands)
-                if kind.outside() == Outside::File && !inside.contains(&id) =>
+        let path = |(_, expr): (ExprId, &Expr)| match &expr.kind {
+            kind @ Kind::Op(Op::Native(native) | Op::Reread(native), operands)
+                if matches!(kind.outside(), Outside::File | Outside::ChangingFile) =>
             {
-                let name = Some(operands[0]).filter(|&name| program.facts(name).constant);
+                let name = Some(operands[native.file_operand()])
+                    .filter(|&name| program.facts(name).constant);
                 let name =
                     name.and_then(|name| Evaluator::new(&context).constant_within(name, FUEL).ok());
                 Some(name.and_then(|name| Some(name.as_str().ok()?.text().into())))
             }
             _ => None,
         };
-        (0..).map(ExprId).zip(&program.exprs).filter_map(path).collect()
+        program.written().filter_map(path).collect()
     }
 
     fn reaches(&self, test: impl Fn(&Kind) -> bool) -> bool {
@@ -274,38 +305,51 @@ impl Model {
         self.reaches(|kind| matches!(kind, Kind::Op(op, _) if op.is_volatile()))
     }
 
-    /// Whether a node may read a register whose name passes the test; `None` is a computed name.
-    fn reads(&self, kind: &Kind, test: impl Fn(Option<&Value>) -> bool) -> bool {
-        let Kind::Op(Op::TlcGet, operands) = kind else { return false };
-        test(match self.program.kind(operands[0]) {
-            Kind::Literal(name) => Some(name),
-            _ => None,
-        })
+    /// Whether a node's value, or what it does, depends on what the search has evaluated before it.
+    fn is_ordered(&self, kind: &Kind) -> bool {
+        matches!(kind.outside(), Outside::WritesRegister | Outside::Acts | Outside::ChangingFile)
+            || tells_of_search(&self.program, kind)
     }
 
-    /// Whether it sets a register, or reads one that tells how far the search has got.
-    pub fn uses_registers(&self) -> bool {
-        let is_counter = |name: Option<&Value>| match name {
-            Some(Value::Str(name)) => !matches!(name.text(), "level" | "config"),
-            name => name.is_none(),
-        };
-        self.reaches(|kind| {
-            kind.outside() == Outside::WritesRegister || self.reads(kind, is_counter)
-        })
+    pub fn has_order(&self, formulas: impl IntoIterator<Item = ExprId>) -> bool {
+        self.program.find(formulas, |kind| self.is_ordered(kind)).is_some()
+    }
+
+    /// Whether it has to be searched in TLC's order, and so by one worker.
+    pub fn is_sequential(&self) -> bool {
+        self.has_order(self.formulas())
+    }
+
+    /// Whether a temporal property speaks of the search, and so not of a behaviour alone.
+    pub fn has_ordered_liveness(&self) -> bool {
+        self.has_order(self.liveness.atoms.iter().map(|atom| atom.expr))
+    }
+
+    /// Whether a search must tell the evaluator how it has come to each state.
+    pub fn reads_the_past(&self) -> bool {
+        self.reaches(|kind| reads_the_past(&self.program, kind))
+    }
+
+    pub fn defers(&self) -> bool {
+        self.reaches(|kind| matches!(kind, Kind::Op(Op::Defer, _)))
     }
 
     /// The explicit engine meets a state at its least level only, and the symbolic one at each.
     pub fn reads_level(&self) -> bool {
-        let is_level = |name: Option<&Value>| {
-            name.is_none_or(|name| name.as_str().is_ok_and(|name| name.text() == "level"))
-        };
-        self.reaches(|kind| self.reads(kind, is_level))
+        self.reaches(|kind| may_read(&self.program, kind, "level"))
+    }
+
+    /// Whether any formula of the model may read this register.
+    fn may_read(&self, name: &str) -> bool {
+        let once = self.assumptions.iter().chain(&self.postconditions).map(|one| one.expr);
+        let formulas = self.formulas().chain(once).chain(self.alias);
+        self.program.find(formulas, |kind| may_read(&self.program, kind, name)).is_some()
     }
 
     /// Whether what holds depends on the course of an explicit search, which no other engine has.
     pub fn observes_search(&self) -> bool {
         let postconditions = self.postconditions.iter().map(|one| one.expr);
-        self.uses_registers()
+        self.is_sequential()
             || self
                 .program
                 .find(postconditions, |kind| kind.outside() == Outside::ReadsRegister)
@@ -314,7 +358,7 @@ impl Model {
 
     /// Whether a formula has the same value whenever it is evaluated in the same step.
     pub fn is_repeatable(&self) -> bool {
-        !self.uses_registers()
+        !self.is_sequential()
             && !self.reaches(|kind| matches!(kind.outside(), Outside::Draws | Outside::Clock))
     }
 

@@ -4,7 +4,7 @@ use super::{Behaviour, Judge, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::eval::State;
 use crate::ir::Variable;
-use crate::value::Value;
+use crate::value::{Forms, Value};
 use crate::verdict::Action;
 use indexmap::IndexSet;
 
@@ -29,6 +29,9 @@ impl Steps {
 /// A `path` is the steps taken so far, of which the first leads to an initial state.
 pub trait Walk {
     fn variables(&self) -> Vec<Variable>;
+    fn forms(&self) -> Forms {
+        Forms::default()
+    }
     /// See [`super::Trace::is_of_actions`].
     fn is_of_actions(&self) -> bool;
     /// The string or the model value that a trace writes as this text.
@@ -43,6 +46,10 @@ pub trait Walk {
 impl Walk for Judge<'_> {
     fn variables(&self) -> Vec<Variable> {
         self.model.program.variables.clone()
+    }
+
+    fn forms(&self) -> Forms {
+        self.model.forms(self.evaluator.context())
     }
 
     fn is_of_actions(&self) -> bool {

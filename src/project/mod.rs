@@ -53,6 +53,25 @@ pub struct Formulas {
     pub properties: Vec<String>,
     pub constant_initialiser: Option<String>,
     pub allows_deadlock: bool,
+    /// As in TLC, a model that names no behaviour has none.
+    pub has_no_defaults: bool,
+    pub additions: Vec<Addition>,
+}
+
+/// An expression that goes beside what the configuration lists.
+#[derive(Clone)]
+pub struct Addition {
+    pub section: Section,
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Section {
+    Invariant,
+    Constraint,
+    View,
+    Postcondition,
 }
 
 #[derive(Clone)]
@@ -60,7 +79,7 @@ pub struct Project {
     pub sources: Sources,
     modules: Modules,
     setup: Setup,
-    /// The values of [`Setup::constants`], and then any others.
+    /// The values of [`Setup::constants`] and of [`Setup::definitions`], and then any others.
     expressions: Vec<ast::Expr>,
 }
 
@@ -102,10 +121,28 @@ impl Project {
             expressions.push(parsed.tree);
         }
         let mut last_words = Vec::new();
+        for Addition { section, name, text } in request.formulas.iter().flat_map(|it| &it.additions)
+        {
+            let mut parsed = parse(&mut reader.sources, "<command line>", text)
+                .map_err(refusal(Objection::Parse))?;
+            let (name, config) = (
+                ast::Name { text: name.as_str().into(), span: parsed.tree.span },
+                &mut setup.config,
+            );
+            setup.definitions.push(name.clone());
+            match section {
+                Section::Invariant => config.invariants.push(name),
+                Section::Constraint => config.constraints.push(name),
+                Section::View => config.view = Some(name),
+                Section::Postcondition => config.postconditions.push(name),
+            }
+            last_words.append(&mut parsed.words);
+            expressions.push(parsed.tree);
+        }
         if let Some(text) = &request.expression {
             let parsed =
                 parse(&mut reader.sources, EXPRESSION, text).map_err(refusal(Objection::Parse))?;
-            last_words = parsed.words;
+            last_words.extend(parsed.words);
             expressions.push(parsed.tree);
         }
 
@@ -188,7 +225,11 @@ impl Project {
         let spec = self.resolve()?;
         let (setup, expr) =
             (self.setup_for(&spec), *spec.expressions.last().expect("an expression was given"));
-        Ok((Model::constants_only(spec, &setup).map_err(refusal(Objection::Config))?, expr))
+        Ok((
+            Model::constants_only(spec, &setup, &self.sources)
+                .map_err(refusal(Objection::Config))?,
+            expr,
+        ))
     }
 
     /// The standard translator writes `defaultInitValue = defaultInitValue` into the configuration.
@@ -263,6 +304,7 @@ impl Formulas {
                 setup.replaced.extend(std::mem::replace(setting, reader.names(option, given)));
             }
         }
+        setup.has_no_defaults = self.has_no_defaults;
         setup.insists_on_properties = !self.properties.is_empty();
         if self.allows_deadlock {
             config.check_deadlock = Some(false);

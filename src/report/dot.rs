@@ -11,7 +11,7 @@ const MAX_LINES: usize = 12;
 const HIGHLIGHT: &str = r##", color="#d1242f", penwidth=2.4"##;
 
 /// For a quoted label, in which a backslash starts an escape and `&` an entity.
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     let text = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
     text.replace(char::is_control, " ")
 }

@@ -1,12 +1,11 @@
 //! The one JSON object of `--json`. Scripts rely on these names: add to them, and never rename.
 
 use super::comparison::Comparison;
-use super::itf::Itf;
+use super::itf::{self, Itf};
 use super::{Report, engine_name, outcome_name};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{Sources, Span};
-use crate::value::Value;
-use crate::verdict::Trace;
+
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -38,10 +37,10 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "str::is_empty")]
     summary: &'a str,
     #[serde(flatten)]
-    result: Option<Evaluated<'a>>,
+    result: Option<Evaluated>,
     stats: Stats,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<Itf<(&'a Trace, &'a Sources)>>,
+    trace: Option<Itf<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     invariant: Option<Invariant<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,7 +68,7 @@ struct Other<'a> {
     violated: Option<&'a str>,
     summary: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<Itf<(&'a Trace, &'a Sources)>>,
+    trace: Option<Itf<'a>>,
 }
 
 #[derive(Serialize)]
@@ -91,8 +90,8 @@ struct Simulated {
 }
 
 #[derive(Serialize)]
-struct Evaluated<'a> {
-    value: Itf<&'a Value>,
+struct Evaluated {
+    value: serde_json::Value,
     text: String,
 }
 
@@ -166,7 +165,7 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
         engines: comparison.map(Comparison::json),
         violated: statement.violated,
         summary: &statement.summary,
-        result: value.map(|value| Evaluated { value: Itf(value), text: value.to_string() }),
+        result: value.map(|value| Evaluated { value: itf::value(value), text: value.to_string() }),
         stats: Stats {
             seconds: (seconds * 1e4).round() / 1e4,
             peak_bytes,
@@ -183,7 +182,7 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
                 outcome: outcome_name(other.outcome),
                 violated: other.violated,
                 summary: &other.summary,
-                trace: other.trace.map(|trace| Itf((trace, sources))),
+                trace: other.trace.map(|trace| Itf::of(trace, sources)),
             })
             .collect(),
         coverage: figures
@@ -206,7 +205,7 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
             })
             .into_iter()
             .collect(),
-        trace: statement.trace.map(|trace| Itf((trace, sources))),
+        trace: statement.trace.map(|trace| Itf::of(trace, sources)),
         diagnostics: statement
             .diagnostics
             .iter()

@@ -13,6 +13,7 @@ pub mod module;
 pub mod processes;
 mod statement;
 pub mod text;
+pub mod tlc;
 
 pub use answer::{Answer, Conclusion, Products, Report};
 pub use statement::Statement;

@@ -56,9 +56,14 @@ impl<'a> Statement<'a> {
         let violated = |violation: &'a Violation| Statement {
             violated: violation.name.as_deref(),
             is_beyond_limits: violation.is_beyond_limits(),
-            is_in_temporal_formula: violation.is_in_temporal_formula,
+            is_in_temporal_formula: violation.is_in_temporal_formula(),
             trace: violation.trace.as_ref(),
-            diagnostics: violation.diagnostics.clone(),
+            diagnostics: violation
+                .diagnostics
+                .iter()
+                .chain(violation.trace.iter().flat_map(|it| &it.warning))
+                .cloned()
+                .collect(),
             ..Statement::new(outcome, &violation.summary)
         };
         match verdict {

@@ -239,7 +239,7 @@ impl<'a> Resolver<'a> {
             ("Int", _) => Kind::Literal(Lazy::Int.into()),
             ("Real", _) => Kind::Literal(Lazy::Real.into()),
             ("Any", _) => Kind::Literal(Lazy::Everything.into()),
-            ("/" | "Infinity", _) => {
+            ("/" | "Infinity" | "Integrate", _) => {
                 Kind::Unsupported("arithmetic on real numbers", Level::Constant)
             }
             _ => Kind::Unsupported("this built-in operator", Level::Constant),

@@ -21,10 +21,11 @@ const MODULES: &[(&str, &str)] = modules![
     Folds, Functions, FiniteSetsExt, SequencesExt, BagsExt, Bitwise, Combinatorics,
     DyadicRationals, Graphs, UndirectedGraphs, Relation, VectorClocks,
     Json, TLCExt, Randomization, Toolbox, IOUtils, CSV, SVG,
+    Quorum, Statistics, GraphViz, HTML, ShiViz, DifferentialEquations,
     TLAPS, NaturalsInduction, WellFoundedInduction, FiniteSetTheorems, SequenceTheorems,
     FunctionTheorems, SequencesExtTheorems, BagsTheorems, FiniteSetsExtTheorems, FoldsTheorems,
-    GraphTheorems,
-    Reductions, GraphWalks,
+    GraphTheorems, QuorumTheorems,
+    Reductions, GraphWalks, SavedTraces,
 ];
 
 /// Those that only the other built-in modules import. No file hides them there.
@@ -49,6 +50,8 @@ const BOUND: &[(&str, &str)] = &[
         IsPrefix LongestCommonPrefix RemoveFirst RemoveFirstMatch ReplaceAllSubSeqs \
         ReplaceFirstSubSeq SelectInSeq SelectInSubSeq SelectLastInSeq SelectLastInSubSeq SetToSeq \
         SetToSeqs Suffixes"),
+    ("GraphViz", "DotDiGraph"),
+    ("Statistics", "ChiSquare"),
     ("SVG", "NodeOfRingNetwork NodesOfDirectedMultiGraph PointOnLine SVGElemToString"),
     ("UndirectedGraphs", "AreConnectedIn ConnectedComponents SimplePath"),
     ("VectorClocks", "CausalOrder"),

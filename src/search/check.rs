@@ -29,7 +29,7 @@ pub fn check(model: &Model, search: &Search, control: &Control) -> Finding {
 
 fn once(model: &Model, search: &Search, control: &Control) -> Finding {
     around(model, search, control, |context| match search.simulation {
-        Some(simulation) => simulated(model, context, simulation, search.workers),
+        Some(simulation) => simulated(model, context, simulation, search),
         None => engines::behaviours(model, context, search),
     })
 }
@@ -43,8 +43,8 @@ pub(super) fn around(
 ) -> Finding {
     let context = &search.context(model, control);
     let mut judge = Judge::new(model, context);
-    let assumptions = tracing::info_span!("assumptions")
-        .in_scope(|| judge.check_assumptions(&model.assumptions, "assumption"));
+    judge.inform(&[], None);
+    let assumptions = tracing::info_span!("assumptions").in_scope(|| judge.check_assumptions());
     let mut finding: Finding = match (assumptions, &model.liveness.error) {
         (Err(verdict), _) => (*verdict).into(),
         (_, Some(error)) => Verdict::from(error.clone()).into(),
@@ -62,11 +62,7 @@ pub(super) fn around(
             None => finding.warnings.extend(model.no_initial_state()),
         }
     }
-    if finding.verdict.holds()
-        && let Err(failed) = judge.check_assumptions(&model.postconditions, "postcondition")
-    {
-        finding.verdict = *failed;
-    }
+    judge.check_postconditions(&mut finding);
     finding.figures.engine = finding.figures.engine.or(search.engine);
     finding.warnings.splice(0..0, model.warnings.iter().cloned());
     finding.checklist = model.checklist();
@@ -106,9 +102,10 @@ fn excluding_assumption(model: &Model, search: &Search, control: &Control) -> Op
     })
 }
 
-fn simulated(model: &Model, context: &Context, simulation: Simulation, workers: usize) -> Finding {
+fn simulated(model: &Model, context: &Context, simulation: Simulation, search: &Search) -> Finding {
     context.control.progress().engine = Some(Engine::Explicit);
-    let mut finding = explicit::simulate(model, context, simulation, workers);
+    let mut finding =
+        explicit::simulate(model, context, simulation, search.workers, search.observer);
     let Progress { runs, counts, .. } = *context.control.progress();
     let generated = counts.unwrap_or_default().generated;
     finding.figures.simulated = Some(Simulated { seed: simulation.seed, runs, generated });

@@ -98,7 +98,8 @@ impl Engines<'_> {
         let options = explicit::Options { trusts_reductions: false, ..search.explicit() };
         if model.observes_search() || model.reads_level() && model.liveness.is_checked() {
             let mut finding = self.explicit(self.context, options);
-            let cause = Diagnostic::error(None, "the model reads or sets registers of the search");
+            let cause =
+                Diagnostic::error(None, "the model uses registers of the search, or writes files");
             finding.warnings.insert(0, takeover("explicit engine", cause));
             return finding;
         }

@@ -16,10 +16,11 @@ pub use prove::prove;
 
 use crate::control::{Control, Engine};
 use crate::eval::{Context, Printer, Settings};
-use crate::explicit::{self, Simulation};
+use crate::explicit::{self, Observer, Simulation};
 use crate::model::Model;
 use crate::optimisation::Optimisations;
 use crate::symbolic::{self, Diligence};
+use crate::value::Value;
 
 /// What the user has asked for. Where a choice is `None`, it is left to us.
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub struct Search<'a> {
     pub max_len: Option<usize>,
     /// Draws behaviours at random in place of a search.
     pub simulation: Option<Simulation>,
+    /// For what the spec draws at random in a search.
+    pub seed: u64,
     /// Whether to search again without what was violated, until nothing is.
     pub goes_on: bool,
     pub workers: usize,
@@ -37,7 +40,13 @@ pub struct Search<'a> {
     pub optimisations: Optimisations,
     /// Where the spec's own output goes.
     pub printer: Printer<'a>,
-    /// These two are as in [`explicit::Options`].
+    /// Whether the spec writes its files and runs its programs, which a second pass must not.
+    pub acts: bool,
+    /// What `TLCGet("-Dname")` gives.
+    pub properties: &'a [(String, String)],
+    /// These four are as in [`explicit::Options`].
+    pub is_depth_first: bool,
+    pub observer: Option<Observer<'a>>,
     pub compiles: bool,
     pub trusts_reductions: bool,
     /// These three are as in [`symbolic::Options`].
@@ -53,11 +62,16 @@ impl<'a> Search<'a> {
             length: None,
             max_len: None,
             simulation: None,
+            seed: 0,
             goes_on: false,
             workers,
             max_memory,
             optimisations: Optimisations::default(),
             printer,
+            acts: true,
+            properties: &[],
+            is_depth_first: false,
+            observer: None,
             compiles: true,
             trusts_reductions: true,
             rewrites_without: None,
@@ -69,17 +83,38 @@ impl<'a> Search<'a> {
     fn context(&self, model: &'a Model, control: &'a Control) -> Context<'a> {
         let mut context = Context::new(&model.program, control, self.printer);
         context.settings = Settings {
+            acts: self.acts,
             checks_deadlock: model.check_deadlock,
-            seed: self.simulation.map_or(0, |simulation| simulation.seed),
+            seed: self.simulation.map_or(self.seed, |simulation| simulation.seed),
             simulation: self.simulation.map(|simulation| (simulation.runs, simulation.length)),
         };
         context.optimisations = self.optimisations;
+        for (name, value) in self.properties {
+            context.provide(&format!("-D{name}"), Value::Str(model.program.strings.get(value)));
+        }
         context
     }
 
-    fn explicit(&self) -> explicit::Options {
-        let Search { length, workers, compiles, trusts_reductions, .. } = *self;
-        explicit::Options { length, workers, compiles, trusts_reductions }
+    fn explicit(&self) -> explicit::Options<'a> {
+        let Search {
+            length,
+            workers,
+            compiles,
+            trusts_reductions,
+            is_depth_first,
+            goes_on,
+            observer,
+            ..
+        } = *self;
+        explicit::Options {
+            length,
+            workers,
+            compiles,
+            trusts_reductions,
+            is_depth_first,
+            goes_on,
+            observer,
+        }
     }
 
     fn symbolic(&self) -> symbolic::Options<'a> {
@@ -96,6 +131,6 @@ impl<'a> Search<'a> {
     }
 
     fn quiet(&self) -> Search<'a> {
-        Search { printer: &|_| (), ..*self }
+        Search { printer: &|_| (), acts: false, observer: None, ..*self }
     }
 }

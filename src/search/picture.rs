@@ -19,10 +19,10 @@ pub fn draw(
     search: &Search,
     control: &Control,
 ) -> Result<Option<(Picture, Finding)>, Halt> {
-    let (context, checked) = (search.context(model, control), OnceCell::new());
-    Judge::new(model, &context)
-        .check_assumptions(&model.assumptions, "assumption")
-        .map_err(Halt::Decided)?;
+    let (context, checked) = (search.quiet().context(model, control), OnceCell::new());
+    let mut judge = Judge::new(model, &context);
+    judge.inform(&[], None);
+    judge.check_assumptions().map_err(Halt::Decided)?;
     let counterexample = || checked.get_or_init(|| check(model, search, control)).verdict.trace();
     let picture = explicit::draw(model, &context, (search.length, most), counterexample)?;
     Ok(picture.zip(checked.into_inner()))

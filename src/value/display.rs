@@ -92,6 +92,7 @@ impl Display for Lazy {
             Lazy::Range(low, high) => write!(f, "{low}..{high}"),
             Lazy::Subsets(base @ Value::Set(_)) => write!(f, "SUBSET {base}"),
             Lazy::Subsets(base) => write!(f, "SUBSET ({base})"),
+            Lazy::SubsetsOfSize(base, size) => write!(f, "kSubset({size}, {base})"),
             Lazy::Sequences(base) => write!(f, "Seq({base})"),
             Lazy::WideFunctions(domain, range) => write!(f, "[{domain} -> {range}]"),
             Lazy::Functions(keys, sets) if keys.is_empty() || sets.iter().all_equal() => {

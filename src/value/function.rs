@@ -1,7 +1,7 @@
 //! Functions with a finite domain, which tuples, sequences and records all are.
 
 use super::items::digest;
-use super::{Fault, Items, Lazy, Value};
+use super::{Fault, Items, Lazy, Strings, Value};
 use itertools::Either;
 use triomphe::ThinArc;
 
@@ -59,6 +59,14 @@ impl Value {
             return Value::tuple(values);
         }
         Value::Function(Function::new(keys, values.into_iter().map(Value::canonical).collect()))
+    }
+
+    pub fn record<'a>(
+        strings: &Strings,
+        fields: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Value {
+        let pairs = fields.into_iter().map(|(name, value)| (Value::Str(strings.get(name)), value));
+        Value::from_pairs(pairs.collect()).expect("strings can be compared")
     }
 
     /// The function with these pairs. Of two with one key, the first counts.
@@ -129,12 +137,15 @@ impl Value {
     #[cold]
     fn outside_domain(&self, key: &Value) -> Fault {
         let (key, function) = (key.brief(), self.described());
-        Fault::Undefined(match self {
-            Value::Function(record) if record.is_record() => {
-                format!("{function} has no field {key}")
-            }
-            _ => format!("{key} is not in the domain of {function}"),
-        })
+        Fault::Misfit(
+            self.clone(),
+            match self {
+                Value::Function(record) if record.is_record() => {
+                    format!("{function} has no field {key}")
+                }
+                _ => format!("{key} is not in the domain of {function}"),
+            },
+        )
     }
 
     /// A copy of a function with another value at a [`Value::position`].
@@ -163,6 +174,9 @@ impl Value {
             ),
             Value::Lazy(lazy) => Ok(Value::from(match &**lazy {
                 Lazy::Subsets(base) => Lazy::Subsets(base.renamed(rename)?),
+                Lazy::SubsetsOfSize(base, size) => {
+                    Lazy::SubsetsOfSize(base.renamed(rename)?, *size)
+                }
                 Lazy::Sequences(base) => Lazy::Sequences(base.renamed(rename)?),
                 Lazy::WideFunctions(domain, range) => {
                     Lazy::WideFunctions(domain.renamed(rename)?, range.renamed(rename)?)

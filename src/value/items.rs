@@ -1,6 +1,7 @@
 //! A shared, immutable list of values that knows its own hash.
 
 use super::Value;
+use std::sync::LazyLock;
 use triomphe::ThinArc;
 
 #[derive(Clone)]
@@ -9,6 +10,17 @@ pub struct Items(ThinArc<u64, Value>);
 impl Items {
     pub fn new(values: Vec<Value>) -> Self {
         Items(ThinArc::from_header_and_iter(digest(0, &values), values.into_iter()))
+    }
+
+    /// Equal to any other empty list, and known by its address alone. So only an operator that asks
+    /// can tell JSON's `{}` from `[]`, which TLA+ has one value for.
+    pub fn of_empty_object() -> Self {
+        static ONLY: LazyLock<Items> = LazyLock::new(|| Items::new(Vec::new()));
+        ONLY.clone()
+    }
+
+    pub fn is_of_empty_object(&self) -> bool {
+        self.0.as_ptr() == Items::of_empty_object().0.as_ptr()
     }
 
     pub fn fingerprint(&self) -> u64 {

@@ -17,6 +17,8 @@ pub enum Lazy {
     Everything,
     Range(Value, Value),
     Subsets(Value),
+    /// Of a finite set, and of a size that it has subsets of.
+    SubsetsOfSize(Value, usize),
     Sequences(Value),
     /// The functions that give each key a value in the set at its position: `[S -> T]`,
     /// `[a : S, b : T]` and `S \X T`.
@@ -42,6 +44,14 @@ impl Value {
     pub fn subsets(&self) -> Result<Value, Fault> {
         self.is_finite()?;
         Ok(Lazy::Subsets(self.clone()).into())
+    }
+
+    pub fn subsets_of_size(&self, size: &Value) -> Result<Value, Fault> {
+        let (size, all) = (size.to_clamped()?, self.cardinality()?);
+        Ok(match usize::try_from(size) {
+            Ok(size) if all >= size.into() => Lazy::SubsetsOfSize(self.clone(), size).into(),
+            _ => Value::empty_set(),
+        })
     }
 
     pub fn sequences(&self) -> Result<Value, Fault> {
@@ -110,7 +120,7 @@ impl Lazy {
     pub(super) fn is_finite(&self) -> bool {
         let finite = |set: &Value| set.is_finite() == Ok(true);
         match self {
-            Lazy::Range(..) => true,
+            Lazy::Range(..) | Lazy::SubsetsOfSize(..) => true,
             Lazy::Subsets(base) => finite(base),
             Lazy::Functions(_, sets) => sets.iter().all(finite),
             Lazy::WideFunctions(domain, range) => {
@@ -127,6 +137,12 @@ impl Lazy {
                 let size = base.cardinality()?.to_u64().unwrap_or(u64::MAX);
                 integer::fits(size)?;
                 Ok(BigInt::from(1) << size)
+            }
+            Lazy::SubsetsOfSize(base, size) => {
+                let all = base.cardinality()?;
+                let fewer = (&all - size).min((*size).into());
+                integer::fits(all.bits().saturating_mul(fewer.to_u64().unwrap_or(u64::MAX)))?;
+                Ok(num_integer::binomial(all, fewer))
             }
             Lazy::Functions(_, sets) => sets.iter().try_fold(BigInt::from(1), |product, set| {
                 integer::fits(product.bits())?;
@@ -157,6 +173,12 @@ impl Lazy {
                 let sizes = 0..=of_size(1).count();
                 Box::new(sizes.flat_map(of_size).map(|subset| Value::Set(Items::new(subset))))
             }
+            Lazy::SubsetsOfSize(base, size) => Box::new(
+                list(base)?
+                    .into_iter()
+                    .combinations(*size)
+                    .map(|subset| Value::Set(Items::new(subset))),
+            ),
             Lazy::Functions(keys, sets) => {
                 let sets: Vec<_> = sets.iter().map(list).try_collect()?;
                 let rows = sets.into_iter().multi_cartesian_product();
@@ -169,6 +191,7 @@ impl Lazy {
     pub(super) fn contains(&self, element: &Value) -> Result<bool, Fault> {
         match self {
             Lazy::Everything => Ok(true),
+            Lazy::Real if matches!(element, Value::Model(name) if name.is_fraction()) => Ok(true),
             Lazy::Nat | Lazy::Int | Lazy::Real | Lazy::Range(..) if !element.is_integer() => {
                 element.foreign_to("integers")
             }
@@ -176,7 +199,12 @@ impl Lazy {
             Lazy::Int | Lazy::Real => Ok(true),
             Lazy::Range(low, high) => Ok(low <= element && element <= high),
             Lazy::Strings => Ok(matches!(element, Value::Str(_)) || element.foreign_to("strings")?),
-            Lazy::Subsets(_) if !element.is_set() => element.foreign_to("sets"),
+            Lazy::Subsets(_) | Lazy::SubsetsOfSize(..) if !element.is_set() => {
+                element.foreign_to("sets")
+            }
+            Lazy::SubsetsOfSize(base, size) => {
+                Ok(element.is_subset(base)? && element.cardinality()? == (*size).into())
+            }
             Lazy::Subsets(base) => element.is_subset(base),
             _ if !element.is_function() => element.foreign_to("functions"),
             Lazy::Sequences(base) => match element {
@@ -198,7 +226,9 @@ impl Lazy {
             (Int | Real, Nat) | (Real, Int) => false,
             (Range(low, _), Nat) => other.contains(low)?,
             (Range(low, high), Range(..)) => other.contains(low)? && other.contains(high)?,
-            (Subsets(a), Subsets(b)) | (Sequences(a), Sequences(b)) => a.is_subset(b)?,
+            (SubsetsOfSize(a, 1..) | Subsets(a), Subsets(b)) | (Sequences(a), Sequences(b)) => {
+                a.is_subset(b)?
+            }
             (Functions(keys, sets), Functions(other_keys, others)) => {
                 keys == other_keys && all(sets.iter().zip(others), |(a, b)| a.is_subset(b))?
             }
@@ -215,6 +245,7 @@ impl Lazy {
             Lazy::Everything => 14,
             Lazy::Range(low, high) => mix(mix(15, low.fingerprint()), high.fingerprint()),
             Lazy::Subsets(base) => mix(16, base.fingerprint()),
+            Lazy::SubsetsOfSize(base, size) => mix(mix(20, base.fingerprint()), *size as u64),
             Lazy::Sequences(base) => mix(17, base.fingerprint()),
             Lazy::Functions(keys, sets) => digest(mix(18, keys.fingerprint()), sets),
             Lazy::WideFunctions(from, to) => mix(mix(19, from.fingerprint()), to.fingerprint()),

@@ -5,6 +5,7 @@
 //! too large to list. Compound values carry their hash, so hashing takes constant time.
 
 mod display;
+mod form;
 mod function;
 mod integer;
 mod items;
@@ -14,6 +15,7 @@ mod set;
 mod string;
 
 pub use display::Pretty;
+pub use form::{Form, Forms};
 pub use function::Function;
 pub use items::{Items, mix};
 pub use lazy::Lazy;
@@ -46,8 +48,17 @@ pub enum Value {
 pub enum Fault {
     /// TLA+ gives it no meaning.
     Undefined(String),
+    /// Likewise, because of this operand, which may have come from a log.
+    Misfit(Value, String),
     /// It would have to go through an infinite or huge set.
     NotEnumerable(String),
+}
+
+impl Fault {
+    pub fn into_message(self) -> String {
+        let (Fault::Undefined(why) | Fault::Misfit(_, why) | Fault::NotEnumerable(why)) = self;
+        why
+    }
 }
 
 impl Value {
@@ -99,7 +110,9 @@ impl Value {
                 Value::Set(items) | Value::Tuple(items) => any(items),
                 Value::Function(function) => any(function.keys()) || any(function.values()),
                 Value::Lazy(lazy) => match &**lazy {
-                    Lazy::Subsets(base) | Lazy::Sequences(base) => base.has_part(test),
+                    Lazy::Subsets(base) | Lazy::SubsetsOfSize(base, _) | Lazy::Sequences(base) => {
+                        base.has_part(test)
+                    }
                     Lazy::Functions(keys, sets) => any(keys) || any(sets),
                     Lazy::WideFunctions(domain, range) => {
                         domain.has_part(test) || range.has_part(test)
@@ -137,12 +150,13 @@ impl Value {
 
     #[cold]
     pub fn expected(&self, what: &str) -> Fault {
-        Fault::Undefined(format!("expected {what}, but found {}", self.described()))
+        Fault::Misfit(self.clone(), format!("expected {what}, but found {}", self.described()))
     }
 
     /// The value with its type, cut short for a message.
     pub fn described(&self) -> String {
         let kind = match self {
+            Value::Model(name) if name.is_fraction() => "the fraction",
             Value::Model(_) => "the model value",
             Value::Bool(_) => "the Boolean",
             Value::Int(_) | Value::Big(_) => "the integer",

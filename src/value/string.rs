@@ -85,6 +85,14 @@ impl Str {
         self.0.fingerprint
     }
 
+    /// A number with a fraction is read from a file as the model value that has its digits for a name.
+    pub fn is_fraction(&self) -> bool {
+        let digits =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        let parts = self.text().trim_start_matches('-').split_once('.');
+        parts.is_some_and(|(whole, fraction)| digits(whole) && digits(fraction))
+    }
+
     /// A model value named like `A_x` has the type `A`, and cannot be compared with other types.
     pub fn model_type(&self) -> Option<u8> {
         match self.text().as_bytes() {

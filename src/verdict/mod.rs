@@ -10,7 +10,7 @@ pub use trace::{Action, Loop, Trace, TraceState, steps};
 
 use crate::control::{Control, Counts, Engine, Progress, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, ErrorKind};
+use crate::eval::{self, ErrorKind, State};
 use crate::source::Span;
 use std::sync::Arc;
 
@@ -29,9 +29,21 @@ pub struct Violation {
     /// That of the invariant, the property or the assumption.
     pub name: Option<Arc<str>>,
     pub trace: Option<Trace>,
-    /// Whether it is an error in a state predicate or an action of a temporal formula.
-    pub is_in_temporal_formula: bool,
+    /// What is false or has no value, if that is not the behaviour's own formula.
+    pub role: Option<Role>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    Assumption,
+    Postcondition(Arc<str>),
+    /// These three are what must hold of each state, of the first, and of each step.
+    Invariant(Arc<str>),
+    InitialProperty(Arc<str>),
+    ActionProperty(Arc<str>),
+    /// A state predicate or an action of a temporal formula.
+    Temporal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +85,8 @@ pub struct Finding {
     pub warnings: Vec<Diagnostic>,
     pub figures: Figures,
     pub checklist: Checklist,
+    /// For a model with postconditions, the way to a state that the search found farthest from the start.
+    pub deepest: Vec<State>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -118,9 +132,13 @@ impl Violation {
             summary: summary.into(),
             name: None,
             trace: None,
-            is_in_temporal_formula: false,
+            role: None,
             diagnostics: Vec::new(),
         }
+    }
+
+    pub fn is_in_temporal_formula(&self) -> bool {
+        self.role == Some(Role::Temporal)
     }
 
     pub fn is_beyond_limits(&self) -> bool {
@@ -236,7 +254,7 @@ impl Verdict {
 impl From<Verdict> for Finding {
     fn from(verdict: Verdict) -> Finding {
         let (others, warnings, figures, checklist) = Default::default();
-        Finding { verdict, others, warnings, figures, checklist }
+        Finding { verdict, others, warnings, figures, checklist, deepest: Vec::new() }
     }
 }
 

@@ -1,9 +1,10 @@
 //! A behaviour, as it is shown.
 
+use crate::diagnostic::Diagnostic;
 use crate::eval::State;
 use crate::ir::Variable;
 use crate::source::Span;
-use crate::value::Value;
+use crate::value::{Forms, Value};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -13,9 +14,23 @@ pub struct Trace {
     pub lasso: Option<Loop>,
     /// As in FSP, the actions tell the story, and the variables are the states of components.
     pub is_of_actions: bool,
+    pub forms: Forms,
+    /// Why the `ALIAS` has no value in some state.
+    pub warning: Option<Diagnostic>,
 }
 
 impl Trace {
+    pub fn new(variables: Vec<Variable>, states: Vec<TraceState>) -> Trace {
+        Trace {
+            variables,
+            states,
+            lasso: None,
+            is_of_actions: false,
+            forms: Forms::default(),
+            warning: None,
+        }
+    }
+
     /// The fields of a state's `ALIAS`, or else the variables.
     pub fn shown(&self, index: usize) -> Vec<(&str, &Value)> {
         let state = &self.states[index];
@@ -55,7 +70,15 @@ pub struct Action {
     pub name: Arc<str>,
     /// In TLA+ syntax.
     pub arguments: Vec<String>,
+    /// The parameters that have values.
+    pub context: Vec<(Arc<str>, Value)>,
     pub span: Span,
+}
+
+impl Action {
+    pub fn new(name: impl Into<Arc<str>>, span: Span) -> Action {
+        Action { name: name.into(), arguments: Vec::new(), context: Vec::new(), span }
+    }
 }
 
 impl std::fmt::Display for Action {

@@ -1,8 +1,11 @@
 //! The operators of the library modules that TLA+ cannot express, or only far too slowly.
 
+pub mod binary;
 mod csv;
-mod json;
-mod sample;
+pub mod json;
+pub(super) mod picture;
+pub(super) mod sample;
+mod statistics;
 
 use crate::ir::{Native, Program};
 use crate::value::{Fault, Value};
@@ -58,6 +61,7 @@ pub fn apply(
         }
 
         (Native::ToJson, [value]) => Value::Str(strings.get(&json::text(value)?)),
+        (Native::IsWrittenAs, [value, read]) => json::is_written_as(value, read)?.into(),
         (Native::ReadJson, [file]) => json::read(file.as_str()?.text(), program)?,
         (Native::ReadJsonLines, [file]) => json::read_lines(file.as_str()?.text(), program)?,
         (Native::ReadCsv, [columns, separator, file]) => csv::read(
@@ -67,6 +71,28 @@ pub fn apply(
             program,
         )?,
         (Native::CountCsv, [file]) => csv::count(file.as_str()?.text(), program)?,
+
+        (Native::ReadValue, [file, is_compressed]) => {
+            binary::read(file.as_str()?.text(), is_compressed.as_bool()?, program)?
+        }
+        (Native::ReadText, [file, options]) => {
+            require_utf8(options, program)?;
+            let format = field(options, "format", program)?;
+            if format.as_str()?.text() != "TXT" {
+                return Err(format.expected("the format \"TXT\""));
+            }
+            outcome(program, contents(file.as_str()?.text(), program).map_err(Fault::into_message))
+        }
+
+        (Native::SubsetsOfSize, [size, set]) => set.subsets_of_size(size)?,
+        (Native::ChiSquare, [expected, actual, alpha]) => {
+            statistics::fits(expected, actual, alpha)?.into()
+        }
+        (Native::SvgText, [element]) => Value::Str(strings.get(&picture::svg(element, program)?)),
+        (Native::RingNode, _) => picture::ring_node(operands, program)?,
+        (Native::GraphLayout, [nodes, edges, options]) => {
+            picture::layout(nodes, edges, options, program)?
+        }
 
         (Native::RandomSubset, [size, set]) => sample::subset(seed, count(size)?, set)?,
         (Native::DrawSubsets, [number, draws, average, set]) => {
@@ -83,6 +109,35 @@ fn natural(value: &Value) -> Result<BigInt, Fault> {
 
 fn count(value: &Value) -> Result<usize, Fault> {
     Ok(natural(value)?.try_into().unwrap_or(usize::MAX))
+}
+
+pub(super) fn field<'v>(
+    record: &'v Value,
+    name: &str,
+    program: &Program,
+) -> Result<&'v Value, Fault> {
+    record.apply(&Value::Str(program.strings.get(name)))
+}
+
+pub(super) fn require_utf8(options: &Value, program: &Program) -> Result<(), Fault> {
+    let charset = field(options, "charset", program)?;
+    match &*charset.as_str()?.text().to_uppercase() {
+        "UTF-8" | "UTF8" => Ok(()),
+        _ => Err(charset.expected("the character set \"UTF-8\"")),
+    }
+}
+
+/// How `Serialize` and `Deserialize` tell of their success, which is as if they were programs.
+pub(super) fn outcome(program: &Program, result: Result<String, String>) -> Value {
+    let text =
+        |text: Option<&String>| Value::Str(program.strings.get(text.map_or("", |text| text)));
+    let code = Value::Int(result.is_err().into());
+    let fields = [
+        ("exitValue", code),
+        ("stdout", text(result.as_ref().ok())),
+        ("stderr", text(result.as_ref().err())),
+    ];
+    Value::record(&program.strings, fields)
 }
 
 /// The text of a data file, without a BOM.

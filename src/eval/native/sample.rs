@@ -15,6 +15,15 @@ fn generator(seed: u64, set: &Value) -> Result<Rng, Fault> {
     Ok(Rng::with_seed(seed ^ Value::from(set.cardinality()?).fingerprint()))
 }
 
+pub fn element(random: &mut Rng, set: &Value) -> Result<Value, Fault> {
+    let total = set.cardinality()?;
+    match usize::try_from(&total) {
+        Ok(0) => Err(Fault::Undefined("the empty set has no random element".into())),
+        Ok(total) => element_at(set, random.usize(..total).into()),
+        Err(_) => element_at(set, below(&total, random)),
+    }
+}
+
 /// `size` elements of the set, or all of them if it has no more.
 pub fn subset(seed: u64, size: usize, set: &Value) -> Result<Value, Fault> {
     let mut random = generator(seed ^ size as u64, set)?;
@@ -65,7 +74,8 @@ fn element_at(set: &Value, mut place: BigInt) -> Result<Value, Fault> {
     if let Value::Lazy(lazy) = set {
         match &**lazy {
             Lazy::Range(low, _) => return low.plus(&place.into()),
-            Lazy::Subsets(base) => return subset_at(&base.listed()?, place),
+            Lazy::Subsets(base) => return subset_at(&base.listed()?, 0, place),
+            Lazy::SubsetsOfSize(base, size) => return subset_at(&base.listed()?, *size, place),
             Lazy::Functions(keys, ranges) => {
                 let mut values = Vec::new();
                 for range in ranges.iter().rev() {
@@ -79,14 +89,13 @@ fn element_at(set: &Value, mut place: BigInt) -> Result<Value, Fault> {
             _ => {}
         }
     }
-    let place = usize::try_from(place).expect("a listed set is not that large");
-    Ok(set.listed()?[place].clone())
+    Ok(set.listed()?[usize::try_from(place).expect("a listed set is not that large")].clone())
 }
 
-/// Subsets are ordered by size, and then by their elements.
-fn subset_at(elements: &[Value], mut place: BigInt) -> Result<Value, Fault> {
+/// Subsets are ordered by size, and then by their elements. The count starts at those of `size`.
+fn subset_at(elements: &[Value], mut size: usize, mut place: BigInt) -> Result<Value, Fault> {
     let ways = |from: usize, taken: usize| binomial(BigInt::from(from), taken.into());
-    let mut size = 0;
+
     while place >= ways(elements.len(), size) {
         place -= ways(elements.len(), size);
         size += 1;

@@ -4,7 +4,7 @@ use super::code::{Code, Instruction, Loop};
 use super::{Banks, Compiler, Env, Form, LEVEL};
 use crate::explicit::heap::Word;
 use crate::ir::env::Bound;
-use crate::ir::{Binder, Binding, ExprId, Kind, Op};
+use crate::ir::{Binder, Binding, ExprId, Kind, Native, Op};
 use crate::value::Value;
 
 impl<'c> Compiler<'c> {
@@ -140,6 +140,9 @@ impl<'c> Compiler<'c> {
                 let primes = Code::Constant(Word::count(self.banks.primes.into()));
                 Instruction::Binary(Op::Add, Code::Register(LEVEL), primes)
             }
+            (Op::Defer, _) => return Code::Constant(Word::TRUE),
+            // The heap has one word for JSON's `{}` and `[]`.
+            (Op::Native(Native::ToJson), _) => Instruction::GiveUp,
             _ if !op.is_strict() => Instruction::GiveUp,
             _ => {
                 let codes: Vec<_> = operands.iter().map(|&one| self.value(one, env)).collect();

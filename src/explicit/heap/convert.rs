@@ -3,19 +3,49 @@
 use super::{Class, Heap, Shape, Store, Word};
 use crate::eval::primitive;
 use crate::ir::{Op, Program};
-use crate::value::{Items, Value};
+use crate::value::Value;
+use foldhash::HashMap;
 
 /// A larger described set is listed only when it is gone through.
 pub(super) const LIST_AT_ONCE: usize = 1 << 12;
 
 impl Heap {
     pub fn export(&self, word: Word) -> Value {
+        self.export_with(word, &mut |part| self.export(part))
+    }
+
+    /// The states of a behaviour, which share what its steps leave as it is.
+    pub fn export_states<'s>(
+        &self,
+        states: impl IntoIterator<Item = &'s Vec<Word>>,
+    ) -> Vec<Box<[Value]>> {
+        let mut known = HashMap::default();
+        let export = |state: &Vec<Word>| {
+            state.iter().map(|&word| self.export_once(word, &mut known)).collect()
+        };
+        states.into_iter().map(export).collect()
+    }
+
+    fn export_once(&self, word: Word, known: &mut HashMap<Word, Value>) -> Value {
+        if let Some(value) = known.get(&word) {
+            return value.clone();
+        }
+        let value = self.export_with(word, &mut |part| self.export_once(part, known));
+        known.entry(word).or_insert(value).clone()
+    }
+
+    #[inline]
+    fn export_with(&self, word: Word, part: &mut impl FnMut(Word) -> Value) -> Value {
         if let Some(node) = self.node(word) {
-            let items = node.iter().map(|item| self.export(item));
-            return match node.shape() {
-                Shape::Set => Value::Set(items.collect()),
-                Shape::Tuple => Value::Tuple(items.collect()),
-                Shape::Function => Value::function(self.exported_keys(node.keys), items.collect()),
+            let keys = (node.shape() == Shape::Function).then(|| part(node.keys));
+            let items = node.iter().map(part);
+            return match keys {
+                Some(keys) => Value::function(
+                    keys.listed().expect("the keys of a function are a listed set"),
+                    items.collect(),
+                ),
+                None if node.shape() == Shape::Set => Value::Set(items.collect()),
+                None => Value::Tuple(items.collect()),
             };
         }
         match (word.as_int(), word.as_bool()) {
@@ -25,10 +55,6 @@ impl Heap {
             _ if word.is_model() => Value::Model(self.strings[word.index()].clone()),
             _ => self.table.read().expect("the table does not panic")[word.index()].clone(),
         }
-    }
-
-    fn exported_keys(&self, keys: Word) -> Items {
-        self.export(keys).listed().expect("the keys of a function are a listed set")
     }
 
     pub fn export_state(&self, state: &[Word]) -> Box<[Value]> {

@@ -250,7 +250,7 @@ impl Arena {
     pub fn folded(&mut self, result: std::result::Result<Value, Fault>) -> Result<CellId> {
         match result {
             Ok(value) => Ok(self.constant(value)),
-            Err(Fault::Undefined(_)) => Ok(self.never()),
+            Err(Fault::Undefined(_) | Fault::Misfit(..)) => Ok(self.never()),
             Err(fault) => Err(fault.into()),
         }
     }

@@ -4,6 +4,7 @@ use super::{Arena, Cell, CellId, Edge, Entry, MAX_EXPANDED, Type, too_large};
 use crate::eval::Result;
 use crate::symbolic::circuit::{FALSE, TRUE, Term};
 use crate::value::Value;
+use itertools::Itertools;
 use std::rc::Rc;
 
 /// Where the slots start.
@@ -272,6 +273,23 @@ impl Arena {
                 element: self.set_of_edges(row.into_iter().flatten().collect()),
             })
             .collect();
+        Ok(self.set_of_edges(subsets))
+    }
+
+    pub fn subsets_of_size(&mut self, set: CellId, size: usize) -> Result<CellId> {
+        let edges = self.edges(set)?;
+        let edges = self.distinct(&edges);
+        let mut subsets = Vec::new();
+        for members in edges.iter().combinations(size.min(edges.len() + 1)) {
+            if subsets.len() == MAX_EXPANDED {
+                let what =
+                    format!("the subsets of {size} out of {} possible elements", edges.len());
+                return Err(too_large(what));
+            }
+            let guard = self.circuit.all(members.iter().map(|edge| edge.guard));
+            let members = members.into_iter().map(|edge| Edge { guard: TRUE, ..*edge });
+            subsets.push(Edge { guard, element: self.set_of_edges(members.collect()) });
+        }
         Ok(self.set_of_edges(subsets))
     }
 

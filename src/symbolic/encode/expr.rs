@@ -179,6 +179,8 @@ impl Encoder<'_> {
             (Op::FoldSet | Op::FoldSeq, &[operator, base, collection]) => {
                 self.fold(op, operator, base, collection, env)
             }
+            (Op::Fails, _) => Err(Error::unsupported("`AssertError` in the symbolic engine")),
+            (Op::Defer, _) => Ok(CellId::TRUE),
             (Op::Assert, &[condition, _]) => {
                 let holds = self.truth(condition, env, Polarity::Both)?;
                 self.arena.undefined_if(!holds);

@@ -173,6 +173,7 @@ impl<'m> Encoder<'m> {
             Lazy::Everything => Form::Everything,
             Lazy::Range(low, high) => Form::Integers(Some(constant(low)), Some(constant(high))),
             Lazy::Subsets(base) => Form::Subsets(Source::Cell(constant(base))),
+            Lazy::SubsetsOfSize(..) => Form::Listed(cell),
             Lazy::Sequences(base) => Form::Sequences(Source::Cell(constant(base))),
             Lazy::Functions(keys, sets) => {
                 Form::Fields(keys.clone(), sets.iter().map(constant).map(Source::Cell).collect())

@@ -75,7 +75,8 @@ impl Encoder<'_> {
                 _ => (!is_untyped).into(),
             };
             this.arena.undefined_if(is_error);
-            Ok(FALSE)
+            let is_fraction = matches!(this.arena.value(case), Some(Value::Model(name)) if name.is_fraction());
+            Ok((is_fraction && matches!(form, Form::Reals)).into())
         })?;
         Ok(self.arena.circuit.select(&verdicts))
     }

@@ -54,6 +54,19 @@ impl Encoder<'_> {
             }
             (Op::Union, &[a, b]) => arena.union(a, b),
             (Op::Subsets, &[set]) => arena.subsets(set),
+            (Op::Native(Native::SubsetsOfSize), &[size, set])
+                if let Some(sizes) = arena.split(size, MAX_COMBINATIONS) =>
+            {
+                let subsets =
+                    self.each(sizes.to_vec(), |this, size| match this.arena.value(size) {
+                        Some(size) if size.is_integer() => {
+                            let size = usize::try_from(size.to_clamped()?).unwrap_or(usize::MAX);
+                            this.arena.subsets_of_size(set, size)
+                        }
+                        _ => Ok(this.arena.never()),
+                    })?;
+                Ok(self.arena.merge(subsets))
+            }
             (Op::BigUnion, &[sets]) => arena.big_union(sets),
             (Op::Cardinality, &[set]) => arena.edges(set).map(|edges| arena.cardinality(&edges)),
             (Op::IsFiniteSet, &[set]) => {
@@ -156,6 +169,7 @@ impl Encoder<'_> {
     fn effect(&mut self, op: Op, cells: &[CellId]) -> Result<CellId> {
         match (op, cells) {
             (Op::Print, &[_, result]) => Ok(result),
+            (Op::Print, [_]) => Ok(CellId::TRUE),
             (Op::TlcGet, &[name]) if matches!(self.arena.value(name), Some(Value::Str(name)) if name.text() == "level") =>
             {
                 self.memory.reads.now = true;
@@ -163,7 +177,7 @@ impl Encoder<'_> {
             }
             _ => Err(Error::new(
                 ErrorKind::Unsupported,
-                "the symbolic engine does not support `RandomElement`, time or registers",
+                "the symbolic engine does not support `RandomElement`, time, registers or effects on files",
             )),
         }
     }

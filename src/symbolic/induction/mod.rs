@@ -30,7 +30,7 @@ pub fn induct(model: &Model, context: &Context, k: usize, options: &Options) -> 
     let (induction, next) = parts(model);
     let mut judge = Judge::new(model, context);
     let span = model.program.span(induction.shape);
-    judge.hypothesis = Some(Action { name: induction.name().into(), arguments: Vec::new(), span });
+    judge.hypothesis = Some(Action::new(induction.name(), span));
     // A longer hypothesis leaves out the states where it is undefined, which are not symmetric.
     let formulas = induction.invariants.iter().map(|one| one.expr).chain([induction.shape, next]);
     let sorts = if k == 1 { Sorts::of(context, formulas) } else { Sorts::default() };

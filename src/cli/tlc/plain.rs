@@ -1,8 +1,10 @@
-//! TLC's single-dash options, and TLATeX's `-shade`: each is respelt, passed over, or refused by name.
+//! TLC's single-dash options, and TLATeX's `-shade`, in symcheck's own commands: each is respelt,
+//! passed over, or refused by name.
 
+use super::options::{TUNING, TUNING_WITH_VALUE};
 use std::ffi::OsString;
 
-/// Those that we do not have, with what to do instead.
+/// Those that only `symcheck tlc` takes, if any command does, with what to do here.
 const REFUSED: [(&[&str], &str); 6] = [
     (&["-dump"], "`symcheck graph` writes the state graph"),
     (&["-dumpTrace", "-generateSpecTE", "-teSpecOutDir"], "`--trace FILE` writes a counterexample"),
@@ -47,12 +49,8 @@ pub fn respelt(arguments: Vec<OsString>) -> Result<(Vec<OsString>, bool), String
                 next_if(|next| next.parse::<u32>().is_ok());
                 ours.push("--coverage".into());
             }
-            // We write no files unless asked to.
-            "-modelcheck" | "-cleanup" | "-noGenerateSpecTE" | "-noTE" => {}
-            "-noGenerateSpecTEBin" | "-noTEBin" | "-gzip" | "-debug" => {}
-            // These tune tables and files that we do not have.
-            tuning @ ("-fpmem" | "-fpbits" | "-fp" | "-maxSetSize" | "-checkpoint" | "-lncheck"
-            | "-metadir") => {
+            tuning if TUNING.contains(&tuning) => {}
+            tuning if TUNING_WITH_VALUE.contains(&tuning) => {
                 next_if(|next| !next.starts_with('-'))
                     .ok_or_else(|| format!("TLC's option `{tuning}` needs a value"))?;
             }
@@ -66,7 +64,9 @@ pub fn respelt(arguments: Vec<OsString>) -> Result<(Vec<OsString>, bool), String
             }
             other => match REFUSED.iter().find(|refused| refused.0.contains(&other)) {
                 Some((_, hint)) => {
-                    return Err(format!("symcheck does not have TLC's option `{other}`: {hint}"));
+                    return Err(format!(
+                        "this command does not have TLC's option `{other}`: {hint}, or see `symcheck tlc -help`"
+                    ));
                 }
                 None => ours.push(word),
             },

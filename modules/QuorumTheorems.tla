@@ -1,0 +1,7 @@
+---- MODULE QuorumTheorems ----
+EXTENDS Quorum, Integers, FiniteSets
+
+THEOREM QuorumsIntersect == BuiltIn
+THEOREM QuorumSuperset == BuiltIn
+THEOREM MajoritiesQuorumSystem == BuiltIn
+====
