@@ -90,7 +90,10 @@ Next == FALSE"#;
     let answer = folder.json(&["Test", "--cinit", "Choice", "--trace", "out.itf.json"]);
     let written = std::fs::read(folder.path().join("out.itf.json")).unwrap();
     let trace: serde_json::Value = serde_json::from_slice(&written).unwrap();
-    assert_eq!(trace, answer.json["trace"]);
+    assert_eq!(trace["states"][0]["x"], answer.states()[0]["x"]);
+    let meta =
+        json!({"index": 0, "action": "Init", "arguments": "[]", "file": "Test.tla", "line": "6"});
+    assert_eq!(trace["states"][0]["#meta"], meta);
     assert_eq!((&trace["params"], &trace["vars"]), (&json!(["N"]), &json!(["x"])));
     let state = json!({
         "#meta": {"index": 0, "action": "Init", "arguments": [], "file": "Test.tla", "line": 6},
@@ -103,7 +106,7 @@ Next == FALSE"#;
             {"#map": [[{"#bigint": "0"}, []]]},
         ],
     });
-    assert_eq!(trace["states"], json!([state]));
+    assert_eq!(answer.states(), [state]);
 }
 
 #[test]

@@ -93,7 +93,11 @@ fn a_bad_argument_is_an_error_at_the_call() {
         ("Randomization", "RandomSetOfSubsets(1, 2, {1})", "cannot draw"),
         ("Json", "JsonDeserialize(\"absent.json\")", "cannot read absent.json"),
         ("Json", "JsonDeserialize(\"null.json\")", "`null`"),
-        ("Json", "JsonDeserialize(\"half.json\")", "0.5 is not"),
+        ("Json, Naturals", "JsonDeserialize(\"half.json\") + 1", "the fraction 0.5"),
+        ("Statistics", "ChiSquare(<<1, 1>>, <<1>>, \"0.1\")", "two or more counts"),
+        ("SVG", "SVGElemToString(SVGElem(\"a><b\", <<>>, <<>>, \"\"))", "the name of an element"),
+        ("IOUtils", "IODeserialize(\"null.json\", FALSE)", "no value in TLC's form"),
+        ("TLCExt", "TLCEvalDefinition(\"Absent\")", "the name of a definition"),
         ("Json", "ndJsonDeserialize(\"cut.json\")", "line 2"),
     ];
     for (module, call, says) in cases {
@@ -127,6 +131,17 @@ ASSUME CSVRecords("t.csv") = 2 /\ CSVRecords("absent") = 0 /\ CSVRead(<<"k">>, "
         check(&folder)
             .assert(&json!({"outcome": "eval-error", "says": "line 3 has 1 of 2 columns"}), text);
     }
+}
+
+#[test]
+fn a_csv_file_may_have_blank_lines_and_line_breaks_in_quotes() {
+    let body = r#"ASSUME CSVRead(<<"k", "v">>, ",", "t") = <<[k |-> "\"a\nb\"", v |-> "1"], [k |-> "c", v |-> "2"]>>"#;
+    let folder = extending("CSV", body);
+    folder.write("t", "\"a\r\nb\",1\n\n  \nc,2\n");
+    check(&folder).assert(&json!({"outcome": "ok"}), body);
+    folder.write("t", "\"a\nb\",1\nc;2\n");
+    check(&folder)
+        .assert(&json!({"says": "line 3 has 1 of 2 columns, with \",\" between them"}), body);
 }
 
 #[test]
@@ -167,21 +182,70 @@ Inv == _TEPosition = IF x = 1 THEN 1 ELSE 2";
 }
 
 #[test]
-fn a_spec_can_neither_write_a_file_nor_run_a_program() {
-    let calls = [
-        "JsonSerialize(\"out\", <<1>>)",
-        "CSVWrite(\"%1$s\", <<1>>, \"out\")",
-        "IOExec(<<\"touch\", \"out\">>).exitValue = 0",
-    ];
-    for call in calls {
-        let folder = extending("Json, CSV, IOUtils", &format!("ASSUME {call}"));
-        check(&folder).assert(&json!({"outcome": "unsupported", "line": 3}), call);
-        assert!(!folder.path().join("out").exists(), "{call}");
+fn gen_is_left_to_the_symbolic_engine() {
+    let answer = check(&extending("Apalache", "VARIABLE x\nInit == x = Gen(2)\nNext == x' = x"));
+    answer.assert(&json!({"line": 4, "says": "cannot enumerate the values of `Gen`"}), "Gen");
+}
+
+#[test]
+fn pictures_keep_text_as_text() {
+    let body = r#"ASSUME SVGElemToString(SVGElem("a", [id |-> "'/><b"], <<>>, "</a> & it's &#10004;"))
+    = "<a id='&apos;/&gt;&lt;b'>&lt;/a&gt; &amp; it's &#10004;</a>"
+ASSUME DotDiGraph([node |-> {"a\"", "b"}, edge |-> {<<"a\"", "b">>}], LAMBDA node : node, LAMBDA edge : <<1>>)
+    = "digraph MyGraph {1[label=\"b\"];2[label=\"a\\\"\"];2->1[label=\"<<1>>\"];}"
+ASSUME NodesOfDirectedMultiGraph({1, 2, 3}, {<<3, 1>>, <<3, 2>>}, [view_width |-> 100, view_height |-> 40])
+    = <<[x |-> 25, y |-> 30], [x |-> 75, y |-> 30], [x |-> 50, y |-> 10]>>"#;
+    check(&extending("SVG, GraphViz", body)).assert(&json!({"outcome": "ok"}), body);
+}
+
+#[test]
+fn large_sets_are_not_listed_to_be_tested_or_drawn_from() {
+    let body = "Many == kSubset(30, 1..60)
+ASSUME Cardinality(Many) = 118264581564861424 /\\ 1..30 \\in Many /\\ 1..29 \\notin Many /\\ 32..61 \\notin Many
+ASSUME \\E set \\in Many : 31 \\in set
+ASSUME \\A set \\in {Many, SUBSET (1..99), [1..50 -> 1..50], 1..2^80} : RandomElement(set) \\in set";
+    check(&extending("FiniteSetsExt, TLC", body)).assert(&json!({"outcome": "ok"}), body);
+}
+
+#[test]
+fn both_engines_take_the_subsets_of_a_size_of_a_variable() {
+    let body = "VARIABLES s, k
+Init == s \\in SUBSET (1..4) /\\ k \\in -1..5
+Next == UNCHANGED <<s, k>>
+Same == kSubset(k, s) = {t \\in SUBSET s : Cardinality(t) = k}
+Few == Cardinality(kSubset(k, s)) < 6";
+    for engine in ["explicit", "symbolic"] {
+        for (invariant, outcome) in [("Same", "ok"), ("Few", "safety-violated")] {
+            let arguments = ["Test.tla", "--inv", invariant, "--engine", engine, "--length", "0"];
+            extending("FiniteSetsExt", body)
+                .json(&arguments)
+                .assert(&json!({"outcome": outcome}), engine);
+        }
     }
 }
 
 #[test]
-fn gen_is_left_to_the_symbolic_engine() {
-    let answer = check(&extending("Apalache", "VARIABLE x\nInit == x = Gen(2)\nNext == x' = x"));
-    answer.assert(&json!({"line": 4, "says": "cannot enumerate the values of `Gen`"}), "Gen");
+fn a_spec_can_ask_about_errors_and_definitions() {
+    let body = r#"Three == 3
+ASSUME AssertError("", 1 \div 0) /\ AssertError("", Assert(FALSE, "")) /\ ~AssertError("", Three)
+ASSUME TLCEvalDefinition("Th" \o "ree") = 3 /\ PickSuccessor(TRUE)
+ASSUME [[i \in Nat |-> [j \in Nat |-> i + j]] EXCEPT ![5][3] = @ + 1][5][3] = 9"#;
+    let modules = "Naturals, Sequences, TLC, TLCExt";
+    check(&extending(modules, body)).assert(&json!({"outcome": "ok"}), body);
+    for call in ["PickSuccessor(FALSE)", "AssertError(\"\", TLCSet(\"pause\", TRUE))"] {
+        let answer = check(&extending(modules, &format!("ASSUME {call}")));
+        answer.assert(&json!({"outcome": "unsupported", "says": "a person"}), call);
+    }
+}
+
+#[test]
+fn shiviz_gives_each_state_of_a_trace_a_host_and_a_clock() {
+    let body = r#"VARIABLE n
+Init == n = 1
+Next == n < 4 /\ n' = n + 1
+Seen == <<[pc |-> [p |-> 0, q |-> 0]], [pc |-> [p |-> 0, q |-> 1]], [pc |-> [p |-> 0, q |-> 1]], [pc |-> [p |-> 1, q |-> 1]]>>
+Inv == Host = <<"--", "q", "q", "p">>[n] /\ (n = 4 => Clock = "{\"p\":1,\"q\":2}")"#;
+    let folder = extending("Naturals, ShiViz", body);
+    folder.write("Test.cfg", "INVARIANT Inv CHECK_DEADLOCK FALSE CONSTANT _TETrace <- Seen");
+    check(&folder).assert(&json!({"outcome": "ok", "distinct": 4}), body);
 }

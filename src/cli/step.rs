@@ -103,7 +103,7 @@ pub fn run(
         "walked {}; nothing else was checked",
         steps(dialogue.path.len().saturating_sub(1))
     );
-    Ok(Conclusion::Walked(summary, dialogue.session.common.json.then(|| dialogue.trace())))
+    Ok(Conclusion::Walked(summary, dialogue.session.common.json.then(|| dialogue.trace().into())))
 }
 
 impl Dialogue<'_, '_> {

@@ -151,7 +151,7 @@ impl Evaluator<'_> {
             "generated" => number(counts?.generated),
             // In a simulation, TLC gives the number of the behaviour.
             "diameter" if simulation.is_some() => number(progress.begun),
-            "diameter" => counts?.depth.into(),
+            "diameter" => counts?.depth.max(1).into(),
             "queue" => counts.map(|_| number(progress.queue))?,
             "stats" => {
                 let mut fields =
@@ -232,7 +232,7 @@ impl Evaluator<'_> {
     fn tally(&mut self) -> Result<Value> {
         let behaviour = self.behaviour().unwrap_or_default();
         let names =
-            (1..=behaviour.len()).map(|end| Ok::<_, Error>(self.last_action(&behaviour[..end])?.0));
+            (2..=behaviour.len()).map(|end| Ok::<_, Error>(self.last_action(&behaviour[..end])?.0));
         let counts = names.process_results(|names| names.counts())?;
         Ok(Value::record(
             &self.program.strings,

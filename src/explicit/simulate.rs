@@ -32,6 +32,8 @@ struct Simulator<'a> {
     compiled: &'a Compiled<'a>,
     simulation: Simulation,
     initial: Batch,
+    initial_labels: Vec<Labels>,
+
     observer: Option<Observer<'a>>,
     /// These three are as the model says.
     is_watched: bool,
@@ -67,6 +69,7 @@ pub fn simulate(
         compiled: &compiled,
         simulation,
         initial: Batch::default(),
+        initial_labels: Vec::new(),
         observer,
         is_watched: model.is_sequential(),
         reads_the_past: model.reads_the_past(),
@@ -75,6 +78,17 @@ pub fn simulate(
     crew.first().judge.evaluator.salt = Some(simulation.seed);
     if let Err(fault) = crew.first().expand(None, 0, Some(&mut simulator.initial)) {
         return simulator.failed(crew.first(), &Walk::default(), fault).into();
+    }
+    // As in TLC, every initial state is judged, and only once.
+    for index in 0..simulator.initial.arrivals.len() {
+        let state = row(&simulator.initial.words, model.program.variables.len(), index);
+        match crew.first().check(state, 1, simulator.initial.arrivals[index].action) {
+            Ok(labels) => simulator.initial_labels.push(labels),
+            Err(failure) => {
+                let fault = Fault { failure, successor: Some(state.to_vec()) };
+                return simulator.failed(crew.first(), &Walk::default(), fault).into();
+            }
+        }
     }
     let holds = |runs, crew: &Crew<Worker>| {
         let bounds = [Bound::Simulation { runs, length: simulation.length }]
@@ -139,19 +153,21 @@ impl Simulator<'_> {
             let options = if depth == 1 { &self.initial } else { &walk.successors };
             let Some(chosen) = random.choice(0..options.arrivals.len()) else { break };
             let (state, arrival) = (row(&options.words, width, chosen), options.arrivals[chosen]);
-            let taken = match depth {
-                2.. if self.defers => {
+            let labels = match depth {
+                1 => Ok(self.initial_labels[chosen]),
+                _ => worker.check(state, depth, arrival.action),
+            };
+            let labels = labels.and_then(|labels| {
+                if self.defers && depth > 1 {
                     let from = heap.export_state(row(&walk.words, width, depth - 2));
                     worker.judge.evaluator.level = depth - 1;
-                    worker.judge.take_step(&from, &heap.export_state(state)).map_err(Failure::Error)
+                    worker.judge.take_step(&from, &heap.export_state(state))?;
                 }
-                _ => Ok(()),
-            };
-            let labels = taken.and_then(|()| worker.check(state, depth, arrival.action)).map_err(
-                |failure| {
-                    self.failed(worker, walk, Fault { failure, successor: Some(state.to_vec()) })
-                },
-            )?;
+                Ok(labels)
+            });
+            let labels = labels.map_err(|failure| {
+                self.failed(worker, walk, Fault { failure, successor: Some(state.to_vec()) })
+            })?;
             worker
                 .judge
                 .evaluator

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, has_extension, stem};
 use crate::source::{FileId, Span};
-use crate::syntax::Parsed;
+
 use crate::syntax::config::{self, ast::Config, embedded};
 use crate::verdict::{Objection, Refusal, refusal};
 use std::path::{Path, PathBuf};
@@ -28,7 +28,7 @@ impl Reader {
         &mut self,
         choice: &ConfigChoice,
         spec: Option<(&Path, FileId)>,
-    ) -> Result<Option<Parsed<Config>>, Refusal> {
+    ) -> Result<Option<Config>, Refusal> {
         let parsed = match (choice, spec) {
             (ConfigChoice::None, _) | (ConfigChoice::Usual, None) => return Ok(None),
             (ConfigChoice::File(given), _) => self.given(given, spec.map(|spec| spec.0))?,
@@ -45,7 +45,7 @@ impl Reader {
                 }
             }
         };
-        let Config { specification, init, next, .. } = &parsed.tree;
+        let Config { specification, init, next, .. } = &parsed;
         if let (Some(specification), Some(other)) = (specification, init.as_ref().or(next.as_ref()))
         {
             let message = "a configuration has `SPECIFICATION`, or `INIT` and `NEXT`, but not both";
@@ -56,7 +56,7 @@ impl Reader {
         Ok(Some(parsed))
     }
 
-    fn given(&mut self, given: &Path, spec: Option<&Path>) -> Result<Parsed<Config>, Refusal> {
+    fn given(&mut self, given: &Path, spec: Option<&Path>) -> Result<Config, Refusal> {
         // As in TLC, a relative path may also start at the spec's folder.
         let near = spec.and_then(Path::parent).map(|folder| folder.join(given));
         let mut paths =
@@ -78,12 +78,12 @@ impl Reader {
         })
     }
 
-    fn whole(&mut self, path: &Path) -> Result<Parsed<Config>, Refusal> {
+    fn whole(&mut self, path: &Path) -> Result<Config, Refusal> {
         let file = self.read(path, Objection::Config)?;
         config::parse(file, &self.sources.get(file).text).map_err(refusal(Objection::Config))
     }
 
-    fn section(&self, path: &Path, file: FileId) -> Result<Option<Parsed<Config>>, Refusal> {
+    fn section(&self, path: &Path, file: FileId) -> Result<Option<Config>, Refusal> {
         let text = &self.sources.get(file).text;
         let sections = embedded::sections(text);
         let mut own = sections.iter().filter(|section| section.name == stem(path));

@@ -96,10 +96,7 @@ impl Project {
             reader.configuration(&request.config, path.as_deref().map(|path| (path, root)))?;
         let (strings, has_config) = (Arc::<Strings>::default(), config.is_some());
 
-        let mut setup = Setup {
-            config: config.map(|parsed| parsed.tree).unwrap_or_default(),
-            ..Setup::default()
-        };
+        let mut setup = Setup { config: config.unwrap_or_default(), ..Setup::default() };
         let mut model_values = HashSet::default();
         for literal in setup.config.atoms() {
             match &literal.kind {

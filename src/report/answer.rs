@@ -23,7 +23,7 @@ pub enum Conclusion {
     /// The end of a command that checks no behaviours, in a sentence or in none.
     Done(String),
     /// With the trace, if it is to be shown.
-    Walked(String, Option<Trace>),
+    Walked(String, Option<Box<Trace>>),
     Refused(Refusal),
 }
 
@@ -96,7 +96,7 @@ impl Answer {
                 Statement { complete: true, ..Statement::new(Outcome::Ok, summary) }
             }
             Conclusion::Walked(summary, trace) => {
-                Statement { trace: trace.as_ref(), ..Statement::new(Outcome::Ok, summary) }
+                Statement { trace: trace.as_deref(), ..Statement::new(Outcome::Ok, summary) }
             }
             Conclusion::Refused(Refusal { objection, errors }) => {
                 Statement { diagnostics: errors.clone(), ..Statement::new(objection.outcome(), "") }

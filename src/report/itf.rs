@@ -133,6 +133,9 @@ impl Serialize for Formed<'_> {
                 List(elements.iter().map(|element| Formed(element, form))),
             )]),
             (_, Form::Seq(form)) => out.collect_seq(parts.iter().map(|item| Formed(item, form))),
+            (_, Form::List(forms)) => {
+                out.collect_seq(parts.iter().zip(forms).map(|(item, form)| Formed(item, form)))
+            }
             (_, Form::Tuple(forms)) => out.collect_map([(
                 "#tup",
                 List(parts.iter().zip(forms).map(|(item, form)| Formed(item, form))),

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
-/// A longer sequence of unlike items is not taken for a tuple.
+/// A longer sequence is not taken for a tuple.
 const MAX_TUPLE: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +21,8 @@ pub enum Form {
     Set(Box<Form>),
     Seq(Box<Form>),
     Tuple(Vec<Form>),
+    /// A tuple of unlike items that nothing declares. It is written as a sequence.
+    List(Vec<Form>),
     Map(Box<[Form; 2]>),
     /// With whether some of the records lack some of the fields.
     Record(Fields, bool),
@@ -121,7 +123,7 @@ impl Form {
         match self {
             Form::Unknown | Form::Atom(_) => false,
             Form::Set(inner) | Form::Seq(inner) => inner.is_mixed(),
-            Form::Tuple(items) => items.iter().any(Form::is_mixed),
+            Form::Tuple(items) | Form::List(items) => items.iter().any(Form::is_mixed),
             Form::Map(parts) => parts.iter().any(Form::is_mixed),
             Form::Record(fields, _) | Form::Variant(fields) => fields.values().any(Form::is_mixed),
             Form::Mixed(_) => true,
@@ -141,7 +143,7 @@ impl Form {
             _ => form.type_name(),
         };
         Some(match self {
-            Form::Unknown | Form::Mixed(_) | Form::Record(_, true) => return None,
+            Form::Unknown | Form::Mixed(_) | Form::List(_) | Form::Record(_, true) => return None,
             Form::Atom(name) => name.clone(),
             Form::Set(element) => format!("Set({})", element.type_name()?),
             Form::Seq(item) => format!("Seq({})", item.type_name()?),
@@ -234,7 +236,7 @@ impl Forms {
             let item = |(at, form)| {
                 self.fit(form, values.iter().filter_map(|value| value.range().ok()?.get(at)))
             };
-            Form::Tuple(items.iter().enumerate().map(item).collect())
+            items.iter().enumerate().map(item).collect_vec()
         };
         let map = |[key, value]: &[Form; 2]| {
             let domains = values.iter().flat_map(|value| value.domain()).dedup().collect_vec();
@@ -265,7 +267,9 @@ impl Forms {
             (Form::Seq(item), _) if lengths.is_some() => {
                 Form::Seq(self.fit(item, parts(values)).into())
             }
-            (Form::Tuple(items), Some(length)) if items.len() == length => tuple(items),
+            (Form::Tuple(items), Some(length)) if items.len() == length => {
+                Form::Tuple(tuple(items))
+            }
             (Form::Record(declared, _), _) if names.is_some() => record(declared),
             (Form::Variant(cases), _) if is_tagged(&|_| true) => {
                 Form::Variant(cases.clone().into_iter().chain(fields(cases)).collect())
@@ -273,12 +277,12 @@ impl Forms {
             _ if is_tagged(&|tag| self.tags.contains(tag)) => Form::Variant(fields(&Fields::new())),
             _ if names.is_some() => record(&Fields::new()),
             _ if lengths.is_none() => map(&Default::default()),
-            _ => {
-                let sequence = Form::Seq(self.fit(&Form::Unknown, parts(values)).into());
-                let length = length.filter(|&length| length <= MAX_TUPLE && sequence.is_mixed());
-                let tuple = length.map(|length| tuple(&vec![Form::Unknown; length]));
-                tuple.filter(|tuple| !tuple.is_mixed()).unwrap_or(sequence)
+            (_, Some(length @ 2..=MAX_TUPLE)) => {
+                let items = tuple(&vec![Form::Unknown; length]);
+                let item = items.iter().cloned().fold(Form::Unknown, Form::or);
+                if item.is_mixed() { Form::List(items) } else { Form::Seq(item.into()) }
             }
+            _ => Form::Seq(self.fit(&Form::Unknown, parts(values)).into()),
         }
     }
 }

@@ -29,7 +29,11 @@ pub fn module(name: &str, body: &str) -> String {
 /// The command, with nothing of the caller's environment that would change its answer.
 pub fn symcheck(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_symcheck"));
-    command.current_dir(folder).env_remove("TLA_PATH").env_remove("CLICOLOR_FORCE");
+    command
+        .current_dir(folder)
+        .env_remove("TLA_PATH")
+        .env_remove("SYMCHECK_ALLOW")
+        .env_remove("CLICOLOR_FORCE");
     command
 }
 
@@ -71,6 +75,11 @@ impl Folder {
         let path = self.path().join(name);
         std::fs::create_dir_all(path.parent().expect("it is in the folder")).expect("a folder");
         std::fs::write(path, content).expect("a writable file");
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name))
+            .unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
     pub fn json(&self, arguments: &[&str]) -> Answer {

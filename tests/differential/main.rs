@@ -210,8 +210,9 @@ Next == n' = (n + 1) % 5 /\\ s' \\in {{Name, Name \\o Name}}\nInv == n \\in 0..4
         server::resident()
     };
     let sizes = (0..1000).map(resident).collect_vec();
+    // The allocator gives memory back late on a busy machine. Only a leak raises the least.
     let [early, late] = [&sizes[100..300], &sizes[800..]]
-        .map(|part| part.iter().copied().sorted().nth(100).expect("there are 200"));
+        .map(|part| part.iter().copied().min().expect("there are 200"));
     println!("resident: {early} bytes early, {late} late");
     assert!(late < early + (16 << 20), "from {early} to {late} bytes");
 }

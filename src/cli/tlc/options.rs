@@ -268,7 +268,10 @@ impl Options {
                 }
                 Some(("file", start)) => self.behaviour_files = Some(start.into()),
                 _ => {
-                    return Err(refusal(&format!("-simulate {setting}"), "it takes num= and file="));
+                    return Err(refusal(
+                        &format!("-simulate {setting}"),
+                        "it takes num= and file=",
+                    ));
                 }
             }
         }

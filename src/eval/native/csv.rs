@@ -15,23 +15,29 @@ pub fn read(
     // TLC takes a regular expression, so a bar is written "\\|". On its own it can only mean itself.
     let pattern =
         if separator.chars().count() == 1 { &regex_lite::escape(separator) } else { separator };
-    let separator = Regex::new(pattern).ok().filter(|it| !it.is_match("")).ok_or_else(|| {
+    let between = Regex::new(pattern).ok().filter(|it| !it.is_match("")).ok_or_else(|| {
         Fault::Undefined(format!("{separator:?} is not a regular expression for a separator"))
     })?;
     let text = text(file, program)?;
-    let records = text.lines().zip(1..).map(|(line, number)| {
-        let fields = fields(line, &separator);
+    let (mut rest, mut number, mut records) = (&*text, 1, Vec::new());
+    while !rest.is_empty() {
+        let (fields, later) = record(rest, &between);
+        let (line, whole) = (number, &rest[..rest.len() - later.len()]);
+        (rest, number) = (later, number + whole.matches('\n').count());
+        if whole.trim().is_empty() && columns.len() > 1 {
+            continue;
+        }
         if fields.len() < columns.len() {
             let (found, wanted) = (fields.len(), columns.len());
-            return Err(super::unreadable(
-                file,
-                format!("line {number} has {found} of {wanted} columns"),
-            ));
+            let why = format!(
+                "line {line} has {found} of {wanted} columns, with {separator:?} between them"
+            );
+            return Err(super::unreadable(file, why));
         }
         let values = fields.into_iter().map(|field| Value::Str(program.strings.get(field)));
-        Value::from_pairs(columns.iter().cloned().zip(values).collect())
-    });
-    Ok(Value::tuple(records.collect::<Result<Vec<_>, _>>()?))
+        records.push(Value::from_pairs(columns.iter().cloned().zip(values).collect())?);
+    }
+    Ok(Value::tuple(records))
 }
 
 pub fn count(file: &str, program: &Program) -> Result<Value, Fault> {
@@ -47,9 +53,10 @@ fn text(file: &str, program: &Program) -> Result<String, Fault> {
     Ok(text.trim_end_matches(['\r', '\n']).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// A field in double quotes keeps them, as in TLC, but may hold the separator.
-fn fields<'a>(mut rest: &'a str, separator: &Regex) -> Vec<&'a str> {
-    let mut fields = Vec::new();
+/// The fields of the first record, and the text after it. A field in double quotes keeps them, as in
+/// TLC, but may hold the separator or a line break.
+fn record<'a>(mut rest: &'a str, separator: &Regex) -> (Vec<&'a str>, &'a str) {
+    let (mut fields, mut line_end) = (Vec::new(), None);
     loop {
         // A doubled quote closes the field and opens it again.
         let mut quoted = 0;
@@ -58,11 +65,15 @@ fn fields<'a>(mut rest: &'a str, separator: &Regex) -> Vec<&'a str> {
         {
             quoted += length + 2;
         }
-        let Some(found) = separator.find_at(rest, quoted).filter(|found| !found.is_empty()) else {
-            fields.push(rest);
-            return fields;
+        let end = line_end.filter(|&end| end >= quoted);
+        let end =
+            end.unwrap_or_else(|| rest[quoted..].find('\n').map_or(rest.len(), |at| quoted + at));
+        let Some(found) = separator.find_at(&rest[..end], quoted).filter(|found| !found.is_empty())
+        else {
+            fields.push(&rest[..end]);
+            return (fields, rest.get(end + 1..).unwrap_or_default());
         };
         fields.push(&rest[..found.start()]);
-        rest = &rest[found.end()..];
+        (rest, line_end) = (&rest[found.end()..], Some(end - found.end()));
     }
 }

@@ -7,8 +7,6 @@ use bigdecimal::BigDecimal;
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-/// The model value that `null` is read as.
-const NULL: &str = "JsonNull";
 const MAX_DIGITS: usize = 10_000;
 
 pub fn text(value: &Value) -> Result<String, Fault> {
@@ -20,7 +18,7 @@ pub fn text(value: &Value) -> Result<String, Fault> {
         Value::Bool(truth) => Ok(truth.to_string()),
         Value::Int(_) | Value::Big(_) => Ok(value.to_big()?.to_string()),
         Value::Model(name) if name.is_fraction() => Ok(name.text().into()),
-        Value::Model(name) if name.text() == NULL => Ok("null".into()),
+
         Value::Str(name) | Value::Model(name) => Ok(quoted(name.text())),
         Value::Tuple(items) if items.is_of_empty_object() => Ok("{}".into()),
         Value::Set(_) | Value::Lazy(_) => array(&value.listed()?),
@@ -94,7 +92,7 @@ pub fn read_lines(file: &str, program: &Program) -> Result<Value, Fault> {
 fn convert(json: &Json, strings: &Strings) -> Result<Value, String> {
     let inner = |json| convert(json, strings);
     Ok(match json {
-        Json::Null => Value::Model(strings.get(NULL)),
+        Json::Null => return Err("`null` has no value in TLA+".into()),
         Json::Bool(truth) => Value::Bool(*truth),
         Json::Number(number) => {
             number.as_i64().map(Value::Int).map_or_else(|| decimal(number.as_str(), strings), Ok)?

@@ -2,6 +2,7 @@
 
 use super::show::Show;
 use super::{check, outcome};
+use crate::syntax::Parsed;
 use crate::syntax::config::{ast::Config, parse};
 
 impl Show for Config {
@@ -28,7 +29,12 @@ impl Show for Config {
 }
 
 pub fn config(text: &str) -> String {
-    outcome(parse, text)
+    outcome(
+        |file, text| {
+            parse(file, text).map(|tree| Parsed { tree, words: Vec::new(), bare: Vec::new() })
+        },
+        text,
+    )
 }
 
 #[test]
