@@ -28,6 +28,8 @@ pub enum Optimisation {
     Ordering,
     /// Try steps that take many actions at once, from length 16 on
     Relaxation,
+    /// Give formulas without integers to CaDiCaL, if it is built in, in place of Z3
+    Cadical,
     /// Give the first of several searches the cores to itself for a while
     Delays,
 }
@@ -35,17 +37,17 @@ pub enum Optimisation {
 /// The optimisations that are on; by default, all.
 #[derive(Clone, Copy, Default)]
 pub struct Optimisations {
-    off: u16,
+    off: u32,
 }
 
 impl Optimisations {
     pub fn without(list: &[Optimisation]) -> Self {
-        Optimisations { off: list.iter().fold(0, |off, &one| off | 1 << one as u16) }
+        Optimisations { off: list.iter().fold(0, |off, &one| off | 1 << one as u32) }
     }
 
     #[inline]
     pub fn has(self, optimisation: Optimisation) -> bool {
-        self.off & 1 << optimisation as u16 == 0
+        self.off & 1 << optimisation as u32 == 0
     }
 
     /// How long a search waits before it starts beside another.

@@ -450,7 +450,7 @@ pub fn seed(text: &str) -> Result<u64, String> {
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let version =
-        || format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_version());
+        || format!("{} ({})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_versions());
     let mut command = Cli::command().version(version());
     let (mut arguments, simulates) = apalache::respelt(arguments)
         .and_then(tlc::plain::respelt)

@@ -19,7 +19,7 @@ mod walk;
 pub use induction::{idle_actions, induct};
 pub use portfolio::MAX_CORES;
 pub use prove::find_invariant;
-pub use solver::{TRANSCRIPT_START, version as solver_version};
+pub use solver::{TRANSCRIPT_START, versions as solver_versions};
 
 use crate::control::Control;
 use crate::eval::Context;
@@ -65,7 +65,11 @@ impl Options<'_> {
         control: &'m Control,
         sharers: usize,
     ) -> Encoder<'m> {
-        let mut solver = Solver::new(self.dump.and_then(|file| file.try_clone().ok()));
+        let mut solver = Solver::new(
+            control,
+            context.optimisations,
+            self.dump.and_then(|file| file.try_clone().ok()),
+        );
         if self.is_thrifty {
             solver.ration();
         }
@@ -93,8 +97,8 @@ impl<'m> Problem<'m> {
     /// Runs on an unrolling with a solver of its own.
     fn unrolled<R>(self, options: &Options, run: impl FnOnce(&mut Unrolling<'m>) -> R) -> R {
         let control = self.written.control;
-        let encoder = || Options { dump: None, ..*options }.encoder(self.encoded, control, 1);
-        solver::interruptible(control, || run(&mut Unrolling::new(self.model, encoder())))
+        let encoder = Options { dump: None, ..*options }.encoder(self.encoded, control, 1);
+        run(&mut Unrolling::new(self.model, encoder))
     }
 
     fn coverage(self, length: usize, options: &Options) -> Vec<Coverage> {

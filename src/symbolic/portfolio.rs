@@ -112,10 +112,8 @@ pub fn run(problem: Problem, length: usize, options: &Options) -> Attempt {
 
 impl Portfolio<'_> {
     fn follow(&self, plan: &[Strategy], control: &Control) -> Option<Attempt> {
-        let mut attempt = solver::interruptible(control, || {
-            let mut strategies = plan.iter().take_while(|_| !control.is_stopped());
-            strategies.find_map(|&strategy| self.attempt(strategy, control))
-        })?;
+        let mut strategies = plan.iter().take_while(|_| !control.is_stopped());
+        let mut attempt = strategies.find_map(|&strategy| self.attempt(strategy, control))?;
         if matches!(attempt.result, Ok(true)) {
             if self.has_winner.swap(true, Ordering::Relaxed) {
                 return None;

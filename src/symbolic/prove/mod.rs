@@ -17,7 +17,6 @@ mod system;
 mod vocabulary;
 
 use super::bounded::Ending;
-use super::solver;
 use super::unrolling::Example;
 use crate::eval::{Context, Witnesses};
 use crate::model::{Failure, Hints, Invariant, Judge, Lemma, Model, Shape, Sorts};
@@ -55,8 +54,7 @@ pub fn find_invariant(
     observer: &dyn Fn(Invariant),
 ) -> Result<Invariant, Box<Finding>> {
     let instance = Instance::new(model, context, max_memory, Some(observer));
-    let found = solver::interruptible(context.control, || instance.prove());
-    found.map_err(|ending| ending.finding(context.control).into())
+    instance.prove().map_err(|ending| ending.finding(context.control).into())
 }
 
 /// How an attempt with fixed shapes ends, if not for good.

@@ -32,7 +32,8 @@ pub struct Step<'m> {
 
 impl<'m> Instance<'m> {
     pub fn unrolling(&self) -> Unrolling<'m> {
-        let mut encoder = Encoder::new(self.context, self.context.control, Solver::new(None));
+        let solver = Solver::new(self.context.control, self.context.optimisations, None);
+        let mut encoder = Encoder::new(self.context, self.context.control, solver);
         encoder.limit_memory(self.max_memory);
         // Lemmas about integers are made from the comparisons in the circuit.
         encoder.arena.circuit.uses_bits = false;

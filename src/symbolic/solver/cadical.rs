@@ -1,116 +1,105 @@
-//! CaDiCaL for formulas without integers, with the `cadical` feature. It stands in front of Z3,
-//! and hands it the clauses when the first integer or quantifier appears.
+//! CaDiCaL, for formulas without integers.
 
-use super::Answer;
-use super::z3::{self, Literal};
-use crate::symbolic::circuit::{Circuit, Input, Number, Term};
+use super::{Answer, Literal};
+use crate::control::Control;
+use crate::symbolic::circuit::{Input, Term};
 use crate::value::Value;
-use foldhash::HashMap;
-use std::fs::File;
+use cadical_sys::{CaDiCal, Status, Terminator};
+
+pub fn version() -> String {
+    CaDiCal::version()
+}
 
 pub struct Backend {
-    /// `None` once Z3 has taken over.
-    sat: Option<Sat>,
-    z3: z3::Backend,
+    solver: CaDiCal,
+    /// By constant. CaDiCaL's variables are numbered densely from 1, and 0 is none.
+    variables: Vec<i32>,
+    count: i32,
+    /// All clauses, each with a `None` after it, for Z3 to take over.
+    clauses: Vec<Option<Literal>>,
+    scratch: Vec<i32>,
 }
 
-#[derive(Default)]
-struct Sat {
-    solver: cadical::Solver,
-    /// CaDiCaL's variables are numbered densely, from 1.
-    variables: HashMap<usize, i32>,
-    clauses: Vec<Box<[Literal]>>,
-}
+struct Stop(Control);
 
-impl Sat {
-    fn literal(&mut self, literal: Literal) -> i32 {
-        let next = self.variables.len() as i32 + 1;
-        let variable = *self.variables.entry(literal.constant).or_insert(next);
-        if literal.is_negated { -variable } else { variable }
-    }
-}
-
-/// What has nothing to do with solving is Z3's to do.
-impl std::ops::Deref for Backend {
-    type Target = z3::Backend;
-
-    fn deref(&self) -> &z3::Backend {
-        &self.z3
-    }
-}
-
-impl std::ops::DerefMut for Backend {
-    fn deref_mut(&mut self) -> &mut z3::Backend {
-        &mut self.z3
+impl Terminator for Stop {
+    fn terminated(&mut self) -> bool {
+        self.0.is_stopped()
     }
 }
 
 impl Backend {
-    /// Only Z3 writes SMT-LIB.
-    pub fn new(dump: Option<File>) -> Backend {
-        Backend { sat: dump.is_none().then(Sat::default), z3: z3::Backend::new(dump) }
+    pub fn new(control: &Control) -> Backend {
+        let mut solver = CaDiCal::new();
+        // Trying trivial assignments costs a pass over the formula for each query, and timing its
+        // phases a system call for each.
+        solver.set("lucky", 0);
+        solver.connect_terminator(Stop(control.clone()));
+        Backend {
+            solver,
+            variables: Vec::new(),
+            count: 0,
+            clauses: Vec::new(),
+            scratch: Vec::new(),
+        }
     }
 
-    fn hand_over(&mut self) -> &mut z3::Backend {
-        self.sat
-            .take()
-            .into_iter()
-            .flat_map(|sat| sat.clauses)
-            .for_each(|clause| self.z3.clause(clause));
-        &mut self.z3
+    fn number(&mut self, literal: Literal) -> i32 {
+        if self.variables.len() <= literal.constant() {
+            self.variables.resize(literal.constant() + 1, 0);
+        }
+        let variable = &mut self.variables[literal.constant()];
+        if *variable == 0 {
+            self.count += 1;
+            *variable = self.count;
+        }
+        if literal.is_negated() { -*variable } else { *variable }
     }
 
     pub fn clause(&mut self, literals: impl IntoIterator<Item = Literal>) {
-        let Some(sat) = &mut self.sat else { return self.z3.clause(literals) };
-        let clause: Box<[_]> = literals.into_iter().collect();
-        let numbers: Vec<_> = clause.iter().map(|&literal| sat.literal(literal)).collect();
-        sat.solver.add_clause(numbers);
-        sat.clauses.push(clause);
+        self.scratch.clear();
+        for literal in literals {
+            let number = self.number(literal);
+            self.scratch.push(number);
+            self.clauses.push(Some(literal));
+        }
+        self.clauses.push(None);
+        self.solver.clause6(&self.scratch);
     }
 
-    pub fn define_number(&mut self, circuit: &Circuit, number: Number) {
-        self.hand_over().define_number(circuit, number)
+    pub fn clauses(&self) -> impl Iterator<Item = impl Iterator<Item = Literal>> {
+        self.clauses.split_inclusive(Option::is_none).map(|clause| clause.iter().flatten().copied())
     }
 
     pub fn check(&mut self, assumptions: &[Term], budget: u32) -> Answer {
-        let Some(sat) = &mut self.sat else { return self.z3.check(assumptions, budget) };
-        let assumptions: Vec<_> =
-            assumptions.iter().map(|&term| sat.literal(term.into())).collect();
-        sat.solver.set_limit("conflicts", budget as i32).expect("CaDiCaL has this limit");
-        match sat.solver.solve_with(assumptions) {
-            Some(true) => Answer::Satisfiable,
-            Some(false) => Answer::Unsatisfiable,
-            None => Answer::OverBudget,
+        for &term in assumptions {
+            let number = self.number(term.into());
+            self.solver.assume(number);
+        }
+        self.solver.limit("conflicts", budget.try_into().unwrap_or(-1));
+        match self.solver.solve() {
+            Status::SATISFIABLE => Answer::Satisfiable,
+            Status::UNSATISFIABLE => Answer::Unsatisfiable,
+            Status::UNKNOWN => Answer::OverBudget,
         }
     }
 
     pub fn core(&mut self, assumed: &[Term]) -> Vec<Term> {
-        let Some(sat) = &mut self.sat else { return self.z3.core(assumed) };
         let is_needed = |term: &Term| {
-            let literal = sat.literal((*term).into());
-            sat.solver.failed(literal)
+            let number = self.number((*term).into());
+            self.solver.failed(number)
         };
         assumed.iter().copied().filter(is_needed).collect()
     }
 
-    pub fn model(&self, sent: Vec<bool>) -> Input<'static> {
-        let Some(sat) = &self.sat else { return self.z3.model(sent) };
-        let mut values: Vec<_> = sent.into_iter().map(|is_sent| is_sent.then_some(false)).collect();
-        for (constant, &variable) in sat.variables.iter().filter(|(constant, _)| *constant % 2 == 0)
-        {
-            values[constant / 2] = Some(sat.solver.value(variable) == Some(true));
-        }
-        Box::new(move |node| values.get(node)?.map(Value::Bool))
-    }
-
-    pub fn check_for_all(
-        &mut self,
-        circuit: &Circuit,
-        assumptions: &[Term],
-        body: Term,
-        mark: usize,
-        sent: Vec<bool>,
-    ) -> (Answer, Option<Input<'static>>) {
-        self.hand_over().check_for_all(circuit, assumptions, body, mark, sent)
+    /// `inputs` are the nodes that the solver was told of, and that no gate defines.
+    pub fn model(&mut self, inputs: &[usize]) -> Input<'static> {
+        let mut value = |node| {
+            let variable = self.variables.get(Literal::from(Term::of_node(node)).constant());
+            variable.is_some_and(|&variable| variable != 0 && self.solver.val(variable) > 0)
+        };
+        let values: foldhash::HashMap<_, _> =
+            inputs.iter().map(|&node| (node, value(node))).collect();
+        Box::new(move |node| values.get(&node).copied().map(Value::Bool))
     }
 }

@@ -1,20 +1,21 @@
-//! One incremental solver over a circuit. Only this module knows Z3.
+//! One incremental solver over a circuit. Only this module knows Z3 and CaDiCaL.
 //!
 //! Gates become clauses by Tseitin's encoding, each once, when an assertion or a query first needs
 //! it. The formula is equisatisfiable with the circuit, and any of its models gives the inputs
 //! values under which the circuit's own gates satisfy all that was asserted and assumed.
 
+mod backend;
 #[cfg(feature = "cadical")]
 mod cadical;
 mod z3;
 
-pub use self::z3::{TRANSCRIPT_START, interruptible, version};
+pub use self::backend::versions;
+pub use self::z3::TRANSCRIPT_START;
 
-#[cfg(feature = "cadical")]
-use self::cadical::Backend;
-#[cfg(not(feature = "cadical"))]
-use self::z3::Backend;
+use self::backend::Backend;
 use super::circuit::{Assignment, Circuit, FALSE, Node, Number, TRUE, Term};
+use crate::control::Control;
+use crate::optimisation::{Optimisation, Optimisations};
 use std::fs::File;
 use std::time::{Duration, Instant};
 
@@ -34,8 +35,39 @@ pub struct Statistics {
     pub solving: Duration,
 }
 
+/// A Boolean constant or its negation. Even constants are the circuit's nodes, odd ones auxiliary.
+#[derive(Clone, Copy)]
+struct Literal(u32);
+
+impl Literal {
+    fn constant(self) -> usize {
+        self.0 as usize >> 1
+    }
+
+    fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+impl From<Term> for Literal {
+    fn from(term: Term) -> Literal {
+        Literal((term.node() as u32) << 2 | u32::from(term.is_negated()))
+    }
+}
+
+impl std::ops::Not for Literal {
+    type Output = Literal;
+
+    fn not(self) -> Literal {
+        Literal(self.0 ^ 1)
+    }
+}
+
 pub struct Solver {
     backend: Backend,
+    auxiliaries: u32,
+    /// The nodes that the solver has, and that no gate defines.
+    inputs: Vec<usize>,
     /// By node, whether the solver has its definition.
     sent: Vec<bool>,
     pending: Vec<usize>,
@@ -50,9 +82,6 @@ pub struct Solver {
     pub statistics: Statistics,
 }
 
-/// A long query is asked in slices of this many conflicts, between which it can be given up.
-const SLICE: u32 = 3_000;
-
 /// What a rationed solver may spend: so many slices, of so many conflicts.
 const RATION: u32 = 100;
 const RATIONED_SLICE: u32 = 300;
@@ -66,10 +95,11 @@ fn too_costly() -> Answer {
 
 impl Solver {
     /// With a file, all that the solver is told is written to it as SMT-LIB.
-    pub fn new(dump: Option<File>) -> Solver {
-        let backend = Backend::new(dump);
+    pub fn new(control: &Control, optimisations: Optimisations, dump: Option<File>) -> Solver {
         Solver {
-            backend,
+            backend: Backend::new(control, dump, optimisations.has(Optimisation::Cadical)),
+            auxiliaries: 0,
+            inputs: Vec::new(),
             sent: Vec::new(),
             pending: Vec::new(),
             hints: Vec::new(),
@@ -141,7 +171,7 @@ impl Solver {
         let answer = self.probe(circuit, assumptions, budget);
         if let Answer::Satisfiable = answer {
             let started = Instant::now();
-            self.model = Some(Assignment::new(self.backend.model(self.sent.clone())));
+            self.model = Some(Assignment::new(self.backend.model(&self.inputs)));
             self.statistics.solving += started.elapsed();
         }
         answer
@@ -163,11 +193,9 @@ impl Solver {
         self.send(circuit, &assumptions);
         self.send_hints();
         let started = Instant::now();
-        // Z3's SMT core loses its progress between slices, and was ten times slower with them.
-        let slice = if self.backend.has_integers() { u32::MAX } else { SLICE };
         let answer = match (budget, &mut self.slices_left) {
             (Some(budget), _) => self.backend.check(&assumptions, budget),
-            (None, None) => self.backend.check(&assumptions, slice),
+            (None, None) => self.backend.check(&assumptions, u32::MAX),
             (None, Some(0)) => too_costly(),
             (None, Some(left)) => {
                 let answer = self.backend.check(&assumptions, RATIONED_SLICE);
@@ -202,7 +230,7 @@ impl Solver {
         self.send(circuit, assumptions);
         self.send(circuit, &[body]);
         let (answer, model) =
-            self.backend.check_for_all(circuit, assumptions, body, mark, self.sent.clone());
+            self.backend.z3().check_for_all(circuit, assumptions, body, mark, &self.inputs);
         self.model = model.map(Assignment::new);
         answer
     }
@@ -222,11 +250,13 @@ impl Solver {
 
     /// Labels what follows in the SMT-LIB file.
     pub fn comment(&mut self, text: std::fmt::Arguments) {
-        self.backend.write(format_args!("; {text}"));
+        if let Some(z3) = self.backend.as_z3() {
+            z3.write(format_args!("; {text}"));
+        }
     }
 
     pub fn finish_dump(&mut self) -> std::io::Result<()> {
-        self.backend.finish_dump()
+        self.backend.as_z3().map_or(Ok(()), z3::Backend::finish_dump)
     }
 
     fn clause(&mut self, terms: &[Term]) {
@@ -261,9 +291,12 @@ impl Solver {
 
     fn define(&mut self, circuit: &Circuit, index: usize) {
         let gate = Term::of_node(index);
+        if matches!(circuit.node(index), Node::Input | Node::Selector { .. } | Node::Unknown) {
+            self.inputs.push(index);
+        }
         match *circuit.node(index) {
             Node::True => self.clause(&[gate]),
-            Node::Input => self.backend.declare(gate),
+            Node::Input => self.backend.as_z3().into_iter().for_each(|z3| z3.declare(gate)),
             Node::Selector { first, count } if first as usize == index => {
                 let selectors: Vec<_> =
                     (index..index + count as usize).map(Term::of_node).collect();
@@ -281,15 +314,20 @@ impl Solver {
                     self.clause(&[!case, arm, !gate]);
                 }
             }
-            Node::AtMost(..) | Node::Equal(..) => self.backend.define_atom(circuit, gate),
+            Node::AtMost(..) | Node::Equal(..) => self.backend.z3().define_atom(circuit, gate),
             Node::Integer(_) | Node::Unknown | Node::Arithmetic(..) | Node::Pick(..) => {
-                self.backend.define_number(circuit, Number::of_node(index))
+                self.backend.z3().define_number(circuit, Number::of_node(index))
             }
         }
     }
 
+    fn auxiliaries(&mut self, count: u32) -> Vec<Literal> {
+        self.auxiliaries += count;
+        (self.auxiliaries - count..self.auxiliaries).map(|index| Literal(index << 2 | 2)).collect()
+    }
+
     /// Chen's product encoding: the literals stand in a grid, and each implies its row and its column.
-    fn at_most_one(&mut self, literals: Vec<z3::Literal>) {
+    fn at_most_one(&mut self, literals: Vec<Literal>) {
         if literals.len() <= PAIRWISE {
             for (index, &first) in literals.iter().enumerate() {
                 literals[..index].iter().for_each(|&second| self.backend.clause([!first, !second]));
@@ -299,7 +337,7 @@ impl Solver {
         }
         let width = literals.len().isqrt();
         let [rows, columns] =
-            [literals.len().div_ceil(width), width].map(|count| self.backend.auxiliaries(count));
+            [literals.len().div_ceil(width), width].map(|count| self.auxiliaries(count as u32));
         for (index, &literal) in literals.iter().enumerate() {
             self.backend.clause([!literal, rows[index / width]]);
             self.backend.clause([!literal, columns[index % width]]);

@@ -2,7 +2,7 @@
 //! core from then on. Only functions that Z3 4.8.12 has are called. The SAT core's parameters are
 //! its defaults, since others make little difference.
 
-use super::Answer;
+use super::{Answer, Literal};
 use crate::control::Control;
 use crate::symbolic::circuit::{Arithmetic, Circuit, Input, Node, Number, Term};
 use crate::value::Value;
@@ -26,40 +26,12 @@ pub fn version() -> &'static str {
     z3::full_version().trim_start_matches("Z3 ")
 }
 
-/// Runs solvers on this thread, whose queries give up soon after `control` says to stop.
-pub fn interruptible<R>(control: &Control, run: impl FnOnce() -> R) -> R {
-    let context = z3::Context::thread_local();
-    let handle = context.handle();
-    crate::schedule::interrupting(control, || handle.interrupt(), run)
-}
-
 /// By default Z3 takes over Ctrl-C during a query, and only that query would end.
 fn leaving_signals(solver: z3::Solver) -> z3::Solver {
     let mut params = Params::new();
     params.set_bool("ctrl_c", false);
     solver.set_params(&params);
     solver
-}
-
-/// A Boolean constant or its negation. Even constants are the circuit's nodes, odd ones auxiliary.
-#[derive(Clone, Copy)]
-pub struct Literal {
-    pub constant: usize,
-    pub is_negated: bool,
-}
-
-impl From<Term> for Literal {
-    fn from(term: Term) -> Literal {
-        Literal { constant: 2 * term.node(), is_negated: term.is_negated() }
-    }
-}
-
-impl std::ops::Not for Literal {
-    type Output = Literal;
-
-    fn not(self) -> Literal {
-        Literal { is_negated: !self.is_negated, ..self }
-    }
 }
 
 pub struct Backend {
@@ -70,7 +42,7 @@ pub struct Backend {
     /// Each constant with its negation.
     literals: HashMap<usize, [Bool; 2]>,
     numbers: HashMap<Number, Int>,
-    auxiliaries: usize,
+    control: Control,
     budget: Option<u32>,
     dump: Option<std::io::Result<BufWriter<File>>>,
 }
@@ -84,14 +56,14 @@ fn integer_constant(node: usize) -> Int {
 }
 
 impl Backend {
-    pub fn new(dump: Option<File>) -> Backend {
+    pub fn new(control: &Control, dump: Option<File>) -> Backend {
         let mut backend = Backend {
             solver: leaving_signals(z3::Solver::new_for_logic("QF_FD").unwrap_or_default()),
             has_integers: false,
             assertions: Vec::new(),
             literals: HashMap::default(),
             numbers: HashMap::default(),
-            auxiliaries: 0,
+            control: control.clone(),
             budget: None,
             dump: dump.map(|file| Ok(BufWriter::new(file))),
         };
@@ -127,7 +99,8 @@ impl Backend {
         self.dump.take().transpose().map(drop)
     }
 
-    fn literal(&mut self, Literal { constant, is_negated }: Literal) -> Bool {
+    fn literal(&mut self, literal: Literal) -> Bool {
+        let (constant, is_negated) = (literal.constant(), literal.is_negated());
         if let Some(pair) = self.literals.get(&constant) {
             return pair[is_negated as usize].clone();
         }
@@ -139,13 +112,6 @@ impl Backend {
 
     pub fn declare(&mut self, input: Term) {
         self.literal(input.into());
-    }
-
-    pub fn auxiliaries(&mut self, count: usize) -> Vec<Literal> {
-        self.auxiliaries += count;
-        (self.auxiliaries - count..self.auxiliaries)
-            .map(|index| Literal { constant: 2 * index + 1, is_negated: false })
-            .collect()
     }
 
     fn assert(&mut self, formula: Bool) {
@@ -162,10 +128,6 @@ impl Backend {
             [only] => only.clone(),
             _ => Bool::or(&literals),
         });
-    }
-
-    pub fn has_integers(&self) -> bool {
-        self.has_integers
     }
 
     fn smt_solver(&self) -> z3::Solver {
@@ -232,7 +194,14 @@ impl Backend {
             // A query that never ends is the one most worth having.
             self.flush_dump();
         }
-        answer(&self.solver, self.solver.check_assumptions(&assumptions))
+        answer(&self.solver, self.interruptibly(|| self.solver.check_assumptions(&assumptions)))
+    }
+
+    /// Has a query give up soon after a stop.
+    fn interruptibly(&self, query: impl FnOnce() -> SatResult) -> SatResult {
+        let context = z3::Context::thread_local();
+        let handle = context.handle();
+        crate::schedule::interrupting(&self.control, || handle.interrupt(), query)
     }
 
     pub fn core(&mut self, assumed: &[Term]) -> Vec<Term> {
@@ -240,8 +209,24 @@ impl Backend {
         assumed.iter().copied().filter(|&term| core.contains(&self.literal(term.into()))).collect()
     }
 
-    pub fn model(&self, sent: Vec<bool>) -> Input<'static> {
-        inputs(&self.solver, sent, self.numbers.keys().map(|number| number.node()).collect())
+    pub fn model(&self, inputs: &[usize]) -> Input<'static> {
+        self.model_of(&self.solver, inputs)
+    }
+
+    fn model_of(&self, solver: &z3::Solver, inputs: &[usize]) -> Input<'static> {
+        let is_number = |&node| (node, self.numbers.contains_key(&Number::of_node(node)));
+        let (model, inputs) =
+            (solver.get_model(), foldhash::HashMap::from_iter(inputs.iter().map(is_number)));
+        Box::new(move |node| {
+            let model = model.as_ref()?;
+            if !*inputs.get(&node)? {
+                return model.eval(&boolean_constant(2 * node), true)?.as_bool().map(Value::Bool);
+            }
+            // Z3 writes a negative number as `(- 5)`.
+            let text =
+                model.eval(&integer_constant(node), true)?.to_string().replace(['(', ' ', ')'], "");
+            text.parse::<BigInt>().ok().map(Value::from)
+        })
     }
 
     /// See [`super::Solver::check_for_all`]. This uses a solver of its own.
@@ -251,7 +236,7 @@ impl Backend {
         assumptions: &[Term],
         body: Term,
         mark: usize,
-        sent: Vec<bool>,
+        inputs: &[usize],
     ) -> (Answer, Option<Input<'static>>) {
         let mut quantified = Quantified {
             backend: self,
@@ -272,11 +257,10 @@ impl Backend {
         self.write(format_args!("(push 1)\n(assert {formula})\n(check-sat)\n(pop 1)"));
         let solver = self.smt_solver();
         solver.assert(&formula);
-        let result = solver.check();
-        let numbers = self.numbers.keys().map(|number| number.node()).collect();
+        let result = self.interruptibly(|| solver.check());
         (
             answer(&solver, result),
-            (result == SatResult::Sat).then(|| inputs(&solver, sent, numbers)),
+            (result == SatResult::Sat).then(|| self.model_of(&solver, inputs)),
         )
     }
 }
@@ -291,24 +275,6 @@ fn answer(solver: &z3::Solver, result: SatResult) -> Answer {
             reason => Answer::Unknown(reason),
         },
     }
-}
-
-fn inputs(
-    solver: &z3::Solver,
-    sent: Vec<bool>,
-    numbers: foldhash::HashSet<usize>,
-) -> Input<'static> {
-    let model = solver.get_model();
-    Box::new(move |node| {
-        let model = model.as_ref().filter(|_| sent.get(node) == Some(&true))?;
-        if !numbers.contains(&node) {
-            return model.eval(&boolean_constant(2 * node), true)?.as_bool().map(Value::Bool);
-        }
-        // Z3 writes a negative number as `(- 5)`.
-        let text =
-            model.eval(&integer_constant(node), true)?.to_string().replace(['(', ' ', ')'], "");
-        text.parse::<BigInt>().ok().map(Value::from)
-    })
 }
 
 fn literal_integer(value: &Value) -> Int {
