@@ -32,28 +32,34 @@ prepare() {
     need cargo "Install Rust from https://rustup.rs."
     # Status 3 means that this platform has no wheel, which leaves the system's Z3.
     fetch || [ $? -eq 3 ]
+    if [ -z "${CXX:-}" ] && ! command -v c++ >/dev/null; then
+        echo "x: building without CaDiCaL, which is faster than Z3 alone but needs a C++ compiler" >&2
+        features='--no-default-features --features=engines'
+    fi
 }
 
 # The working folder stays the caller's, so that relative paths in ARGS mean what they say.
 manifest=$root/Cargo.toml
+features=
 action=${1:-}
 [ $# -eq 0 ] || shift
+# shellcheck disable=SC2086 # $features is a list of words.
 case $action in
 run)
     prepare
-    exec cargo run --release --manifest-path "$manifest" -- "$@"
+    exec cargo run --release --manifest-path "$manifest" $features -- "$@"
     ;;
 build)
     prepare
-    exec cargo build --release --manifest-path "$manifest" "$@"
+    exec cargo build --release --manifest-path "$manifest" $features "$@"
     ;;
 test)
     prepare
-    exec cargo test --manifest-path "$manifest" "$@"
+    exec cargo test --manifest-path "$manifest" $features "$@"
     ;;
 archive)
     prepare
-    exec python3 "$root/scripts/archive" "$@"
+    exec python3 "$root/scripts/archive" ${features:+--without-cadical} "$@"
     ;;
 fetch) fetch "$@" ;;
 help | -h | --help) usage ;;

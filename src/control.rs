@@ -1,6 +1,6 @@
 //! What passes between a running check and whoever started it: a request to stop, and progress.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,11 +49,14 @@ pub struct Progress {
 #[derive(Clone, Default)]
 pub struct Control(Arc<Node>);
 
+const STOPPED: u8 = 1;
+const PAUSED: u8 = 2;
+
 #[derive(Default)]
 struct Node {
-    stopped: AtomicBool,
+    flags: AtomicU8,
     reason: OnceLock<Stop>,
-    progress: Mutex<Progress>,
+    progress: Arc<Mutex<Progress>>,
     max_memory: OnceLock<u64>,
     parent: Option<Control>,
     children: Mutex<Vec<Weak<Node>>>,
@@ -61,7 +64,17 @@ struct Node {
 
 impl Control {
     pub fn child(&self) -> Control {
-        let child = Control(Node { parent: Some(self.clone()), ..Node::default() }.into());
+        self.child_with(Arc::default())
+    }
+
+    /// A child whose progress is that of `other`.
+    pub fn child_reporting_to(&self, other: &Control) -> Control {
+        self.child_with(other.0.progress.clone())
+    }
+
+    fn child_with(&self, progress: Arc<Mutex<Progress>>) -> Control {
+        let child =
+            Control(Node { parent: Some(self.clone()), progress, ..Node::default() }.into());
         let mut children = self.0.children.lock().expect("listing a child does not panic");
         children.retain(|other| other.strong_count() > 0);
         children.push(Arc::downgrade(&child.0));
@@ -77,13 +90,33 @@ impl Control {
 
     pub fn stop(&self, reason: Stop) {
         self.0.reason.get_or_init(|| reason);
-        self.0.stopped.store(true, Ordering::Release);
+        self.0.flags.fetch_or(STOPPED, Ordering::Release);
         self.children().iter().for_each(|child| child.stop(reason));
     }
 
+    /// Has the work wait at its next look for a stop, or go on. Later children are not told.
+    pub fn pause(&self, is_paused: bool) {
+        match is_paused {
+            true => self.0.flags.fetch_or(PAUSED, Ordering::Relaxed),
+            false => self.0.flags.fetch_and(!PAUSED, Ordering::Relaxed),
+        };
+        self.children().iter().for_each(|child| child.pause(is_paused));
+    }
+
+    /// This waits for the end of a pause.
     #[inline]
     pub fn is_stopped(&self) -> bool {
-        self.0.stopped.load(Ordering::Relaxed)
+        self.0.flags.load(Ordering::Relaxed) != 0 && self.wait_out_pause()
+    }
+
+    #[cold]
+    fn wait_out_pause(&self) -> bool {
+        loop {
+            match self.0.flags.load(Ordering::Relaxed) {
+                PAUSED => std::thread::sleep(std::time::Duration::from_micros(300)),
+                flags => return flags != 0,
+            }
+        }
     }
 
     pub fn reason(&self) -> Option<Stop> {

@@ -20,13 +20,15 @@ pub enum Optimisation {
     Expansion,
     /// Keep the branches of an action apart until its end
     Branches,
-    /// Drop the values and branches that no behaviour has
+    /// Ask the solver for the values that no behaviour has, and drop them
     Pruning,
+    /// Derive the pairs of values that no state has, and encode each step by them
+    Facts,
     /// Drop steps that change nothing
     Stuttering,
     /// Put independent actions in a fixed order
     Ordering,
-    /// Try steps that take many actions at once, from length 16 on
+    /// Try steps that take many actions at once, once 14 are cleared
     Relaxation,
     /// Give formulas without integers to CaDiCaL, if it is built in, in place of Z3
     Cadical,

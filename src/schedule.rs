@@ -5,8 +5,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+/// How long an entrant has the cores before another may get them.
+const TURN: Duration = Duration::from_millis(25);
+
+/// An entrant's part of the time just now, against those of the others, given the time that it has had.
+type Share<'a> = &'a dyn Fn(Duration) -> f64;
+
 pub struct Entrant<'a, T> {
     delay: Duration,
+    share: Option<Share<'a>>,
     run: Box<dyn FnOnce(&Control) -> T + Send + 'a>,
 }
 
@@ -14,7 +21,40 @@ impl<'a, T> Entrant<'a, T> {
     /// It starts after `delay`, or sooner if another gives up. It must end soon after its control
     /// is stopped.
     pub fn new(delay: Duration, run: impl FnOnce(&Control) -> T + Send + 'a) -> Self {
-        Entrant { delay, run: Box::new(run) }
+        Entrant { delay, share: None, run: Box::new(run) }
+    }
+
+    /// Has it take turns with the others that have a share, in place of running beside them.
+    pub fn taking_turns(self, share: Option<Share<'a>>) -> Self {
+        Entrant { share, ..self }
+    }
+}
+
+struct Player<'a> {
+    index: usize,
+    control: Control,
+    share: Share<'a>,
+    had: Duration,
+    /// The time that its shares have given it, and that it has not had, in seconds.
+    credit: f64,
+}
+
+/// The entrants that take turns. The first has the turn.
+#[derive(Default)]
+struct Turns<'a>(Vec<Player<'a>>);
+
+impl Turns<'_> {
+    fn pass(&mut self, spent: Duration) {
+        let shares: Vec<_> = self.0.iter().map(|player| (player.share)(player.had)).collect();
+        let total = shares.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        for (player, share) in self.0.iter_mut().zip(shares) {
+            player.credit += spent.as_secs_f64() * share / total;
+        }
+        if let Some(last) = self.0.first_mut() {
+            (last.had, last.credit) = (last.had + spent, last.credit - spent.as_secs_f64());
+        }
+        self.0.sort_by(|a, b| b.credit.total_cmp(&a.credit));
+        self.0.iter().enumerate().for_each(|(place, player)| player.control.pause(place > 0));
     }
 }
 
@@ -40,16 +80,24 @@ pub fn race<T: Send>(
         let field = StopOnDrop(control.child());
         let mut waiting = entrants.into_iter().enumerate().peekable();
         let (mut running, mut is_hurried, mut first) = (0, false, None);
+        let (mut turns, mut turn_began) = (Turns::default(), started);
         loop {
             let is_due = |(index, entrant): &(usize, Entrant<T>)| {
                 *index == 0 || is_hurried || started.elapsed() >= entrant.delay
             };
-            while let Some((index, Entrant { run, .. })) = waiting.next_if(is_due) {
+            while let Some((index, Entrant { run, share, .. })) = waiting.next_if(is_due) {
                 if index > 0 && control.is_stopped() {
                     continue;
                 }
                 let (own, span, sender) =
                     (field.0.child(), tracing::Span::current(), sender.clone());
+                turns.0.extend(share.map(|share| Player {
+                    index,
+                    control: own.clone(),
+                    share,
+                    had: Duration::ZERO,
+                    credit: 0.0,
+                }));
                 let run = AssertUnwindSafe(move || span.in_scope(|| run(&own)));
                 let thread = std::thread::Builder::new().stack_size(crate::memory::stack_size());
                 let work = move || drop(sender.send((index, catch_unwind(run))));
@@ -60,10 +108,16 @@ pub fn race<T: Send>(
                 return first.expect("a race has a first entrant");
             }
             let next = waiting.peek().map_or(Duration::MAX, |(_, entrant)| entrant.delay);
-            let Ok((index, result)) = results.recv_timeout(next.saturating_sub(started.elapsed()))
-            else {
-                continue;
-            };
+            let mut wait = next.saturating_sub(started.elapsed());
+            // A pause from above holds up this loop too, which would otherwise undo it.
+            if turns.0.len() > 1 && !control.is_stopped() {
+                turns.pass(turn_began.elapsed().min(TURN));
+                wait = wait.min(TURN);
+            }
+            turn_began = Instant::now();
+            let Ok((index, result)) = results.recv_timeout(wait) else { continue };
+            turns.0.retain(|player| player.index != index);
+            turns.pass(Duration::ZERO);
             let result = result.unwrap_or_else(|panic| resume_unwind(panic));
             if is_final(index, &result) {
                 return result;
@@ -146,6 +200,40 @@ mod tests {
     fn giving_up_starts_those_that_wait() {
         assert_eq!(winner(vec![giving(Duration::ZERO, None), giving(NEVER, Some(2))]), Some(2));
         assert_eq!(winner(vec![giving(Duration::ZERO, None), giving(NEVER, None)]), None);
+    }
+
+    #[test]
+    fn the_turns_follow_the_shares_and_only_one_has_a_turn() {
+        let player = |index, share| Player {
+            index,
+            control: Control::default(),
+            share,
+            had: Duration::ZERO,
+            credit: 0.0,
+        };
+        let mut turns = Turns(vec![player(0, &|_| 3.0), player(1, &|_| 1.0), player(2, &|_| 0.0)]);
+        (0..400).for_each(|_| turns.pass(TURN));
+        assert!(!turns.0[0].control.is_stopped());
+        turns.0.sort_by_key(|player| player.index);
+        let had: Vec<_> = turns.0.iter().map(|player| player.had).collect();
+        assert_eq!(had, [300 * TURN, 100 * TURN, Duration::ZERO]);
+    }
+
+    #[test]
+    fn one_that_waits_for_its_turn_goes_on_when_the_other_gives_up() {
+        let looks = |result: Option<u8>| {
+            move |control: &Control| {
+                (0..50).fold(result, |result, _| {
+                    std::thread::sleep(Duration::from_millis(1));
+                    result.filter(|_| !control.is_stopped())
+                })
+            }
+        };
+        let entrants = vec![
+            Entrant::new(Duration::ZERO, looks(None)).taking_turns(Some(&|_| 1.0)),
+            Entrant::new(Duration::ZERO, looks(Some(2))).taking_turns(Some(&|_| 0.0)),
+        ];
+        assert_eq!(winner(entrants), Some(2));
     }
 
     #[test]

@@ -120,6 +120,9 @@ pub struct Check {
     /// Search explicitly from the newest state, as suits validating a log. A trace need not be a shortest one
     #[arg(long, conflicts_with_all = ["length", "dump_smt"], help_heading = "The search")]
     pub depth_first: bool,
+    /// Wait for a shortest trace, where random behaviours would find a longer one sooner
+    #[arg(long, conflicts_with = "depth_first", help_heading = "The search")]
+    pub shortest: bool,
     /// Go on after a violation, and report each invariant and property that is violated
     #[arg(long = "continue", help_heading = "The search")]
     pub goes_on: bool,
@@ -187,6 +190,9 @@ pub struct Prove {
     /// State predicates whose conjuncts may serve as lemmas; false ones are left out
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
     pub candidates: Vec<String>,
+    /// Wait for a shortest trace, where random behaviours would find a longer one sooner
+    #[arg(long, help_heading = "The proof")]
+    pub shortest: bool,
     /// The most cores to use, or `auto` for all
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The proof")]
     pub workers: usize,

@@ -41,6 +41,8 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
         },
         length: args.length,
         is_depth_first: args.depth_first,
+        hunts: matches!(args.engine, EngineChoice::Auto)
+            && !(args.shortest || args.goes_on || args.depth_first || dump.is_some()),
         max_len: args.max_len,
         goes_on: args.goes_on,
         optimisations: Optimisations::without(&args.without),
@@ -118,6 +120,7 @@ pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
     };
     let write = |invariant: &Invariant, k| invariant::write(&module, invariant, k, &names);
     let search = Search {
+        hunts: !args.shortest,
         optimisations: Optimisations::without(&args.without),
         ..session.search(args.workers)
     };

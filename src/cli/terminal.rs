@@ -79,6 +79,7 @@ impl Job for Terminal {
         } else if elapsed > LONG_SEARCH
             && self.may_advise.swap(false, Relaxed)
             && progress.queue > self.earlier_queue.load(Relaxed) / 2 * 3
+            && is_wide(progress)
         {
             let advice = "note: the states are still multiplying; `--length N` checks the first N steps symbolically";
             let _ = bar.suspend(|| writeln!(std::io::stderr(), "{advice}"));
@@ -92,6 +93,13 @@ impl Job for Terminal {
             bar.tick();
         }
     }
+}
+
+/// Whether the solver is likely to get deeper. Each step takes it about twice as long as the last, so
+/// it gains only where the states grow several times as fast as that.
+fn is_wide(progress: Progress) -> bool {
+    const GROWTH: f64 = 3.5;
+    progress.counts.is_some_and(|counts| counts.distinct as f64 > GROWTH.powf(counts.depth as f64))
 }
 
 fn describe(progress: Progress, elapsed: Duration) -> String {

@@ -5,8 +5,10 @@ mod chunk;
 mod compile;
 mod crew;
 mod explorer;
+mod frontier;
 mod graph;
 mod heap;
+mod hunt;
 mod lasso;
 mod liveness;
 mod machine;
@@ -15,11 +17,14 @@ mod rows;
 mod search;
 mod seen;
 mod sequential;
+mod shrink;
 mod simulate;
 mod symmetry;
 mod system;
+mod walk;
 
 pub use check::{Options, check, is_only_breach};
+pub use hunt::Hunt;
 pub use picture::{Picture, draw};
 pub use simulate::{Simulation, simulate};
 // For the systems that are not TLA+.

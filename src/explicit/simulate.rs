@@ -1,13 +1,14 @@
 //! Random behaviours. Each is drawn from the seed and its own number, and the failure of the lowest
 //! number counts, so the answer is the same with any number of workers.
 
-use super::check::{coverage, cuts, replayed};
+use super::check::{coverage, cuts};
 use super::crew::Crew;
 use super::explorer::{self, Compiled, Worker};
 use super::graph::{Edge, Graph};
 use super::heap::Word;
 use super::liveness::Checker;
 use super::system::{Arrival, Batch, Explorer, Fault, Labels, row};
+use super::walk::{Counterexample, Walk};
 use super::{Event, Observer};
 use crate::control::Counts;
 use crate::eval::{Context, Witnesses};
@@ -43,7 +44,7 @@ struct Simulator<'a> {
 
 /// A behaviour so far.
 #[derive(Default)]
-struct Walk {
+struct Run {
     words: Vec<Word>,
     /// For each state, how it was reached and what holds of it.
     steps: Vec<(Arrival, Labels)>,
@@ -77,7 +78,7 @@ pub fn simulate(
     };
     crew.first().judge.evaluator.salt = Some(simulation.seed);
     if let Err(fault) = crew.first().expand(None, 0, Some(&mut simulator.initial)) {
-        return simulator.failed(crew.first(), &Walk::default(), fault).into();
+        return simulator.failed(crew.first(), &Run::default(), fault).into();
     }
     // As in TLC, every initial state is judged, and only once.
     for index in 0..simulator.initial.arrivals.len() {
@@ -86,7 +87,7 @@ pub fn simulate(
             Ok(labels) => simulator.initial_labels.push(labels),
             Err(failure) => {
                 let fault = Fault { failure, successor: Some(state.to_vec()) };
-                return simulator.failed(crew.first(), &Walk::default(), fault).into();
+                return simulator.failed(crew.first(), &Run::default(), fault).into();
             }
         }
     }
@@ -106,7 +107,7 @@ pub fn simulate(
     let (limit, finding) = (AtomicU64::new(simulation.runs), Mutex::new(None));
     let shares = (0..).step_by(SHARE as usize).take_while(|&first| first < limit.load(Relaxed));
     crew.share(!simulator.is_watched, shares, |worker, first| {
-        let mut walk = Walk::default();
+        let mut walk = Run::default();
         for run in (first..first + SHARE).take_while(|&run| run < limit.load(Relaxed)) {
             let result = simulator.run(worker, run, &mut walk);
             let mut progress = context.control.progress();
@@ -137,7 +138,7 @@ pub fn simulate(
 }
 
 impl Simulator<'_> {
-    fn run(&self, worker: &mut Worker, run: u64, walk: &mut Walk) -> Result<(), Box<Verdict>> {
+    fn run(&self, worker: &mut Worker, run: u64, walk: &mut Run) -> Result<(), Box<Verdict>> {
         let (seed, width) = (mix(self.simulation.seed, run), worker.width());
         let mut random = fastrand::Rng::with_seed(seed);
         worker.judge.evaluator.salt = Some(seed);
@@ -192,16 +193,20 @@ impl Simulator<'_> {
         Ok(())
     }
 
-    fn failed(&self, worker: &mut Worker, walk: &Walk, fault: Fault<Failure>) -> Verdict {
+    fn failed(&self, worker: &mut Worker, walk: &Run, fault: Fault<Failure>) -> Verdict {
         let states = (0..walk.steps.len()).map(|index| row(&walk.words, worker.width(), index));
-        let states = states.chain(fault.successor.as_deref());
-        let states = states.map(|state| self.compiled.heap.export_state(state)).collect();
-        replayed(self.compiled.model, &mut worker.judge, fault.failure, states)
-            .unwrap_or_else(|why| Verdict::unreplayable(&why))
+        let states = states.map(<[Word]>::to_vec).chain(fault.successor).collect();
+        let mut found = Counterexample { states, failure: fault.failure };
+        if self.compiled.model.is_memoryless() {
+            let taken = worker.taken.clone();
+            found = Walk::new(worker, &self.initial).shrink(found);
+            worker.taken = taken;
+        }
+        found.verdict(worker)
     }
 
     /// Checks liveness on the graph of the steps that were taken.
-    fn check_loops(&self, worker: &mut Worker, walk: &Walk) -> Result<(), Box<Verdict>> {
+    fn check_loops(&self, worker: &mut Worker, walk: &Run) -> Result<(), Box<Verdict>> {
         let Compiled { model, context, heap, .. } = self.compiled;
         let mut graph = Graph { initial: 1, ..Graph::default() };
         let (mut numbers, mut firsts) = (HashMap::default(), Vec::new());

@@ -362,6 +362,11 @@ impl Model {
             && !self.reaches(|kind| matches!(kind.outside(), Outside::Draws | Outside::Clock))
     }
 
+    /// Whether a step is the same however and whenever a behaviour comes to it.
+    pub fn is_memoryless(&self) -> bool {
+        self.is_repeatable() && !self.reads_level() && !self.reads_the_past() && !self.defers()
+    }
+
     pub fn properties_of(&self, scope: Scope) -> impl Iterator<Item = &Property> {
         self.properties.iter().filter(move |property| property.scope == scope)
     }

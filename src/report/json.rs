@@ -28,6 +28,8 @@ struct Answer<'a> {
     max_len: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shortest: Option<bool>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     beyond_limits: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -152,6 +154,7 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
         length: figures.length,
         cleared: statement.cleared,
         max_len: statement.max_len,
+        shortest: statement.is_shortest,
         beyond_limits: statement.is_beyond_limits,
         in_temporal_formula: statement.is_in_temporal_formula,
         rests_on: checklist.as_ref().map(|_| &statement.rests_on[..]),

@@ -4,8 +4,8 @@ use crate::control::{Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 use crate::verdict::{
-    Behaviours, Bound, Claim, Extent, Outcome, Proof, Reason, Reduction, Theorem, Trace, Verdict,
-    Violation, steps,
+    Behaviours, Bound, Breach, Claim, Extent, Outcome, Proof, Reason, Reduction, Shortest, Theorem,
+    Trace, Verdict, Violation, steps,
 };
 use itertools::Itertools;
 
@@ -24,6 +24,8 @@ pub struct Statement<'a> {
     pub is_beyond_limits: bool,
     pub is_in_temporal_formula: bool,
     pub trace: Option<&'a Trace>,
+    /// For a trace from an initial state that is no lasso, whether none is shorter.
+    pub is_shortest: Option<bool>,
     pub proof: Option<&'a Proof>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -41,6 +43,7 @@ impl<'a> Statement<'a> {
             is_beyond_limits: false,
             is_in_temporal_formula: false,
             trace: None,
+            is_shortest: None,
             proof: None,
             diagnostics: Vec::new(),
         }
@@ -58,13 +61,27 @@ impl<'a> Statement<'a> {
             is_beyond_limits: violation.is_beyond_limits(),
             is_in_temporal_formula: violation.is_in_temporal_formula(),
             trace: violation.trace.as_ref(),
+            is_shortest: violation
+                .trace
+                .as_ref()
+                .filter(|trace| trace.lasso.is_none() && violation.breach != Breach::Induction)
+                .map(|_| violation.shortest == Shortest::Yes),
             diagnostics: violation
                 .diagnostics
                 .iter()
                 .chain(violation.trace.iter().flat_map(|it| &it.warning))
                 .cloned()
                 .collect(),
-            ..Statement::new(outcome, &violation.summary)
+            ..Statement::new(
+                outcome,
+                match violation.shortest {
+                    Shortest::NotWaitedFor => format!(
+                        "{}; there may be a shorter trace, which --shortest waits for",
+                        violation.summary
+                    ),
+                    Shortest::Yes | Shortest::NotSought => violation.summary.clone(),
+                },
+            )
         };
         match verdict {
             Verdict::Holds(extent) => Statement {

@@ -1,6 +1,6 @@
 //! Checks a model: its assumptions, its behaviours, and its postconditions.
 
-use super::{Search, engines};
+use super::{Search, engines, hunt};
 use crate::control::{Control, Counts, Engine, Progress};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Context;
@@ -8,7 +8,8 @@ use crate::explicit::{self, Simulation};
 use crate::ir::Outside;
 use crate::model::{Judge, Model};
 use crate::verdict::{
-    Behaviours, Bound, Breach, Claim, Extent, Finding, Reason, Simulated, Verdict, Violation,
+    Behaviours, Bound, Breach, Claim, Extent, Finding, Reason, Shortest, Simulated, Verdict,
+    Violation,
 };
 
 /// With [`Search::goes_on`], it checks again without what was violated. Each trace is then a shortest one.
@@ -28,10 +29,18 @@ pub fn check(model: &Model, search: &Search, control: &Control) -> Finding {
 }
 
 fn once(model: &Model, search: &Search, control: &Control) -> Finding {
-    around(model, search, control, |context| match search.simulation {
+    let mut finding = around(model, search, control, |context| match search.simulation {
         Some(simulation) => simulated(model, context, simulation, search),
-        None => engines::behaviours(model, context, search),
-    })
+        None => hunt::beside(model, context, search, |context| {
+            engines::behaviours(model, context, search)
+        }),
+    });
+    if let Verdict::Violated(violation) = &mut finding.verdict
+        && (search.simulation.is_some() || search.is_depth_first)
+    {
+        violation.shortest = Shortest::NotSought;
+    }
+    finding
 }
 
 /// All that a check does before and after it looks at the `behaviours`.

@@ -12,10 +12,14 @@ use crate::model::Model;
 use crate::schedule::{self, Entrant};
 use crate::verdict::{Breach, Finding, Reason, Verdict};
 use crate::{explicit, symbolic};
-use std::time::Duration;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 /// How long the solver has the cores to itself, before explicit search starts beside it.
-const HEAD_START: Duration = Duration::from_secs(3);
+const HEAD_START: Duration = Duration::from_millis(80);
+
+/// On one core, the engine that has cleared more steps gets this many times the other's time.
+const LEAD: f64 = 1.3;
 
 struct Engines<'a> {
     model: &'a Model,
@@ -104,34 +108,12 @@ impl Engines<'_> {
             return finding;
         }
         // The engines would draw other values, and a transcript would be cut short.
-        let may_race =
-            search.workers > 1 && model.place_of(Outside::Draws).is_none() && search.dump.is_none();
+        let may_race = model.place_of(Outside::Draws).is_none() && search.dump.is_none();
         let first = match may_race {
             true => self.race(length, options),
             false => self.symbolic(self.context, length, &search.symbolic()),
         };
-        let cause = match &first.verdict {
-            _ if first.figures.engine == Some(Engine::Explicit)
-                || self.context.control.is_stopped() =>
-            {
-                return first;
-            }
-            Verdict::Violated(_) if model.reads_level() => Diagnostic::error(
-                None,
-                "the model reads the level, which counts the shortest way to a state",
-            ),
-            Verdict::Unknown(Reason::Unsupported(cause)) => cause.clone(),
-            Verdict::Unknown(Reason::Stopped(..)) if let Some(cause) = first.warnings.last() => {
-                cause.clone()
-            }
-            Verdict::Unknown(Reason::GaveUp(why, _)) if search.dump.is_none() => {
-                Diagnostic::error(None, why)
-            }
-            Verdict::Unknown(Reason::DoubtfulDeadlock(..)) => {
-                Diagnostic::error(None, "a deadlock may be due to `--max-len`")
-            }
-            _ => return first,
-        };
+        let Some(cause) = self.obstacle(&first) else { return first };
         let mut second = self.explicit(self.context, options);
         if !second.verdict.is_conclusive()
             && !matches!(first.verdict, Verdict::Unknown(Reason::Unsupported(_)))
@@ -142,17 +124,45 @@ impl Engines<'_> {
         second
     }
 
-    /// It ends with the symbolic engine at the latest.
+    /// Why the explicit engine has to answer after this.
+    fn obstacle(&self, finding: &Finding) -> Option<Diagnostic> {
+        let because = |why: &str| Some(Diagnostic::error(None, why));
+        match &finding.verdict {
+            _ if finding.figures.engine == Some(Engine::Explicit)
+                || self.context.control.is_stopped() =>
+            {
+                None
+            }
+            Verdict::Violated(_) if self.model.reads_level() => {
+                because("the model reads the level, which counts the shortest way to a state")
+            }
+            Verdict::Unknown(Reason::Unsupported(cause)) => Some(cause.clone()),
+            Verdict::Unknown(Reason::Stopped(..)) => finding.warnings.last().cloned(),
+            Verdict::Unknown(Reason::GaveUp(why, _)) if self.search.dump.is_none() => because(why),
+            Verdict::Unknown(Reason::DoubtfulDeadlock(..)) => {
+                because("a deadlock may be due to `--max-len`")
+            }
+            _ => None,
+        }
+    }
+
+    /// The engines share the cores, or take turns on the only one. If neither settles the question,
+    /// this gives what the symbolic engine has found.
     fn race(&self, length: usize, options: explicit::Options) -> Finding {
         let (context, search) = (self.context, self.search);
         self.start(Engine::Symbolic, context.control);
+        let solvers = (search.workers / 2).clamp(1, symbolic::MAX_CORES);
+        let controls = [(); 2].map(|()| OnceLock::<Control>::new());
         let symbolic = |control: &Control| {
-            Some(self.symbolic(&context.under(control), length, &search.symbolic()))
+            controls[0].get_or_init(|| control.clone());
+            let options = symbolic::Options { workers: solvers, ..search.symbolic() };
+            Some(self.symbolic(&context.under(control), length, &options))
         };
         let explicit = |control: &Control| {
             // The rest of the limit is for the solver to go on with.
             control.limit_memory(search.max_memory / 4 * 3);
-            let workers = search.workers.saturating_sub(symbolic::MAX_CORES).max(1);
+            controls[1].get_or_init(|| control.clone());
+            let workers = (search.workers - solvers).max(1);
             let (context, options) =
                 (&context.under(control), explicit::Options { workers, ..options });
             let finding = self.explicit(context, options);
@@ -161,11 +171,33 @@ impl Engines<'_> {
             (finding.verdict.is_conclusive() && finding.verdict.violation().is_none_or(is_certain))
                 .then_some(finding)
         };
+        // The engine that is ahead is the likelier to finish first.
+        let cleared = |index: usize| controls[index].get().map(|it| it.progress().cleared);
+        let share = |own: usize| move |_| if cleared(own) > cleared(1 - own) { LEAD } else { 1.0 };
+        let shares = [0, 1].map(share);
+        let turns = |index: usize| (search.workers == 1).then_some(&shares[index] as _);
         let entrants = vec![
-            Entrant::new(Duration::ZERO, symbolic),
-            Entrant::new(search.optimisations.delay(HEAD_START), explicit),
+            Entrant::new(Duration::ZERO, symbolic).taking_turns(turns(0)),
+            Entrant::new(search.optimisations.delay(HEAD_START), explicit).taking_turns(turns(1)),
         ];
-        schedule::race(context.control, entrants, |_, finding| finding.is_some())
-            .expect("the first has a finding")
+        // Where the solver gives up early, explicit search does better to start with all the cores.
+        let (started, cause) = (Instant::now(), OnceLock::new());
+        let is_final = |index, finding: &Option<Finding>| match finding
+            .as_ref()
+            .and_then(|it| self.obstacle(it))
+        {
+            Some(obstacle) if index == 0 && started.elapsed() > 2 * HEAD_START => {
+                cause.set(obstacle).is_err()
+            }
+            _ => finding.is_some(),
+        };
+        let mut finding =
+            schedule::race(context.control, entrants, is_final).expect("the first has a finding");
+        if let Some(cause) =
+            cause.into_inner().filter(|_| finding.figures.engine == Some(Engine::Explicit))
+        {
+            finding.warnings.insert(0, takeover("explicit engine", cause));
+        }
+        finding
     }
 }

@@ -5,6 +5,7 @@ mod bounds;
 mod check;
 pub mod compare;
 mod engines;
+mod hunt;
 mod induct;
 mod picture;
 mod prove;
@@ -34,6 +35,8 @@ pub struct Search<'a> {
     pub seed: u64,
     /// Whether to search again without what was violated, until nothing is.
     pub goes_on: bool,
+    /// Whether random behaviours may answer for a slow search, with a trace that is not a shortest.
+    pub hunts: bool,
     pub workers: usize,
     /// In bytes.
     pub max_memory: u64,
@@ -64,6 +67,7 @@ impl<'a> Search<'a> {
             simulation: None,
             seed: 0,
             goes_on: false,
+            hunts: false,
             workers,
             max_memory,
             optimisations: Optimisations::default(),

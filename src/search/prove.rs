@@ -2,7 +2,7 @@
 //! beside it. Whatever finds an invariant, only a check of its text makes the verdict `ok`.
 
 use super::check::{around, has_no_state};
-use super::{Search, bounds, induct};
+use super::{Search, bounds, hunt, induct};
 use crate::control::{Control, Engine};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, Error};
@@ -53,7 +53,10 @@ pub fn prove(
         partial: Mutex::new(None),
         confirmed: OnceLock::new(),
     };
-    let mut finding = around(model, search, control, |context| prover.run(context));
+    let mut finding = around(model, search, control, |context| match obstacle(model) {
+        Some(error) => Verdict::unsupported(error).into(),
+        None => hunt::beside(model, context, search, |context| prover.run(context)),
+    });
     if let Some(confirmed) = prover.confirmed.get().filter(|_| finding.verdict.holds()) {
         finding.warnings.extend(induct::never_taken(confirmed, search, control));
     }
@@ -85,9 +88,7 @@ fn obstacle(model: &Model) -> Option<Diagnostic> {
 impl Prover<'_> {
     fn run(&self, context: &Context) -> Finding {
         context.control.progress().engine = Some(Engine::Symbolic);
-        if let Some(error) = obstacle(self.model) {
-            return Verdict::unsupported(error).into();
-        }
+
         let initially = symbolic::check(self.model, context, 0, &self.search.symbolic());
         let is_vacuous = has_no_state(&initially.verdict);
         if !initially.verdict.holds() || is_vacuous && !self.model.narrowing.is_empty() {

@@ -4,6 +4,7 @@
 //! the end is the verdict.
 
 use super::circuit::{FALSE, TRUE, Term};
+use super::coverage::Occurrences;
 use super::encode::{Branch, Encoder};
 use super::ordering::Ordering;
 use super::portfolio::Cleared;
@@ -37,6 +38,10 @@ impl From<eval::Error> for Ending {
 /// How many states may prove to be free of the error that an inexact condition suspects in them.
 const MAX_FALSE_ALARMS: usize = 100;
 
+/// The depth at which a shortcut is tried. It does not depend on the length, so that a longer check
+/// gets to each depth as soon as a shorter one does.
+const DEEP: usize = 14;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub pruning: Effort,
@@ -49,6 +54,8 @@ pub struct Search<'a, 'm> {
     judge: Judge<'m>,
     cleared: &'a Cleared<'a>,
     false_alarms: usize,
+    /// If the actions that occur are to be found on the way.
+    pub occurrences: Option<Occurrences>,
 }
 
 impl Ending {
@@ -105,18 +112,26 @@ impl<'a, 'm> Search<'a, 'm> {
         context: &'m Context<'m>,
         cleared: &'a Cleared<'a>,
     ) -> Self {
-        Search { judge: Judge::new(unrolling.model, context), unrolling, cleared, false_alarms: 0 }
+        Search {
+            judge: Judge::new(unrolling.model, context),
+            unrolling,
+            cleared,
+            false_alarms: 0,
+            occurrences: None,
+        }
     }
 
-    /// Returns whether there is an initial state.
+    /// Returns whether there is an initial state. `shortcut` may clear all depths in another way.
     pub fn run(
         &mut self,
         length: usize,
         Settings { pruning, is_ordered }: Settings,
+        mut shortcut: impl FnMut() -> bool,
     ) -> Result<bool, Ending> {
         let model = self.unrolling.model;
         let Behaviour { init, next } =
             model.behaviour.expect("only a model with behaviours is searched");
+        self.unrolling.derive_facts();
         let options = self.unrolling.options(init)?;
         self.check_defined(&options)?;
         if options.branches.is_empty() {
@@ -143,14 +158,16 @@ impl<'a, 'm> Search<'a, 'm> {
             if !model.constraints.is_empty() {
                 self.unrolling.prune(pruning, true);
             }
-            let (mut options, instances) =
+            let encode = |unrolling: &mut Unrolling<'m>| {
                 tracing::debug_span!("encode").in_scope(|| match ordering {
-                    Some(_) => self.unrolling.options_by_instance(next),
-                    None => self.unrolling.options(next).map(|options| (options, Vec::new())),
-                })?;
-            if pruning == Effort::Thorough && depth < length {
-                self.unrolling.prune_branches(&mut options.branches);
-            }
+                    Some(_) => unrolling.options_by_instance(next),
+                    None => unrolling.options(next).map(|options| (options, Vec::new())),
+                })
+            };
+            let (options, instances) = match &self.occurrences {
+                Some(occurrences) => occurrences.watch(self.unrolling, encode),
+                None => encode(self.unrolling),
+            }?;
             self.check_defined(&options)?;
             if model.check_deadlock && !self.is_cleared() {
                 let _query = tracing::debug_span!("deadlock").entered();
@@ -162,7 +179,14 @@ impl<'a, 'm> Search<'a, 'm> {
                 self.judge(answer, true, true)?;
             }
             self.cleared.add(depth);
-            if depth == length || !self.step(options.branches, &instances, ordering.as_mut()) {
+            if depth == length {
+                break;
+            }
+            if depth == DEEP && shortcut() {
+                break;
+            }
+            self.occurrences.iter_mut().for_each(|occurrences| occurrences.add(self.unrolling));
+            if !self.step(options.branches, &instances, ordering.as_mut()) {
                 break;
             }
         }
@@ -240,7 +264,7 @@ impl<'a, 'm> Search<'a, 'm> {
         let _query = (fault != FALSE).then(|| tracing::debug_span!("query", look_ahead).entered());
         // Only an inexact fault can hold at a depth that is cleared.
         let is_exact = !self.unrolling.encoder.arena.is_inexact;
-        while fault != FALSE {
+        while fault != FALSE && !self.unrolling.encoder.arena.circuit.refutes(fault) {
             if self.is_cleared() {
                 if is_exact {
                     break;

@@ -4,44 +4,106 @@
 use super::Diligence;
 use super::unrolling::Unrolling;
 use crate::eval::Result;
+use crate::ir::{ExprId, Kind};
+use crate::model::{Behaviour, Model};
 use crate::verdict::Coverage;
 
 /// The conflicts that one question may take, unless the user has asked for the answers.
 const BUDGET: u32 = 300;
 
-pub fn of(unrolling: &mut Unrolling, length: usize, diligence: Diligence) -> Vec<Coverage> {
-    let actions = &unrolling.model.actions.all;
-    let mut occurs = vec![false; actions.len()];
-    let is_settled =
-        settle(unrolling, length, (diligence == Diligence::Quick).then_some(BUDGET), &mut occurs);
-    let is_settled = is_settled.unwrap_or(false);
-    let known = occurs.into_iter().map(|occurs| (occurs || is_settled).then_some(occurs));
-    actions.iter().zip(known).map(|(action, occurs)| action.covered(occurs, None)).collect()
+pub struct Occurrences {
+    /// By action.
+    occurs: Vec<bool>,
+    /// Whether the others are known not to occur so far.
+    is_settled: bool,
+    budget: Option<u32>,
 }
 
-/// Returns whether the actions that are not marked cannot occur.
-fn settle(
-    unrolling: &mut Unrolling,
-    length: usize,
-    budget: Option<u32>,
-    occurs: &mut [bool],
-) -> Result<bool> {
-    let model = unrolling.model;
-    let init = model.behaviour.expect("only a model with behaviours is searched").init;
-    let mut branches = unrolling.options(init)?.branches;
-    for _ in 0..length {
-        if !occurs.contains(&false) || !unrolling.walk_on(std::mem::take(&mut branches))? {
-            break;
+impl Occurrences {
+    /// `None` if rewriting has left no trace of some action.
+    pub fn new(unrolling: &Unrolling, diligence: Diligence) -> Option<Occurrences> {
+        let (model, program) = (unrolling.model, unrolling.encoder.program);
+        let (mut pending, mut met) =
+            (vec![model.behaviour?.next], foldhash::HashSet::<ExprId>::default());
+        while let Some(expr) = pending.pop() {
+            if met.insert(expr) && !model.actions.indices.contains_key(&expr) {
+                if let Kind::Call(def, _) = program.kind(expr) {
+                    pending.extend(program.def(*def).body);
+                }
+                program.kind(expr).for_each_operand(|operand| pending.push(operand));
+            }
         }
-        let mut guards = Vec::new();
-        for action in &model.actions.all {
-            let own = unrolling.options(action.expr)?.branches;
-            guards.push(unrolling.encoder.arena.circuit.any(own.iter().map(|branch| branch.guard)));
-            branches.extend(own);
-        }
-        if !unrolling.find_examples(&guards, occurs, budget) {
-            return Ok(false);
-        }
+        model.actions.indices.keys().all(|action| met.contains(action)).then_some(())?;
+        let budget = (diligence == Diligence::Quick).then_some(BUDGET);
+        Some(Occurrences { occurs: vec![false; model.actions.all.len()], is_settled: true, budget })
     }
-    Ok(true)
+
+    fn is_open(&self) -> bool {
+        self.is_settled && self.occurs.contains(&false)
+    }
+
+    /// Has `encode`, which encodes the next step, note where the actions are enabled.
+    pub fn watch<'m, R>(
+        &self,
+        unrolling: &mut Unrolling<'m>,
+        encode: impl FnOnce(&mut Unrolling<'m>) -> R,
+    ) -> R {
+        unrolling.encoder.enabling.sought =
+            Some(&unrolling.model.actions.indices).filter(|_| self.is_open());
+        let result = encode(unrolling);
+        unrolling.encoder.enabling.sought = None;
+        result
+    }
+
+    /// Takes in what was noted, before the step is taken.
+    pub fn add(&mut self, unrolling: &mut Unrolling) {
+        if !self.is_open() {
+            return;
+        }
+        let _phase = tracing::debug_span!("coverage").entered();
+        let mut guards = vec![Vec::new(); self.occurs.len()];
+        let found = unrolling.encoder.enabling.found.drain(..);
+        found
+            .filter(|pair| !self.occurs[pair.0])
+            .for_each(|(action, term)| guards[action].push(term));
+        let guards: Vec<_> =
+            guards.into_iter().map(|own| unrolling.encoder.arena.circuit.any(own)).collect();
+        self.is_settled = unrolling.find_examples(&guards, &mut self.occurs, self.budget);
+    }
+
+    pub fn coverage(&self, model: &Model) -> Vec<Coverage> {
+        let known = self.occurs.iter().map(|&occurs| (occurs || self.is_settled).then_some(occurs));
+        model
+            .actions
+            .all
+            .iter()
+            .zip(known)
+            .map(|(action, occurs)| action.covered(occurs, None))
+            .collect()
+    }
+
+    fn walk(&mut self, unrolling: &mut Unrolling, length: usize) -> Result<()> {
+        let Behaviour { init, next } =
+            unrolling.model.behaviour.expect("only a model with behaviours is searched");
+        unrolling.derive_facts();
+        let mut branches = unrolling.options(init)?.branches;
+        for _ in 0..length {
+            if !self.is_open() || !unrolling.walk_on(branches)? {
+                break;
+            }
+            branches = self.watch(unrolling, |unrolling| unrolling.options(next))?.branches;
+            self.add(unrolling);
+        }
+        Ok(())
+    }
+}
+
+/// On an unrolling of its own, of the program as it is written.
+pub fn of(unrolling: &mut Unrolling, length: usize, diligence: Diligence) -> Vec<Coverage> {
+    let mut occurrences = Occurrences::new(unrolling, diligence)
+        .expect("the actions are parts of the next-state formula");
+    if occurrences.walk(unrolling, length).is_err() {
+        occurrences.is_settled = false;
+    }
+    occurrences.coverage(unrolling.model)
 }

@@ -2,6 +2,9 @@
 //!
 //! After `k` steps a behaviour either stutters for ever, or is in a state that it was in before.
 //! With only `[]` and `<>`, a position in the loop sees the whole loop and nothing else.
+//!
+//! A lasso that closes after `k` steps also closes after any more, a little further round its loop.
+//! So loops are asked for only each time that the depth has doubled, which keeps the formula linear.
 
 use super::bounded::{Ending, bug, is_satisfiable};
 use super::circuit::{Circuit, FALSE, TRUE, Term};
@@ -24,10 +27,19 @@ struct Search<'a, 'm> {
     judge: Judge<'m>,
     /// False for as long as every lasso is known to be unfair.
     may_be_fair: bool,
+    positions: Vec<Position>,
+    /// No loop that closes within so many steps violates a goal.
+    loops_cleared: usize,
+    /// By premise of a `~>`, whether it holds somewhere; and whether the others are known not to.
+    is_met: Vec<bool>,
+    is_settled: bool,
 }
 
 /// The conflicts that asking for a fair lasso may take. While there is none, the goals need no query.
 const FAIRNESS_BUDGET: u32 = 1_000;
+
+/// Up to this depth loops are asked for at each, so that a short one is found in a small formula.
+const SHALLOW: usize = 8;
 
 /// Returns the warnings for a model that has no such lasso.
 pub fn check<'m>(
@@ -37,8 +49,6 @@ pub fn check<'m>(
 ) -> Result<Vec<Diagnostic>, Ending> {
     let model = unrolling.model;
     let liveness = &model.liveness;
-    let Behaviour { init, next } =
-        model.behaviour.expect("only a model with behaviours is searched");
     let chooses = |atom: &&Atom| model.program.facts(atom.expr).chooses;
     if let Some(atom) = liveness.atoms.iter().find(chooses) {
         let error = eval::Error::unsupported(
@@ -46,38 +56,29 @@ pub fn check<'m>(
         );
         return Err(error.at(model.program.span(atom.expr)).into());
     }
+    unrolling.derive_facts();
     let mut search = Search {
         may_be_fair: liveness.fairness.is_empty(),
         judge: Judge::new(model, context),
         unrolling,
+        positions: Vec::new(),
+        loops_cleared: 1,
+        is_met: vec![false; liveness.premises.len()],
+        is_settled: true,
     };
-    let mut positions: Vec<Position> = Vec::new();
-    let (mut is_met, mut is_settled) = (vec![false; liveness.premises.len()], true);
     for depth in 0..=length {
         let _depth = tracing::info_span!("depth", depth).entered();
-        let branches = search.unrolling.options(if depth == 0 { init } else { next })?.branches;
-        if !search.unrolling.walk_on(branches)? {
+        let has_step = search.go_on();
+        if !matches!(has_step, Ok(true)) {
+            search.refute_loops(depth.saturating_sub(1))?;
+            has_step?;
             break;
         }
-        if let Some(previous) = positions.last_mut() {
-            search.encode_atoms(&mut previous.atoms, true)?;
-        }
-        let mut atoms = vec![FALSE; liveness.atoms.len()];
-        search.encode_atoms(&mut atoms, false)?;
-        let circuit = &mut search.unrolling.encoder.arena.circuit;
-        let premises = liveness.premises.iter();
-        let premises: Vec<_> =
-            premises.map(|one| circuit.any(one.1.iter().map(|&atom| atoms[atom]))).collect();
-        is_settled &= search.unrolling.find_examples(&premises, &mut is_met, None);
-
-        positions.iter_mut().for_each(|position| position.is_in_loop = FALSE);
-        positions.push(Position { atoms, is_in_loop: TRUE });
-        search.refute(&positions, TRUE)?;
-        if depth >= 2 {
-            let closes = search.close_loop(&mut positions[..depth]);
-            search.refute(&positions[..depth], closes)?;
+        if depth <= SHALLOW || depth >= 2 * search.loops_cleared || depth == length {
+            search.refute_loops(depth)?;
         }
     }
+    let Search { is_met, is_settled, .. } = search;
     let holds = |atom| {
         !is_settled
             || liveness.premises.iter().zip(&is_met).any(|(one, &met)| met && one.1.contains(&atom))
@@ -88,6 +89,60 @@ pub fn check<'m>(
 }
 
 impl Search<'_, '_> {
+    /// Adds a state, and shows that stuttering there violates no goal. Returns whether there is one.
+    fn go_on(&mut self) -> Result<bool, Ending> {
+        let (liveness, behaviour) =
+            (&self.unrolling.model.liveness, self.unrolling.model.behaviour);
+        let Behaviour { init, next } = behaviour.expect("only a model with behaviours is searched");
+        let branches =
+            self.unrolling.options(if self.positions.is_empty() { init } else { next })?.branches;
+        if !self.unrolling.walk_on(branches)? {
+            return Ok(false);
+        }
+        if let Some(Position { mut atoms, .. }) = self.positions.pop() {
+            let encoded = self.encode_atoms(&mut atoms, true);
+            self.positions.push(Position { atoms, is_in_loop: FALSE });
+            encoded?;
+        }
+        let mut atoms = vec![FALSE; liveness.atoms.len()];
+        self.encode_atoms(&mut atoms, false)?;
+        let circuit = &mut self.unrolling.encoder.arena.circuit;
+        let premises = liveness.premises.iter();
+        let premises: Vec<_> =
+            premises.map(|one| circuit.any(one.1.iter().map(|&atom| atoms[atom]))).collect();
+        self.is_settled &= self.unrolling.find_examples(&premises, &mut self.is_met, None);
+
+        let last = Position { atoms, is_in_loop: TRUE };
+        let goals = liveness.goals.iter().map(|goal| liveness.counterexample(goal));
+        let wanted = if self.may_be_fair {
+            Formula::Or(goals.collect())
+        } else {
+            Formula::And(liveness.fairness.clone())
+        };
+        let encoder = &mut self.unrolling.encoder;
+        let may_end = demands(&mut encoder.arena.circuit, &wanted, true, &last);
+        self.positions.push(last);
+        if !matches!(encoder.probe(&[may_end])?, Answer::Unsatisfiable) {
+            self.refute(&self.positions.clone(), TRUE)?;
+        }
+        Ok(true)
+    }
+
+    /// Shows that no loop that closes within so many steps violates a goal, or ends with a shortest.
+    fn refute_loops(&mut self, steps: usize) -> Result<(), Ending> {
+        let (mut result, mut unknown, mut tried) = (Ok(()), steps, steps);
+        while self.loops_cleared < unknown {
+            let mut positions = self.positions[..tried].to_vec();
+            let closes = self.close_loop(&mut positions);
+            match self.refute(&positions, closes) {
+                Ok(()) => self.loops_cleared = tried,
+                Err(ending) if ending.is_inconclusive() => return Err(ending),
+                Err(ending) => (result, unknown) = (Err(ending), tried - 1),
+            }
+            tried = (self.loops_cleared + unknown).div_ceil(2);
+        }
+        result
+    }
     /// The actions in the last step; or else all atoms, in a step that stutters in the last state.
     fn encode_atoms(&mut self, terms: &mut [Term], of_last_step: bool) -> Result<(), Ending> {
         let unrolling = &mut *self.unrolling;
@@ -188,6 +243,30 @@ impl Search<'_, '_> {
             return Ok(None);
         }
         self.unrolling.example().map(Some).ok_or_else(|| bug("a state has no value"))
+    }
+}
+
+/// What a formula needs of the last position, where a behaviour stutters for ever, if it is to have
+/// this truth at any position.
+fn demands(circuit: &mut Circuit, formula: &Formula, truth: bool, last: &Position) -> Term {
+    match formula {
+        Formula::Not(inner) => demands(circuit, inner, !truth, last),
+        Formula::And(items) | Formula::Or(items) => {
+            let terms: Vec<_> =
+                items.iter().map(|item| demands(circuit, item, truth, last)).collect();
+            if matches!(formula, Formula::And(_)) == truth {
+                circuit.all(terms)
+            } else {
+                circuit.any(terms)
+            }
+        }
+        Formula::Always(inner) | Formula::Eventually(inner) => {
+            match matches!(formula, Formula::Always(_)) == truth {
+                true => along(circuit, inner, std::slice::from_ref(last))[0].negated_if(!truth),
+                false => demands(circuit, inner, truth, last),
+            }
+        }
+        Formula::Atom(_) | Formula::Next(_) | Formula::Until(_) => TRUE,
     }
 }
 

@@ -7,16 +7,19 @@ mod coverage;
 mod encode;
 mod induction;
 mod lasso;
+mod leap;
 mod ordering;
 mod portfolio;
 mod prove;
 mod prune;
 mod relaxed;
 mod solver;
+mod survey;
 mod unrolling;
 mod walk;
 
 pub use induction::{idle_actions, induct};
+pub use leap::leap;
 pub use portfolio::MAX_CORES;
 pub use prove::find_invariant;
 pub use solver::{TRANSCRIPT_START, versions as solver_versions};
@@ -104,7 +107,8 @@ impl<'m> Problem<'m> {
     fn coverage(self, length: usize, options: &Options) -> Vec<Coverage> {
         let _phase = tracing::info_span!("coverage").entered();
         let find = |diligence| {
-            self.unrolled(options, |unrolling| coverage::of(unrolling, length, diligence))
+            Problem { encoded: self.written, ..self }
+                .unrolled(options, |unrolling| coverage::of(unrolling, length, diligence))
         };
         options.coverage.filter(|_| length > 0).map(find).unwrap_or_default()
     }

@@ -6,10 +6,11 @@
 //! answered. The first verdict counts; whichever gives it, a counterexample is a shortest one.
 
 use super::bounded::{Ending, Search, Settings};
+use super::coverage::Occurrences;
 use super::encode::Encoder;
 use super::prune::Effort;
 use super::unrolling::Unrolling;
-use super::{Options, Problem, relaxed, solver};
+use super::{Diligence, Options, Problem, relaxed, solver};
 use crate::control::{Control, Stop};
 use crate::optimisation::Optimisation;
 use crate::schedule::{self, Entrant};
@@ -24,23 +25,18 @@ enum Strategy {
     Exact(Settings),
 }
 
-/// From this length on, relaxed steps are worth trying first. They help only deep checks, such as
-/// two-phase commit with 7 managers at length 24, where they are 14 times as fast.
-const DEEP: usize = 16;
-
 const PLAIN: Strategy = Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: false });
 const REDUCED: Strategy = Strategy::Exact(Settings { pruning: Effort::Thorough, is_ordered: true });
 
 /// There are no more strategies than this.
 pub const MAX_CORES: usize = 3;
 
-/// What each core does, one after the other.
-fn plans(cores: usize, length: usize) -> Vec<Vec<Strategy>> {
-    let second = if length < DEEP { vec![REDUCED] } else { vec![Strategy::Relaxed, REDUCED] };
+/// What each core does. Without a core of their own, relaxed steps are a shortcut of [`REDUCED`].
+fn strategies(cores: usize) -> Vec<Strategy> {
     match cores {
-        1 => vec![second],
-        2 => vec![vec![PLAIN], second],
-        _ => vec![vec![PLAIN], vec![REDUCED], vec![Strategy::Relaxed]],
+        1 => vec![REDUCED],
+        2 => vec![PLAIN, REDUCED],
+        _ => vec![PLAIN, REDUCED, Strategy::Relaxed],
     }
 }
 
@@ -85,8 +81,7 @@ struct Portfolio<'a> {
 
 pub fn run(problem: Problem, length: usize, options: &Options) -> Attempt {
     // One solver's transcript is the only one that makes sense in a file.
-    let plans =
-        if options.dump.is_some() { vec![vec![PLAIN]] } else { plans(options.workers, length) };
+    let strategies = if options.dump.is_some() { vec![PLAIN] } else { strategies(options.workers) };
     let context = problem.written;
     let portfolio = &Portfolio {
         problem,
@@ -94,12 +89,13 @@ pub fn run(problem: Problem, length: usize, options: &Options) -> Attempt {
         options,
         control: context.control.child(),
         cleared: Cleared { count: AtomicUsize::new(0), control: context.control },
-        cores: plans.len(),
+        cores: strategies.len(),
         has_winner: AtomicBool::new(false),
     };
     let delay = context.optimisations.delay(HEAD_START);
-    let entrants =
-        plans.iter().map(|plan| Entrant::new(delay, |control| portfolio.follow(plan, control)));
+    let entrants = strategies
+        .iter()
+        .map(|&one| Entrant::new(delay, move |control| portfolio.follow(one, control)));
     let is_final = |_, attempt: &Option<Attempt>| {
         attempt.as_ref().is_some_and(|it| !it.result.as_ref().is_err_and(Ending::is_inconclusive))
     };
@@ -111,16 +107,16 @@ pub fn run(problem: Problem, length: usize, options: &Options) -> Attempt {
 }
 
 impl Portfolio<'_> {
-    fn follow(&self, plan: &[Strategy], control: &Control) -> Option<Attempt> {
-        let mut strategies = plan.iter().take_while(|_| !control.is_stopped());
-        let mut attempt = strategies.find_map(|&strategy| self.attempt(strategy, control))?;
+    fn follow(&self, strategy: Strategy, control: &Control) -> Option<Attempt> {
+        let mut attempt = self.attempt(strategy, control)?;
         if matches!(attempt.result, Ok(true)) {
             if self.has_winner.swap(true, Ordering::Relaxed) {
                 return None;
             }
             self.control.stop(Stop::Interrupt);
-            // The solver on this thread has its tables already.
-            attempt.coverage = self.problem.coverage(self.length, self.options);
+            if attempt.coverage.is_empty() {
+                attempt.coverage = self.problem.coverage(self.length, self.options);
+            }
         }
         Some(attempt)
     }
@@ -130,15 +126,30 @@ impl Portfolio<'_> {
         let (Problem { model, written: context, encoded }, length) = (self.problem, self.length);
         let mut unrolling =
             Unrolling::new(model, self.options.encoder(encoded, control, self.cores));
-        let started = Instant::now();
+        let (started, mut coverage) = (Instant::now(), Vec::new());
         let mut result = match strategy {
             Strategy::Relaxed if !context.optimisations.has(Optimisation::Relaxation) => None,
             Strategy::Relaxed => {
                 relaxed::clears(&mut unrolling, length, &self.cleared).then_some(Ok(true))
             }
             Strategy::Exact(settings) => {
-                let result =
-                    Search::new(&mut unrolling, context, &self.cleared).run(length, settings);
+                let diligence =
+                    self.options.coverage.filter(|&it| it == Diligence::Quick && length > 0);
+                let occurrences =
+                    diligence.and_then(|diligence| Occurrences::new(&unrolling, diligence));
+                let mut search = Search::new(&mut unrolling, context, &self.cleared);
+                search.occurrences = occurrences;
+                let mut relaxed = None;
+                let result = search.run(length, settings, || {
+                    relaxed = (settings.is_ordered && self.cores < MAX_CORES)
+                        .then(|| self.attempt(Strategy::Relaxed, control))
+                        .flatten();
+                    relaxed.is_some()
+                });
+                if relaxed.is_some() {
+                    return relaxed;
+                }
+                coverage.extend(search.occurrences.iter().flat_map(|found| found.coverage(model)));
                 Some(result.map_err(|ending| ending.at_end_of(&unrolling.encoder)))
             }
         };
@@ -159,6 +170,6 @@ impl Portfolio<'_> {
             result =
                 Some(Err(Ending::Unknown(format!("the SMT-LIB file cannot be written: {error}"))));
         }
-        result.map(|result| Attempt { result, used_max_len: *used_max_len, coverage: Vec::new() })
+        result.map(|result| Attempt { result, used_max_len: *used_max_len, coverage })
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! Merging branches forgets their guards, so a counter that stops at 3 still gains the candidate 4,
 //! and two variables gain every sum of their values. Left alone, such candidates breed at each step
-//! and the encoding outgrows the model. Random simulation shows most real values to be real; the
+//! and the encoding outgrows the model. The facts rule out most. Random simulation shows most real values to be real; the
 //! solver is asked about the rest, within a budget, and what it rules out is dropped.
 
-use super::arena::{Part, Visitor};
-use super::circuit::{FALSE, Simulation, TRUE, Term};
-use super::encode::{Branch, Encoder, State};
+use super::arena::Part;
+use super::circuit::{Simulation, Term};
+use super::encode::{Encoder, State};
 use super::solver::Answer;
+use super::survey::Survey;
 use foldhash::HashSet;
 
 /// Pruning is vital where values breed, and a waste where they soon fill a small universe.
@@ -48,44 +49,6 @@ pub struct Pruner {
     settled: HashSet<u64>,
     /// The places of parts that were ruled out in some state.
     pruned: HashSet<u64>,
-    /// The number of branches in the first step from a symbolic state.
-    usual_branches: Option<usize>,
-}
-
-#[derive(Default)]
-struct Survey {
-    first_place: usize,
-    parts: Vec<Part>,
-    choices: Vec<Vec<Term>>,
-    absent: HashSet<Term>,
-}
-
-impl Visitor for Survey {
-    fn keep(&mut self, part: Part) -> bool {
-        self.parts.push(part);
-        !self.absent.contains(&part.presence)
-    }
-
-    fn exclusive(&mut self, presences: &[Term]) {
-        if presences.len() > 2 {
-            self.choices.push(presences.to_vec());
-        }
-    }
-}
-
-impl Survey {
-    fn of(&mut self, encoder: &mut Encoder, state: &State) -> State {
-        (self.parts, self.choices) = Default::default();
-        let cell = |(index, cell): (usize, &Option<_>)| {
-            Some(encoder.arena.retain(
-                (*cell)?,
-                Part { place: (self.first_place + index) as u64, presence: TRUE },
-                self,
-            ))
-        };
-        let cells: Vec<_> = state.cells.iter().enumerate().map(cell).collect();
-        encoder.state(cells)
-    }
 }
 
 impl Pruner {
@@ -124,32 +87,12 @@ impl Pruner {
                 state = survey.of(encoder, &state);
             }
         }
-        survey.choices.into_iter().for_each(|choice| encoder.solver.hint_exclusive(choice));
+        survey
+            .choices
+            .into_iter()
+            .filter(|it| it.1.len() > 2)
+            .for_each(|choice| encoder.solver.hint_exclusive(choice.1));
         state
-    }
-
-    /// Makes the guards that cannot hold false, once branches have bred. Each one ruled out is also
-    /// a lemma, which keeps the proofs at later depths local.
-    pub fn prune_branches(&mut self, encoder: &mut Encoder, branches: &mut [Branch]) {
-        if branches.iter().all(|branch| branch.guard == TRUE) {
-            return;
-        }
-        let usual = *self.usual_branches.get_or_insert(branches.len());
-        let circuit = &encoder.arena.circuit;
-        let unseen =
-            branches.iter().filter(|branch| !self.simulation.has_seen(circuit, branch.guard));
-        let part =
-            |branch: &Branch| Part { place: !(branch.guard.node() as u64), presence: branch.guard };
-        let doubtful: Vec<_> = unseen.map(part).collect();
-        if branches.len() * 2 > usual * 3 && doubtful.len() * 3 > branches.len() {
-            let asked = doubtful.len();
-            let absent = self.rule_out(encoder, doubtful, Effort::Thorough);
-            tracing::debug!(branches = branches.len(), asked, pruned = absent.len());
-            branches
-                .iter_mut()
-                .filter(|branch| absent.contains(&branch.guard))
-                .for_each(|branch| branch.guard = FALSE);
-        }
     }
 
     /// The presences that cannot hold. A group that the solver cannot decide at once is halved.
@@ -174,6 +117,7 @@ impl Pruner {
             match encoder.check(&[any], Some(budget)) {
                 Answer::Unsatisfiable => {
                     encoder.assert(!any);
+                    encoder.arena.circuit.learn(!any);
                     self.pruned.extend(group.iter().map(|part| part.place));
                     absent.extend(group.iter().map(|part| part.presence));
                 }

@@ -4,6 +4,7 @@ use super::circuit::{FALSE, Node, TRUE, Term};
 use super::encode::{Branch, Encoder, Polarity, State};
 use super::prune::{Effort, Pruner};
 use super::solver::Answer;
+use super::survey::Survey;
 use crate::eval::{self, Result, Witnesses};
 use crate::ir::ExprId;
 use crate::model::{Model, Parts, Property, Scope};
@@ -15,6 +16,8 @@ pub struct Unrolling<'m> {
     pub encoder: Encoder<'m>,
     pub states: Vec<State>,
     pruner: Pruner,
+    /// Whether each new state gets its facts.
+    derives_facts: bool,
 }
 
 /// The ways in which a behaviour can go on, or start.
@@ -33,7 +36,18 @@ pub struct Example {
 
 impl<'m> Unrolling<'m> {
     pub fn new(model: &'m Model, encoder: Encoder<'m>) -> Self {
-        Unrolling { model, encoder, states: Vec::new(), pruner: Pruner::default() }
+        Unrolling {
+            model,
+            encoder,
+            states: Vec::new(),
+            pruner: Pruner::default(),
+            derives_facts: false,
+        }
+    }
+
+    /// Has each state from now on get its facts. They rest on all that is asserted.
+    pub fn derive_facts(&mut self) {
+        self.derives_facts = self.encoder.has(Optimisation::Facts);
     }
 
     /// The branches of an initial predicate, or of an action from the last state.
@@ -71,7 +85,11 @@ impl<'m> Unrolling<'m> {
 
     /// Adds the state that one of the branches leads to, and returns their selectors.
     pub fn advance(&mut self, branches: &[Branch]) -> Vec<Term> {
-        let (selectors, state) = self.encoder.take_one(branches);
+        let (selectors, state) = match self.derives_facts {
+            true => self.encoder.take_one_with_facts(branches),
+            false => self.encoder.take_one(branches),
+        };
+        self.derives_facts = self.encoder.arena.circuit.has_facts();
         let guards: Vec<_> = branches.iter().map(|branch| branch.guard).collect();
         self.pruner.simulation.revive();
         self.pruner.simulation.choose(&self.encoder.arena.circuit, &selectors, &guards);
@@ -89,6 +107,10 @@ impl<'m> Unrolling<'m> {
     pub fn assume(&mut self, term: Term) {
         self.encoder.assert(term);
         self.pruner.simulation.require(&self.encoder.arena.circuit, term);
+        if let Some(last) = self.states.last_mut().filter(|_| self.derives_facts && term != TRUE) {
+            self.encoder.arena.circuit.learn(term);
+            *last = Survey::default().of(&mut self.encoder, last);
+        }
     }
 
     /// Whether random simulation suggests that `term` can hold.
@@ -102,12 +124,6 @@ impl<'m> Unrolling<'m> {
             && self.encoder.has(Optimisation::Pruning)
         {
             *last = self.pruner.pruned(&mut self.encoder, last, effort, is_constrained);
-        }
-    }
-
-    pub fn prune_branches(&mut self, branches: &mut [Branch]) {
-        if self.encoder.has(Optimisation::Pruning) {
-            self.pruner.prune_branches(&mut self.encoder, branches);
         }
     }
 

@@ -29,9 +29,20 @@ pub struct Violation {
     /// That of the invariant, the property or the assumption.
     pub name: Option<Arc<str>>,
     pub trace: Option<Trace>,
+    pub shortest: Shortest,
     /// What is false or has no value, if that is not the behaviour's own formula.
     pub role: Option<Role>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Whether no behaviour goes wrong in fewer steps than a trace. This says nothing of a lasso.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortest {
+    Yes,
+    /// The search is of a kind that cannot tell.
+    NotSought,
+    /// The search that could tell was cut short.
+    NotWaitedFor,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,6 +143,7 @@ impl Violation {
             summary: summary.into(),
             name: None,
             trace: None,
+            shortest: Shortest::Yes,
             role: None,
             diagnostics: Vec::new(),
         }

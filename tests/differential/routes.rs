@@ -5,7 +5,7 @@ use crate::{Spec, run};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-const SYMBOLIC_SWITCHES: [&str; 11] = [
+const SYMBOLIC_SWITCHES: [&str; 13] = [
     "memos",
     "choices",
     "splitting",
@@ -14,6 +14,8 @@ const SYMBOLIC_SWITCHES: [&str; 11] = [
     "expansion",
     "branches",
     "pruning",
+    "facts",
+    "cadical",
     "stuttering",
     "ordering",
     "relaxation",

@@ -14,10 +14,12 @@ pub struct Part {
 }
 
 pub trait Visitor {
-    /// Whether to keep a part.
-    fn keep(&mut self, part: Part) -> bool;
-    /// The presences of one choice's alternatives, of which at most one holds.
-    fn exclusive(&mut self, _presences: &[Term]) {}
+    /// Is told of each part that is kept, and that may be missing.
+    fn part(&mut self, part: Part);
+    /// Whether a guard or a presence is known to be false.
+    fn is_absent(&self, term: Term) -> bool;
+    /// The presences of one choice's alternatives, of which just one holds where the choice is there.
+    fn choice(&mut self, is_there: Term, presences: &[Term]);
 }
 
 fn within(place: u64, step: impl std::hash::Hash) -> u64 {
@@ -25,15 +27,42 @@ fn within(place: u64, step: impl std::hash::Hash) -> u64 {
 }
 
 impl Arena {
-    /// The cell without the parts that the visitor does not keep.
-    pub fn retain(&mut self, id: CellId, whole: Part, visitor: &mut impl Visitor) -> CellId {
-        // Slots have no lasting identity, so all those of a cell are one place.
-        let part = |this: &mut Self, key: CellId, guard| Part {
-            place: within(whole.place, key.is_constant().then_some(key)),
-            presence: this.circuit.and(whole.presence, guard),
+    /// Adds the terms that a cell is made of.
+    pub fn terms(&self, id: CellId, terms: &mut Vec<Term>) {
+        let mut add = |guard, parts: &[CellId]| {
+            terms.push(guard);
+            parts.iter().for_each(|&part| self.terms(part, terms));
         };
-        let is_kept = |visitor: &mut _, part: Part, guard| {
-            part.presence != FALSE && (guard == TRUE || Visitor::keep(visitor, part))
+        match self.symbolic(id) {
+            None | Some(Cell::Never | Cell::Constant(_) | Cell::Integer(_)) => {}
+            Some(Cell::Boolean(term)) => add(*term, &[]),
+            Some(Cell::Choice(cases)) => cases.iter().for_each(|case| add(case.0, &[case.1])),
+            Some(Cell::Set(edges)) => {
+                edges.iter().for_each(|edge| add(edge.guard, &[edge.element]))
+            }
+            Some(Cell::Function(entries)) => {
+                entries.iter().for_each(|entry| add(entry.guard, &[entry.key, entry.value]))
+            }
+            Some(Cell::Sequence(length, items)) => add(TRUE, &[&[*length], &items[..]].concat()),
+        }
+    }
+
+    /// The cell without the parts that the facts or the visitor know to be absent.
+    pub fn retain<V: Visitor>(&mut self, id: CellId, whole: Part, visitor: &mut V) -> CellId {
+        // Slots have no lasting identity, so all those of a cell are one place.
+        let part = |this: &mut Self, key: CellId, guard| {
+            let presence = this.circuit.and(whole.presence, guard);
+            let place = within(whole.place, key.is_constant().then_some(key));
+            Part { place, presence: this.circuit.decided(presence) }
+        };
+        let is_kept = |visitor: &mut V, part: Part, guard| {
+            let is_kept = part.presence != FALSE
+                && !visitor.is_absent(guard)
+                && !visitor.is_absent(part.presence);
+            if is_kept && guard != TRUE {
+                visitor.part(part);
+            }
+            is_kept
         };
         match self.cell(id) {
             Cell::Never | Cell::Constant(_) | Cell::Integer(_) => id,
@@ -51,7 +80,7 @@ impl Arena {
                         presences.push(part.presence);
                     }
                 }
-                visitor.exclusive(&presences);
+                visitor.choice(whole.presence, &presences);
                 if kept[..] == cases[..] { id } else { self.merge(kept) }
             }
             Cell::Set(edges) => {

@@ -5,6 +5,7 @@
 
 mod assignment;
 mod bits;
+mod facts;
 mod number;
 mod simulation;
 
@@ -90,6 +91,11 @@ pub struct Circuit {
     inputs: usize,
     /// Whether narrow numbers get bits at all.
     pub uses_bits: bool,
+    facts: Option<facts::Facts>,
+    /// See [`Circuit::is_opaque`].
+    horizon: usize,
+    /// Whether gates are built without a look at the facts, which say nothing of selectors.
+    pub is_merging: bool,
 }
 
 fn hash(node: &Node) -> u64 {
@@ -105,6 +111,9 @@ impl Default for Circuit {
             bits: Default::default(),
             inputs: 0,
             uses_bits: true,
+            facts: None,
+            horizon: 0,
+            is_merging: false,
         }
     }
 }
@@ -127,6 +136,10 @@ impl Circuit {
         self.inputs += 1;
         self.nodes.push(node);
         self.nodes.len() - 1
+    }
+
+    fn find(&self, node: &Node) -> Option<usize> {
+        self.table.find(hash(node), |&at| self.nodes[at as usize] == *node).map(|&at| at as usize)
     }
 
     fn intern(&mut self, node: Node) -> usize {
@@ -166,7 +179,7 @@ impl Circuit {
     #[inline]
     fn operands(&self, term: Term) -> &[Term] {
         match &self.nodes[term.node()] {
-            Node::And(operands) => operands,
+            Node::And(operands) if !self.is_opaque(term.node()) => operands,
             _ => &[],
         }
     }
@@ -220,7 +233,12 @@ impl Circuit {
                 (true, true) => {}
             }
         }
-        Term::of_node(self.intern(Node::And([a, b].into_iter().collect())))
+        let both = self.gate(Node::And([a, b].into_iter().collect()));
+        // An atom has more facts than a gate that is equal to it.
+        match [(b, a), (a, b)].into_iter().find(|&(one, other)| self.entails(one, other)) {
+            Some((stronger, _)) if both != FALSE && !self.is_opaque(both.node()) => stronger,
+            _ => both,
+        }
     }
 
     #[inline]
@@ -241,7 +259,7 @@ impl Circuit {
             [only] | [only @ FALSE, ..] => only,
             [a, b] => self.and(a, b),
             _ if terms.windows(2).any(|pair| pair[0] == !pair[1]) => FALSE,
-            _ => Term::of_node(self.intern(Node::And(terms))),
+            _ => self.gate(Node::And(terms)),
         }
     }
 
@@ -271,12 +289,8 @@ impl Circuit {
             (yes, FALSE) => self.and(test, yes),
             (yes, no) => {
                 let flip = yes.is_negated();
-                Term::of_node(self.intern(Node::Ite(
-                    test,
-                    yes.negated_if(flip),
-                    no.negated_if(flip),
-                )))
-                .negated_if(flip)
+                self.gate(Node::Ite(test, yes.negated_if(flip), no.negated_if(flip)))
+                    .negated_if(flip)
             }
         }
     }

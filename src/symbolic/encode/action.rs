@@ -37,9 +37,11 @@ impl Encoder<'_> {
         Ok((branches?, undefined))
     }
 
-    /// One branch for each distinct state. One that leaves a variable without a value is undefined.
+    /// One branch for each distinct state that the facts allow. One that leaves a variable without a
+    /// value is undefined.
     pub(super) fn completed(&mut self, branches: Vec<Branch>) -> Vec<Branch> {
         let mut branches = self.coalesced(branches);
+        branches.retain(|branch| !self.arena.circuit.refutes(branch.guard));
         for partial in branches.extract_if(.., |branch| branch.state.cells.contains(&None)) {
             self.arena.undefined_if(partial.guard);
         }
@@ -123,6 +125,11 @@ impl Encoder<'_> {
     }
 
     pub(super) fn act(&mut self, formula: ExprId, env: Env) -> Result<Vec<Branch>> {
+        if let Some(action) = self.action_at(formula) {
+            let branches = self.within_action(action, |this| this.act(formula, env))?;
+            self.note_enabled(action, &branches);
+            return Ok(branches);
+        }
         let program = self.program;
         if env.level(program, formula)
             < if self.is_initial() { Level::State } else { Level::Action }

@@ -18,6 +18,9 @@ impl<'m> Encoder<'m> {
         env: Env,
         visit: Then<'_, 'm, ()>,
     ) -> Result<()> {
+        if let Some(number) = self.action_at(action) {
+            return self.within_action(number, |this| this.for_each_instance(action, env, visit));
+        }
         let program = self.program;
         match program.action_form(action) {
             _ if env.level(program, action) < Level::Action => {}
@@ -69,7 +72,11 @@ impl<'m> Encoder<'m> {
         let step = Step { now: Some(from.clone()), next: Some(self.blank(Some(from))) };
         let branches = self.within(step, |this| this.act(instance, env))?;
         self.check_strings().map_err(|error| error.at(self.program.span(instance)))?;
-        Ok(self.completed(branches))
+        let branches = self.completed(branches);
+        if let Some(action) = self.enabling.current {
+            self.note_enabled(action, &branches);
+        }
+        Ok(branches)
     }
 
     /// The branches of each instance; and where one is undefined.

@@ -8,6 +8,7 @@ mod action;
 mod cache;
 mod cases;
 mod concrete;
+mod enabling;
 mod expr;
 mod footprint;
 mod form;
@@ -98,6 +99,7 @@ pub struct Encoder<'m> {
     /// The quantifiers that were expanded over a large domain, which a replay must go through too.
     pub expanded: foldhash::HashSet<ExprId>,
     candidates: strings::Candidates,
+    pub enabling: enabling::Enabling<'m>,
     /// The number of states in the behaviour so far, for `TLCGet("level")`.
     pub level: usize,
     /// The encoding is given up at this many gates and cells.
@@ -134,6 +136,7 @@ impl<'m> Encoder<'m> {
             witnesses: Vec::new(),
             expanded: Default::default(),
             candidates: Default::default(),
+            enabling: Default::default(),
             level: 0,
             max_gates: usize::MAX,
             max_len: None,

@@ -31,8 +31,7 @@ impl Terminator for Stop {
 impl Backend {
     pub fn new(control: &Control) -> Backend {
         let mut solver = CaDiCal::new();
-        // Trying trivial assignments costs a pass over the formula for each query, and timing its
-        // phases a system call for each.
+        // Trying trivial assignments costs a pass over the formula for each query.
         solver.set("lucky", 0);
         solver.connect_terminator(Stop(control.clone()));
         Backend {

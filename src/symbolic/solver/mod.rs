@@ -1,7 +1,7 @@
 //! One incremental solver over a circuit. Only this module knows Z3 and CaDiCaL.
 //!
-//! Gates become clauses by Tseitin's encoding, each once, when an assertion or a query first needs
-//! it. The formula is equisatisfiable with the circuit, and any of its models gives the inputs
+//! Gates become clauses when an assertion or a query first needs them, and only with the sign that
+//! it needs (Plaisted and Greenbaum 1986). The formula is equisatisfiable with the circuit, and any of its models gives the inputs
 //! values under which the circuit's own gates satisfy all that was asserted and assumed.
 
 mod backend;
@@ -13,7 +13,7 @@ pub use self::backend::versions;
 pub use self::z3::TRANSCRIPT_START;
 
 use self::backend::Backend;
-use super::circuit::{Assignment, Circuit, FALSE, Node, Number, TRUE, Term};
+use super::circuit::{Assignment, Circuit, FALSE, Node, Number, TRUE, Term, Terms};
 use crate::control::Control;
 use crate::optimisation::{Optimisation, Optimisations};
 use std::fs::File;
@@ -68,11 +68,13 @@ pub struct Solver {
     auxiliaries: u32,
     /// The nodes that the solver has, and that no gate defines.
     inputs: Vec<usize>,
-    /// By node, whether the solver has its definition.
-    sent: Vec<bool>,
-    pending: Vec<usize>,
+    /// By node and sign, whether the solver knows what that term implies.
+    sent: Vec<[bool; 2]>,
+    pending: Vec<Term>,
     /// See [`Solver::hint_exclusive`].
     hints: Vec<Vec<Term>>,
+    /// See [`Solver::hint_facts`].
+    facts: Vec<[Term; 2]>,
     /// The model of the last satisfiable query, until something more is asserted.
     model: Option<Assignment<'static>>,
     /// What the last query gave the solver to assume.
@@ -103,6 +105,7 @@ impl Solver {
             sent: Vec::new(),
             pending: Vec::new(),
             hints: Vec::new(),
+            facts: Vec::new(),
             model: None,
             assumed: Vec::new(),
             slices_left: None,
@@ -144,8 +147,19 @@ impl Solver {
         self.hints.push(terms);
     }
 
-    fn send_hints(&mut self) {
-        let is_sent = |term: &Term| self.sent.get(term.node()) == Some(&true);
+    /// Gives it disjunctions that follow from what is asserted, once there is a query.
+    pub fn hint_facts(&mut self, facts: Vec<[Term; 2]>) {
+        self.facts.extend(facts);
+    }
+
+    fn send_hints(&mut self, circuit: &Circuit) {
+        let facts = std::mem::take(&mut self.facts);
+        self.send(circuit, &facts.iter().flatten().flat_map(|&it| [it, !it]).collect::<Vec<_>>());
+        for &[a, b] in &facts {
+            self.clause(&[a, b][..if b == FALSE { 1 } else { 2 }]);
+        }
+        let is_sent =
+            |term: &Term| self.sent.get(term.node()).is_some_and(|signs| signs.contains(&true));
         let due = self.hints.extract_if(.., |terms| {
             2 * terms.iter().copied().filter(is_sent).count() > terms.len()
         });
@@ -191,7 +205,7 @@ impl Solver {
         let assumptions: Vec<_> =
             assumptions.iter().copied().filter(|&term| term != TRUE).collect();
         self.send(circuit, &assumptions);
-        self.send_hints();
+        self.send_hints(circuit);
         let started = Instant::now();
         let answer = match (budget, &mut self.slices_left) {
             (Some(budget), _) => self.backend.check(&assumptions, budget),
@@ -228,7 +242,7 @@ impl Solver {
             return too_costly();
         }
         self.send(circuit, assumptions);
-        self.send(circuit, &[body]);
+        self.send(circuit, &[body, !body]);
         let (answer, model) =
             self.backend.z3().check_for_all(circuit, assumptions, body, mark, &self.inputs);
         self.model = model.map(Assignment::new);
@@ -267,34 +281,55 @@ impl Solver {
     /// Defines every node that the terms depend on, operands first.
     fn send(&mut self, circuit: &Circuit, terms: &[Term]) {
         let started = Instant::now();
-        self.sent.resize(circuit.len(), false);
-        self.pending.extend(terms.iter().map(|term| term.node()));
+        self.sent.resize(circuit.len(), [false; 2]);
+        self.pending.extend(terms);
         let mut cone = Vec::new();
-        while let Some(index) = self.pending.pop() {
-            if !std::mem::replace(&mut self.sent[index], true) {
-                cone.push(index);
-                match *circuit.node(index) {
-                    Node::Selector { first, count } if first as usize == index => {
-                        self.pending.extend(index..index + count as usize)
-                    }
-                    Node::Selector { first, .. } => self.pending.push(first as usize),
-                    ref node => node.for_each_operand(|operand| self.pending.push(operand)),
+        while let Some(term) = self.pending.pop() {
+            let (index, sign) = (term.node(), term.is_negated());
+            if std::mem::replace(&mut self.sent[index][usize::from(sign)], true) {
+                continue;
+            }
+            cone.push(term);
+            let either = |node| [Term::of_node(node), !Term::of_node(node)];
+
+            match *circuit.node(index) {
+                Node::And(ref terms) => {
+                    self.pending.extend(terms.iter().map(|term| term.negated_if(sign)))
+                }
+                Node::Ite(test, yes, no) => {
+                    self.pending.extend([test, !test, yes.negated_if(sign), no.negated_if(sign)])
+                }
+                Node::Selector { first, count } if first as usize == index => {
+                    self.pending.extend((index..index + count as usize).flat_map(either))
+                }
+                Node::Selector { first, .. } => self.pending.extend(either(first as usize)),
+                ref node => {
+                    self.pending.push(!term);
+                    node.for_each_operand(|operand| self.pending.extend(either(operand)))
                 }
             }
         }
         cone.sort_unstable();
-        for index in cone {
-            self.define(circuit, index);
+        for term in cone {
+            self.define(circuit, term);
         }
         self.statistics.sending += started.elapsed();
     }
 
-    fn define(&mut self, circuit: &Circuit, index: usize) {
-        let gate = Term::of_node(index);
-        if matches!(circuit.node(index), Node::Input | Node::Selector { .. } | Node::Unknown) {
-            self.inputs.push(index);
-        }
+    fn define(&mut self, circuit: &Circuit, gate: Term) {
+        let index = gate.node();
         match *circuit.node(index) {
+            Node::And(ref terms) if gate.is_negated() => {
+                self.clause(&terms.iter().chain([&gate]).map(|&term| !term).collect::<Terms>())
+            }
+            Node::And(ref terms) => terms.iter().for_each(|&term| self.clause(&[!gate, term])),
+            Node::Ite(test, yes, no) => {
+                for (case, arm) in [(test, yes), (!test, no)] {
+                    self.clause(&[!gate, !case, arm.negated_if(gate.is_negated())]);
+                }
+            }
+            // The rest are defined once, for both signs.
+            _ if gate.is_negated() => {}
             Node::True => self.clause(&[gate]),
             Node::Input => self.backend.as_z3().into_iter().for_each(|z3| z3.declare(gate)),
             Node::Selector { first, count } if first as usize == index => {
@@ -304,20 +339,15 @@ impl Solver {
                 self.at_most_one(selectors.into_iter().map(Into::into).collect());
             }
             Node::Selector { .. } => {}
-            Node::And(ref terms) => {
-                terms.iter().for_each(|&term| self.clause(&[!gate, term]));
-                self.clause(&terms.iter().map(|&term| !term).chain([gate]).collect::<Vec<_>>());
-            }
-            Node::Ite(test, yes, no) => {
-                for (case, arm) in [(test, yes), (!test, no)] {
-                    self.clause(&[!case, !arm, gate]);
-                    self.clause(&[!case, arm, !gate]);
-                }
-            }
             Node::AtMost(..) | Node::Equal(..) => self.backend.z3().define_atom(circuit, gate),
             Node::Integer(_) | Node::Unknown | Node::Arithmetic(..) | Node::Pick(..) => {
                 self.backend.z3().define_number(circuit, Number::of_node(index))
             }
+        }
+        if matches!(circuit.node(index), Node::Input | Node::Selector { .. } | Node::Unknown)
+            && !gate.is_negated()
+        {
+            self.inputs.push(index);
         }
     }
 
