@@ -18,6 +18,8 @@ pub enum Optimisation {
     Counters,
     /// Expand a small quantifier, in place of giving it a witness
     Expansion,
+    /// Take one subset for a quantifier over many, where the solver shows that it serves
+    Elimination,
     /// Keep the branches of an action apart until its end
     Branches,
     /// Ask the solver for the values that no behaviour has, and drop them

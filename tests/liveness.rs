@@ -244,3 +244,14 @@ fn the_engines_need_the_same_length_for_a_lasso() {
     }
     assert!(shortened > 3, "only {shortened} needed the search for a shorter lasso");
 }
+
+#[test]
+fn a_long_lasso_is_found_at_its_own_length_and_is_a_shortest() {
+    let body = "VARIABLE x\nNext == x' = IF x = 20 THEN 3 ELSE x + 1
+Spec == x = 0 /\\ [][Next]_x /\\ WF_x(Next)\nRests == <>[](x = 5)";
+    let run = |length| check(body, "PROPERTY Rests", &["--engine=symbolic", "--length", length]);
+    assert_eq!(run("20").outcome(), "ok");
+    for length in ["21", "30", "200"] {
+        run(length).assert(&json!({"outcome": "liveness-violated", "trace_states": 21}), length);
+    }
+}

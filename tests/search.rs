@@ -199,8 +199,56 @@ Rests == <>[](x = 0)\nReturns == []<>(x = 0)";
 #[test]
 fn explicit_search_overtakes_a_solver_that_would_never_finish() {
     let body = "VARIABLE x\nInit == x = 0\nNext == x' \\in {(x + 1) % 7, (3 * x) % 7}";
-    check(body, "", &["--length", "1000000000", "--workers", "2"]).assert(
-        &json!({"outcome": "ok", "engine": "explicit", "complete": true, "distinct": 7}),
-        body,
-    );
+    for workers in ["1", "2"] {
+        check(body, "", &["--length", "1000000000", "--workers", workers]).assert(
+            &json!({"outcome": "ok", "engine": "explicit", "complete": true, "distinct": 7}),
+            body,
+        );
+    }
+}
+
+/// Its states multiply with the noise, and only 30 ticks in a row go wrong.
+const NOISY: &str = "VARIABLES ticks, noise
+Init == ticks = 0 /\\ noise = <<>>
+Tick == ticks' = ticks + 1 /\\ UNCHANGED noise
+Hum == \\E n \\in 1..5 : noise' = Append(noise, n) /\\ UNCHANGED ticks
+Next == Tick \\/ Hum
+Inv == ticks < 30";
+
+#[test]
+fn random_behaviours_find_a_bug_that_search_would_never_reach() {
+    let found = check(NOISY, "INVARIANT Inv", &[]);
+    found.assert(&json!({"violated": "Inv", "trace_states": 31, "shortest": false}), "");
+    assert!(found.json["summary"].as_str().is_some_and(|it| it.contains("--shortest")));
+    let waiting = check(NOISY, "INVARIANT Inv", &["--shortest", "--without=delays", "--timeout=1"]);
+    assert_eq!(waiting.outcome(), "unknown");
+}
+
+#[test]
+fn a_search_that_finishes_says_that_its_trace_is_a_shortest() {
+    let body = NOISY.replace("30", "4");
+    for options in [&[][..], &["--without=delays"], &["--length=9", "--without=delays"]] {
+        check(&body, "INVARIANT Inv", options)
+            .assert(&json!({"trace_states": 5, "shortest": true}), &format!("{options:?}"));
+    }
+}
+
+#[test]
+fn random_behaviours_keep_to_the_length() {
+    let body =
+        format!("{}\nGuarded == Assert(ticks < 7, \"late\") /\\ Next", NOISY.replace("30", "8"));
+    for (length, outcome) in [("--length=7", "ok"), ("--length=8", "assertion-failed")] {
+        let options = [length, "--without=delays", "--next=Guarded", "--no-deadlock"];
+        assert_eq!(check(&body, "", &options).outcome(), outcome);
+    }
+}
+
+#[test]
+fn a_simulation_leaves_out_the_steps_that_a_violation_does_not_need() {
+    let folder = Folder::with_model(NOISY, "INVARIANT Inv");
+    for seed in ["1", "2", "3"] {
+        folder
+            .json(&["simulate", "Test", "--length=400", "--seed", seed])
+            .assert(&json!({"violated": "Inv", "trace_states": 31, "shortest": false}), seed);
+    }
 }

@@ -424,3 +424,34 @@ fn step_reductions_lose_no_state() {
         }
     }
 }
+
+#[test]
+fn a_quantifier_over_many_subsets_needs_no_list_of_them() {
+    // Each step casts one of 40 votes, so the subsets of the votes are many, but not in any state.
+    let next = "\\E n \\in 1..20, v \\in 1..2 : x' = x \\cup {[from |-> n, for |-> v]} /\\ y' = y";
+    let all_for = "\\A m \\in Q : m.for = 2";
+    for (claim, states) in [
+        (format!("\\E Q \\in SUBSET x : Cardinality(Q) >= 3 /\\ {all_for}"), 4),
+        (
+            format!("\\E Q \\in SUBSET x : ({all_for}) /\\ Cardinality({{m.from : m \\in Q}}) > 3"),
+            5,
+        ),
+        (format!("\\E Q \\in {{S \\in SUBSET x : Cardinality(S) = 2}} : {all_for}"), 3),
+        ("~\\A Q \\in SUBSET x : Cardinality(Q) > 4 => \\E m \\in Q : m.for = 1".into(), 6),
+    ] {
+        // In an equation, a witness cannot stand for the quantifier.
+        let most = format!("Cardinality({{m \\in x : m.for = 2}}) >= {}", states - 1);
+        let body = |invariant: &str| spec("x = {} /\\ y = 0", next, invariant);
+        check(&body(&format!("({claim}) = ({most})")), CONFIG, &SYMBOLIC).assert(&safe(), &claim);
+        check(&body(&format!("({claim}) = FALSE")), CONFIG, &SYMBOLIC)
+            .assert(&violated(states), &claim);
+    }
+}
+
+#[test]
+fn a_quantifier_that_no_one_subset_serves_is_not_guessed() {
+    let pair = "\\E Q \\in SUBSET x : Cardinality(Q) = 2 /\\ \\A a \\in Q : 9 - a \\in Q";
+    let next = "\\E n \\in 0..9 : x' = x \\cup {n} /\\ y' = y";
+    let invariant = format!("({pair}) = (\\E a \\in x : 9 - a \\in x)");
+    check(&spec("x = {} /\\ y = 0", next, &invariant), CONFIG, &SYMBOLIC).assert(&safe(), pair);
+}

@@ -2,16 +2,18 @@
 //!
 //! Each behaviour weighs the actions anew, as in swarm testing (Groce et al. 2012), so that an
 //! action with many instances, or one that undoes the work of the others, does not rule them all.
-//! Most go on from where an earlier one has met something rare.
+//! Within an action it likes some changes better than others, so that one behaviour may lose hardly a
+//! message where half of all successors do. Most go on from where an earlier one has met something rare.
 
+use super::changes::{Grain, changes};
 use super::crew::Crew;
 use super::explorer::{Compiled, Options};
 use super::frontier::Frontier;
 use super::system::{Batch, Explorer};
 use super::walk::{Counterexample, Walk};
 use crate::eval::{Context, State};
-use crate::model::Model;
-use crate::value::Value;
+use crate::model::{Failure, Model};
+use crate::value::{Value, mix};
 use crate::verdict::Verdict;
 use itertools::Itertools;
 use std::sync::Mutex;
@@ -73,8 +75,7 @@ impl Hunt<'_> {
                         result = self.leap_from(&mut walk, length, &mut random);
                     }
                     (walking, leaping) = (walking + walked, leaping + (started.elapsed() - walked));
-                    if let Some(found) =
-                        result.err().filter(|found| found.states.len() - 1 <= length)
+                    if let Some(found) = result.err().filter(|found| self.steps_to(found) <= length)
                     {
                         let verdict = walk.shrink(found).verdict(walk.worker);
                         ending_now().get_or_insert(verdict);
@@ -86,6 +87,12 @@ impl Hunt<'_> {
             }
         }
         None
+    }
+
+    /// The least length at which a search meets this. Only for a deadlock does it look beyond its bound.
+    fn steps_to(&self, found: &Counterexample) -> usize {
+        let is_beyond = matches!(found.failure, Failure::InNext(_)) && !self.model.check_deadlock;
+        found.states.len() - usize::from(!is_beyond)
     }
 
     /// Goes on from some state of the last behaviour as the solver says.
@@ -115,9 +122,10 @@ impl Hunt<'_> {
 fn wander(
     walk: &mut Walk,
     length: usize,
+
     random: &mut fastrand::Rng,
 ) -> Result<(), Counterexample> {
-    let spread = random.u32(..4);
+    let (spread, taste, tried) = (random.u32(..4), random.u64(..), 1 << random.u32(..4));
     let actions = &walk.worker.compiled.model.actions.all;
     let weights: Vec<u32> = actions.iter().map(|_| 1 << (2 * random.u32(..=spread))).collect();
     let weight = |action: u32| f64::from(weights.get(action as usize).copied().unwrap_or(1));
@@ -133,7 +141,17 @@ fn wander(
                 .dedup()
                 .map(|action| (action, -random.f64().ln() / weight(action)));
             let action = draws.min_by(|a, b| a.1.total_cmp(&b.1)).map(|draw| draw.0);
-            random.choice(walk.options().positions(|option| Some(option.1) == action).collect_vec())
+            let own = walk.options().positions(|option| Some(option.1) == action);
+            let liking = |&index: &usize| -> i64 {
+                let (heap, from) =
+                    (&walk.worker.compiled.heap, &walk.states[walk.states.len() - 1]);
+                let changes = changes(heap, from, walk.option(index), Grain::Fields).into_iter();
+                changes.map(|change| i64::from(mix(change, taste) as i16)).sum()
+            };
+            match random.choose_multiple(own, tried)[..] {
+                [only] => Some(only),
+                ref several => several.iter().copied().max_by_key(liking),
+            }
         };
         let Some(state) = chosen.map(|index| walk.option(index).to_vec()) else { break };
         walk.go_to(state)?;

@@ -1,5 +1,6 @@
 //! The explicit engine: enumerates states breadth first, and counts them as TLC does.
 
+mod changes;
 mod check;
 mod chunk;
 mod compile;

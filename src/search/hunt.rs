@@ -2,7 +2,7 @@
 //! never will. What they find is shown if the search finds nothing shorter in a little more time.
 
 use super::Search;
-use crate::control::{Control, Engine};
+use crate::control::{Control, Engine, Progress};
 use crate::eval::Context;
 use crate::explicit::Hunt;
 use crate::model::Model;
@@ -25,6 +25,11 @@ const MOST_EFFORT: Duration = Duration::from_secs(3);
 
 fn steps(verdict: &Verdict) -> usize {
     verdict.trace().map_or(0, |trace| trace.states.len() - 1)
+}
+
+/// Whether an explicit search has few states left to expand, beside those that it has been through.
+fn is_waning(progress: Progress) -> bool {
+    progress.counts.is_some_and(|counts| 8 * progress.queue < counts.distinct)
 }
 
 pub fn beside(
@@ -62,19 +67,31 @@ pub fn beside(
         };
         let shorter = hunt(control, length);
         schedule::within(control, started.elapsed().clamp(LEAST_EFFORT, MOST_EFFORT), |control| {
-            std::iter::successors(shorter, |&length| hunt(control, length)).count()
+            std::iter::successors(shorter, |&length| hunt(control, length)).count();
+            // Of several faults at one depth, the search names the same in every run.
+            if best_now().is_some() {
+                control.wait_for_stop();
+            }
         });
         None
     };
-    let share = |had| match context.control.progress().cleared.unwrap_or(0) {
-        _ if best_now().is_some() => 1.0,
+    let may_be_longer = |verdict: &Verdict| steps(verdict).checked_sub(1).is_some_and(is_open);
+    let cleared = || context.control.progress().cleared.unwrap_or(0);
+    let share = |had| match cleared() {
+        _ if let Some(best) = &*best_now() => {
+            if may_be_longer(best) {
+                1.0
+            } else {
+                0.1
+            }
+        }
         cleared
             if cleared.saturating_add(NEAR) >= length
                 && search.optimisations.has(Optimisation::Delays) =>
         {
             0.0
         }
-        _ if had < EAGER => 0.4,
+        _ if had < EAGER && !is_waning(*context.control.progress()) => 0.4,
         _ => 0.05,
     };
     let entrants = vec![
@@ -87,7 +104,7 @@ pub fn beside(
             finding
         }
         (_, Some(mut verdict)) => {
-            let may_be_longer = steps(&verdict).checked_sub(1).is_some_and(is_open);
+            let may_be_longer = may_be_longer(&verdict);
             if let Verdict::Violated(violation) = &mut verdict
                 && may_be_longer
             {

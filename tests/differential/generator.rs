@@ -382,6 +382,9 @@ fn value(itf: &Json) -> String {
         Json::Object(fields) => match fields.iter().next() {
             Some((key, digits)) if key == "#bigint" => digits.as_str().unwrap_or_default().into(),
             Some((key, list)) if key == "#set" => format!("{{{}}}", items(list)),
+            Some((key, list)) if key == "#tup" || key == "#map" && list[0].is_null() => {
+                format!("<<{}>>", items(list))
+            }
             Some((key, Json::Array(pairs))) if key == "#map" => {
                 let maplet = |pair: &Json| format!("({} :> {})", value(&pair[0]), value(&pair[1]));
                 format!("({})", pairs.iter().map(maplet).join(" @@ "))

@@ -184,6 +184,7 @@ pub const SORTS: &[Sort] = &[
             "\\A ?s \\in SUBSET ($s \\cap 0..2) : $B",
             "\\E ?f \\in [$s \\cap 0..1 -> 0..1] : $B",
             "\\E ?s \\in SUBSET (($s \\cap 0..1) \\cup 5..9) : Cardinality(?s) = $i + 5",
+            "\\E ?s \\in SUBSET (($s \\cap 0..3) \\cup 5..10) : Cardinality(?s) > 6 /\\ \\A ?i \\in ?s : $B",
             "$q \\in Seq($s)",
             "$l \\in Seq($g)",
             "$f \\in [$s -> $s]",

@@ -5,13 +5,14 @@ use crate::{Spec, run};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-const SYMBOLIC_SWITCHES: [&str; 13] = [
+const SYMBOLIC_SWITCHES: [&str; 14] = [
     "memos",
     "choices",
     "splitting",
     "bits",
     "counters",
     "expansion",
+    "elimination",
     "branches",
     "pruning",
     "facts",

@@ -88,6 +88,19 @@ impl Circuit {
         Substitution::new(assignment, mark, false).term(self, term)
     }
 
+    /// `term` with terms in place of the inputs made since `mark`, which go by their nodes.
+    pub fn with_inputs(
+        &mut self,
+        term: Term,
+        mark: usize,
+        inputs: impl IntoIterator<Item = (usize, Term)>,
+    ) -> Term {
+        let mut others = Assignment::new(Box::new(|_| None));
+        let mut substitution = Substitution::new(&mut others, mark, false);
+        substitution.terms.extend(inputs);
+        substitution.term(self, term)
+    }
+
     /// `term` with the inputs made before `mark` fixed.
     pub fn with_old_inputs_fixed(
         &mut self,

@@ -48,6 +48,8 @@ pub struct Memory {
     results: HashMap<Key, Entry>,
     /// By the body of a definition: whether it is called by cases.
     pub by_cases: HashMap<ExprId, bool>,
+    /// The quantifiers for which no one member was shown to serve.
+    pub listed: foldhash::HashSet<ExprId>,
 }
 
 fn id(state: &Option<super::State>) -> u32 {

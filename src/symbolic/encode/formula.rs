@@ -224,6 +224,17 @@ impl Encoder<'_> {
             let passes = self.guarded(guard, |this| passes(this, element))?.unwrap_or(TRUE);
             return Ok(self.arena.circuit.implies(guard, passes).negated_if(is_exists));
         }
+        if self.is_worth_eliminating(expr, binding.domain, env) {
+            let decides = |this: &mut Self, element| {
+                env.bind(binding.local, element, |env| {
+                    Ok(this.truth(binding.body, env, Polarity::Both)?.negated_if(!is_exists))
+                })
+            };
+            match self.for_the_best_member(binding.domain, env, decides) {
+                Some(some) => return Ok(some.negated_if(!is_exists)),
+                None => self.memory.listed.insert(expr),
+            };
+        }
         let all =
             self.expanding(expr, binding.domain, env, |this, edges| this.for_all(edges, passes))?;
         Ok(all.negated_if(is_exists))

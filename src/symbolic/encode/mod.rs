@@ -8,6 +8,7 @@ mod action;
 mod cache;
 mod cases;
 mod concrete;
+mod eliminate;
 mod enabling;
 mod expr;
 mod footprint;

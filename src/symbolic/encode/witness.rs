@@ -5,11 +5,13 @@ use super::{Encoder, Env, Polarity};
 use crate::eval::{Error, ErrorKind, Result};
 use crate::ir::{Binding, ExprId};
 use crate::optimisation::Optimisation;
-use crate::symbolic::arena::{Cases, CellId, Edge, Entry, too_large};
+use crate::symbolic::arena::{Cases, CellId, Edge, Entry, MAX_EXPANDED, too_large};
 use crate::symbolic::circuit::{Bounds, FALSE, TRUE};
 
 /// A set of subsets, functions or records is expanded up to this size, which keeps its members concrete.
 const MAX_EXPANDED_FORM: f64 = 32.0;
+/// Without a witness, they are listed up to this size before anything else is tried.
+const MAX_LISTED_SUBSETS: usize = 256;
 /// Nested quantifiers over constant sets are expanded up to this many instances in all.
 pub const MAX_FANOUT: f64 = 2048.0;
 /// A witness in a wider interval is a solver integer.
@@ -71,6 +73,24 @@ impl Encoder<'_> {
         size.is_ok_and(|size| {
             size.is_compact && size.members > MAX_FANOUT && size.members.is_finite()
         })
+    }
+
+    /// Whether to try [`Encoder::for_the_best_member`].
+    pub(super) fn is_worth_eliminating(
+        &mut self,
+        quantifier: ExprId,
+        domain: ExprId,
+        env: Env,
+    ) -> bool {
+        let least = self.arena.optimisations.up_to(Optimisation::Expansion, MAX_LISTED_SUBSETS);
+        let Ok(size) = self.apart(|this| this.size(Source::Expr(domain, env))).0 else {
+            return false;
+        };
+        self.has(Optimisation::Elimination)
+            && size.is_compact
+            && size.members > least as f64
+            && size.members.is_finite()
+            && (size.members > MAX_EXPANDED as f64 || !self.memory.listed.contains(&quantifier))
     }
 
     pub(super) fn recorded_witness(&mut self, site: ExprId, set: Source) -> Result<Edge> {
@@ -353,7 +373,7 @@ impl Encoder<'_> {
                 let most = self.bound_on("the subsets of an infinite set")?;
                 (0..most).map(|_| self.witness(base)).collect::<Result<_>>()?
             }
-            members if members > crate::symbolic::arena::MAX_EXPANDED as f64 => {
+            members if members > MAX_EXPANDED as f64 => {
                 return Err(too_large(format!("a subset of {members:.3e} possible elements")));
             }
             _ => self.evaluate(base).and_then(|base| self.arena.edges(base))?,
