@@ -24,7 +24,7 @@ const MAX_HEAP: usize = 128 << 20;
 /// Behaviours go on for so many steps, in turn.
 const LENGTHS: [usize; 8] = [10, 30, 10, 60, 10, 30, 10, 150];
 /// Leaps take at most one part in this many of the time.
-const LEAP_SHARE: u32 = 4;
+const LEAP_SHARE: u32 = 8;
 
 /// Finds the states of a way from a state to a violation, of at most so many steps.
 pub type Leap<'a> = &'a (dyn Fn(&[Value], usize) -> Option<Vec<State>> + Sync);

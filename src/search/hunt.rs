@@ -91,8 +91,10 @@ pub fn beside(
         {
             0.0
         }
-        _ if had < EAGER && !is_waning(*context.control.progress()) => 0.4,
-        _ => 0.05,
+        _ if had >= EAGER || is_waning(*context.control.progress()) => 0.05,
+        // With a length, two engines share the rest.
+        _ if search.length.is_some() => 0.3,
+        _ => 0.8,
     };
     let entrants = vec![
         Entrant::new(Duration::ZERO, searching).taking_turns(Some(&|_| 1.0)),

@@ -42,9 +42,14 @@ const MAX_FALSE_ALARMS: usize = 100;
 /// gets to each depth as soon as a shorter one does.
 const DEEP: usize = 14;
 
+/// In gates. See [`Settings::is_lazy`].
+const SMALL_STEP: usize = 80_000;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub pruning: Effort,
+    /// Whether to prune lightly for as long as the facts answer every query and the steps stay small.
+    pub is_lazy: bool,
     /// See [`Ordering`].
     pub is_ordered: bool,
 }
@@ -54,6 +59,8 @@ pub struct Search<'a, 'm> {
     judge: Judge<'m>,
     cleared: &'a Cleared<'a>,
     false_alarms: usize,
+    /// Whether the solver has been asked for a fault.
+    has_asked: bool,
     /// If the actions that occur are to be found on the way.
     pub occurrences: Option<Occurrences>,
 }
@@ -117,6 +124,7 @@ impl<'a, 'm> Search<'a, 'm> {
             unrolling,
             cleared,
             false_alarms: 0,
+            has_asked: false,
             occurrences: None,
         }
     }
@@ -125,7 +133,7 @@ impl<'a, 'm> Search<'a, 'm> {
     pub fn run(
         &mut self,
         length: usize,
-        Settings { pruning, is_ordered }: Settings,
+        Settings { pruning, is_lazy, is_ordered }: Settings,
         mut shortcut: impl FnMut() -> bool,
     ) -> Result<bool, Ending> {
         let model = self.unrolling.model;
@@ -147,8 +155,12 @@ impl<'a, 'm> Search<'a, 'm> {
         } else {
             None
         };
+        let mut gates = 0;
         for depth in 0..=length {
             let _depth = tracing::info_span!("depth", depth).entered();
+            let before = std::mem::replace(&mut gates, self.unrolling.encoder.arena.circuit.len());
+            let is_easy = !self.has_asked && gates - before < SMALL_STEP;
+            let pruning = if is_lazy && is_easy { Effort::Light } else { pruning };
             let goes_on = depth < length || model.check_deadlock;
             self.unrolling.prune(if goes_on { pruning } else { Effort::Light }, false);
             self.check_properties(depth)?;
@@ -271,6 +283,7 @@ impl<'a, 'm> Search<'a, 'm> {
                 }
                 return Ok(());
             }
+            self.has_asked = true;
             let encoder = &mut self.unrolling.encoder;
             match encoder.solver.check(&encoder.arena.circuit, &[fault], None) {
                 Answer::OverBudget if !self.unrolling.encoder.control.is_stopped() => {}

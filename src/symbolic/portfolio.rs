@@ -25,8 +25,10 @@ enum Strategy {
     Exact(Settings),
 }
 
-const PLAIN: Strategy = Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: false });
-const REDUCED: Strategy = Strategy::Exact(Settings { pruning: Effort::Thorough, is_ordered: true });
+const THOROUGH: Settings = Settings { pruning: Effort::Thorough, is_lazy: false, is_ordered: true };
+const PLAIN: Strategy =
+    Strategy::Exact(Settings { pruning: Effort::Light, is_ordered: false, ..THOROUGH });
+const REDUCED: Strategy = Strategy::Exact(THOROUGH);
 
 /// There are no more strategies than this.
 pub const MAX_CORES: usize = 3;
@@ -34,7 +36,7 @@ pub const MAX_CORES: usize = 3;
 /// What each core does. Without a core of their own, relaxed steps are a shortcut of [`REDUCED`].
 fn strategies(cores: usize) -> Vec<Strategy> {
     match cores {
-        1 => vec![REDUCED],
+        1 => vec![Strategy::Exact(Settings { is_lazy: true, ..THOROUGH })],
         2 => vec![PLAIN, REDUCED],
         _ => vec![PLAIN, REDUCED, Strategy::Relaxed],
     }
