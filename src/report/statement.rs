@@ -64,7 +64,10 @@ impl<'a> Statement<'a> {
             is_shortest: violation
                 .trace
                 .as_ref()
-                .filter(|trace| trace.lasso.is_none() && violation.breach != Breach::Induction)
+                .filter(|trace| {
+                    trace.lasso.is_none()
+                        && !matches!(violation.breach, Breach::Induction | Breach::Assumption)
+                })
                 .map(|_| violation.shortest == Shortest::Yes),
             diagnostics: violation
                 .diagnostics

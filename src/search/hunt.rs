@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 const HEAD_START: Duration = Duration::from_secs(1);
 /// What is easy to find at random is found early. The hunt's share of the time is less after this.
-const EAGER: Duration = Duration::from_secs(5);
+const EAGER: Duration = Duration::from_secs(8);
 /// A search that is this close to its length will soon be through.
 const NEAR: usize = 4;
 /// The search for a shorter trace goes on for as long as the whole has taken, within these.
