@@ -26,8 +26,11 @@ struct Sighting {
     way: (Rc<[Vec<Word>]>, usize),
 }
 
+/// By the values of two variables.
+type Sightings = IndexMap<[Word; 2], Sighting, RandomState>;
+
 pub struct Frontier {
-    pairs: Vec<([usize; 2], IndexMap<[Word; 2], Sighting, RandomState>)>,
+    pairs: Vec<([usize; 2], Sightings)>,
 }
 
 impl Frontier {
