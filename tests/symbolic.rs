@@ -455,3 +455,15 @@ fn a_quantifier_that_no_one_subset_serves_is_not_guessed() {
     let invariant = format!("({pair}) = (\\E a \\in x : 9 - a \\in x)");
     check(&spec("x = {} /\\ y = 0", next, &invariant), CONFIG, &SYMBOLIC).assert(&safe(), pair);
 }
+
+#[test]
+fn a_quantifier_over_subsets_does_not_choose_what_is_guessed_in_it() {
+    let body = spec(
+        "x = 1..9 /\\ y = 0",
+        "UNCHANGED <<x, y>>",
+        "LET g == Guess(BOOLEAN) IN \\E Q \\in SUBSET x : Cardinality(Q) > 8 /\\ g",
+    );
+    let module = common::module("Test", &body).replacen("TLC", "TLC, Apalache", 1);
+    let folder = Folder::with_files(&[("Test.tla", &module), ("Test.cfg", CONFIG)]);
+    folder.json(&[&["check", "Test"], &SYMBOLIC[..]].concat()).assert(&violated(1), &body);
+}

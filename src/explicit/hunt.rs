@@ -3,7 +3,7 @@
 //! Each behaviour weighs the actions anew, as in swarm testing (Groce et al. 2012), so that an
 //! action with many instances, or one that undoes the work of the others, does not rule them all.
 //! Within an action it likes some changes better than others, so that one behaviour may lose hardly a
-//! message where half of all successors do. Most go on from where an earlier one has met something rare.
+//! message where half of all successors do. Most go on from where an earlier one met something rare.
 
 use super::changes::{Grain, changes};
 use super::crew::Crew;

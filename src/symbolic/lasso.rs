@@ -143,6 +143,7 @@ impl Search<'_, '_> {
         }
         result
     }
+
     /// The actions in the last step; or else all atoms, in a step that stutters in the last state.
     fn encode_atoms(&mut self, terms: &mut [Term], of_last_step: bool) -> Result<(), Ending> {
         let unrolling = &mut *self.unrolling;

@@ -2,8 +2,8 @@
 //!
 //! Merging branches forgets their guards, so a counter that stops at 3 still gains the candidate 4,
 //! and two variables gain every sum of their values. Left alone, such candidates breed at each step
-//! and the encoding outgrows the model. The facts rule out most. Random simulation shows most real values to be real; the
-//! solver is asked about the rest, within a budget, and what it rules out is dropped.
+//! and the encoding outgrows the model. The facts rule out most. Random simulation shows most real
+//! values to be real; the solver is asked about the rest, within a budget.
 
 use super::arena::Part;
 use super::circuit::{Simulation, Term};

@@ -82,7 +82,7 @@ impl Encoder<'_> {
         env: Env,
         test: impl FnOnce(&mut Self, CellId) -> Result<Term>,
     ) -> Option<Term> {
-        let first = self.arena.circuit.len();
+        let (first, witnesses) = (self.arena.circuit.len(), self.witnesses.len());
         let (encoded, undefined) = self.apart(|this| {
             let Edge { element, guard } = this.witness(Source::Expr(domain, env))?;
             let members = this.arena.edges(element)?;
@@ -90,6 +90,11 @@ impl Encoder<'_> {
             Result::Ok((members, this.arena.circuit.and(guard, passes)))
         });
         let (members, passes) = encoded.ok()?;
+        // The inputs of a `Guess` are not the quantifier's to choose. And which error the evaluator
+        // meets depends on the members before it.
+        if self.witnesses.len() > witnesses || undefined != FALSE && !self.rules_out(undefined) {
+            return None;
+        }
         let cone = Cone::new(&self.arena.circuit, first)?;
         let mut choice = cone.allowed(&mut self.arena.circuit, passes);
         let mut best = self.arena.circuit.with_inputs(passes, first, choice.clone());
@@ -108,10 +113,6 @@ impl Encoder<'_> {
             best = self.arena.circuit.with_inputs(passes, first, choice);
             answer = self.check(&[passes, !best], Some(PATH_BUDGET));
         }
-        matches!(answer, Answer::Unsatisfiable).then(|| {
-            // The evaluator stops at the first member that decides, and the witness may come later.
-            self.arena.maybe_undefined_if(undefined);
-            best
-        })
+        matches!(answer, Answer::Unsatisfiable).then_some(best)
     }
 }
