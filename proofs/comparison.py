@@ -37,16 +37,28 @@ def evaluate(symcheck: str, text: str) -> object:
     return None if answer["outcome"] == "eval-error" else answer.get("value", result.stdout)
 
 
+def plain(itf: object) -> object:
+    """Every function as its pairs, since the form it is written in depends on those beside it."""
+    if isinstance(itf, list):
+        return [[{"#bigint": str(key)}, plain(item)] for key, item in enumerate(itf, 1)]
+    if not isinstance(itf, dict) or "#bigint" in itf:
+        return itf
+    if "#set" in itf:
+        return {"#set": [plain(item) for item in itf["#set"]]}
+    pairs = itf["#map"] if "#map" in itf else itf.items()
+    return [[plain(key), plain(item)] for key, item in pairs]
+
+
 def disagreements(symcheck: str, batch: list[Case]) -> list[str]:
     if len(batch) > 1:
         together = f"<<{', '.join(case.text for case in batch)}>>"
-        if evaluate(symcheck, together) == [case.value for case in batch]:
+        if plain(evaluate(symcheck, together)) == plain([case.value for case in batch]):
             return []
     return [
         f"the evaluators disagree on {case.text}\n"
         f"  Lean:     {json.dumps(case.value)}\n  symcheck: {json.dumps(actual)}"
         for case in batch
-        if (actual := evaluate(symcheck, case.text)) != case.value
+        if plain(actual := evaluate(symcheck, case.text)) != plain(case.value)
     ]
 
 
