@@ -122,7 +122,6 @@ impl Hunt<'_> {
 fn wander(
     walk: &mut Walk,
     length: usize,
-
     random: &mut fastrand::Rng,
 ) -> Result<(), Counterexample> {
     let (spread, taste, tried) = (random.u32(..4), random.u64(..), 1 << random.u32(..4));

@@ -13,7 +13,6 @@ use itertools::Itertools;
 /// The successors that shrinking may generate. It is counted, so that a seed gives one trace.
 const MAX_WORK: u64 = 1_500_000;
 
-#[derive(Clone)]
 struct Step {
     /// `None` for one that a constraint or a property of steps does not let through.
     action: Option<u32>,
@@ -51,10 +50,11 @@ impl Walk<'_, '_> {
                 if self.work > most || control.is_stopped() {
                     return best;
                 }
-                let Some(rest) = steps.get(start + gap..).or(steps.get(start..).map(|_| &[][..]))
-                else {
+                // A cut in this round may have left fewer steps.
+                if start > steps.len() {
                     continue;
-                };
+                }
+                let rest = steps.get(start + gap..).unwrap_or_default();
                 if let Err(other) = self.follow(&best.states[..=start], rest)
                     && other.states.len() < best.states.len()
                     && are_alike(&other.failure, &best.failure)

@@ -182,14 +182,15 @@ impl Engines<'_> {
         ];
         // Where the solver gives up early, explicit search does better to start with all the cores.
         let (started, cause) = (Instant::now(), OnceLock::new());
-        let is_final = |index, finding: &Option<Finding>| match finding
-            .as_ref()
-            .and_then(|it| self.obstacle(it))
-        {
-            Some(obstacle) if index == 0 && started.elapsed() > 2 * HEAD_START => {
-                cause.set(obstacle).is_err()
+        let is_final = |index, finding: &Option<Finding>| {
+            let is_late = index == 0 && started.elapsed() > 2 * HEAD_START;
+            match finding.as_ref().and_then(|it| self.obstacle(it)) {
+                Some(obstacle) if is_late => {
+                    cause.get_or_init(|| obstacle);
+                    false
+                }
+                _ => finding.is_some(),
             }
-            _ => finding.is_some(),
         };
         let mut finding =
             schedule::race(context.control, entrants, is_final).expect("the first has a finding");

@@ -76,25 +76,18 @@ pub fn beside(
         None
     };
     let may_be_longer = |verdict: &Verdict| steps(verdict).checked_sub(1).is_some_and(is_open);
-    let cleared = || context.control.progress().cleared.unwrap_or(0);
-    let share = |had| match cleared() {
-        _ if let Some(best) = &*best_now() => {
-            if may_be_longer(best) {
-                1.0
-            } else {
-                0.1
-            }
+    let share = |had| {
+        let progress = *context.control.progress();
+        let is_near = progress.cleared.unwrap_or(0).saturating_add(NEAR) >= length;
+        match best_now().as_ref().map(may_be_longer) {
+            Some(true) => 1.0,
+            Some(false) => 0.1,
+            None if is_near && search.optimisations.has(Optimisation::Delays) => 0.0,
+            None if had >= EAGER || is_waning(progress) => 0.05,
+            // With a length, two engines share the rest.
+            None if search.length.is_some() => 0.3,
+            None => 0.8,
         }
-        cleared
-            if cleared.saturating_add(NEAR) >= length
-                && search.optimisations.has(Optimisation::Delays) =>
-        {
-            0.0
-        }
-        _ if had >= EAGER || is_waning(*context.control.progress()) => 0.05,
-        // With a length, two engines share the rest.
-        _ if search.length.is_some() => 0.3,
-        _ => 0.8,
     };
     let entrants = vec![
         Entrant::new(Duration::ZERO, searching).taking_turns(Some(&|_| 1.0)),

@@ -88,7 +88,6 @@ fn obstacle(model: &Model) -> Option<Diagnostic> {
 impl Prover<'_> {
     fn run(&self, context: &Context) -> Finding {
         context.control.progress().engine = Some(Engine::Symbolic);
-
         let initially = symbolic::check(self.model, context, 0, &self.search.symbolic());
         let is_vacuous = has_no_state(&initially.verdict);
         if !initially.verdict.holds() || is_vacuous && !self.model.narrowing.is_empty() {

@@ -191,10 +191,7 @@ impl<'a, 'm> Search<'a, 'm> {
                 self.judge(answer, true, true)?;
             }
             self.cleared.add(depth);
-            if depth == length {
-                break;
-            }
-            if depth == DEEP && shortcut() {
+            if depth == length || depth == DEEP && shortcut() {
                 break;
             }
             self.occurrences.iter_mut().for_each(|occurrences| occurrences.add(self.unrolling));

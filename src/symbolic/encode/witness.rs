@@ -82,12 +82,14 @@ impl Encoder<'_> {
         domain: ExprId,
         env: Env,
     ) -> bool {
+        if !self.has(Optimisation::Elimination) {
+            return false;
+        }
         let least = self.arena.optimisations.up_to(Optimisation::Expansion, MAX_LISTED_SUBSETS);
         let Ok(size) = self.apart(|this| this.size(Source::Expr(domain, env))).0 else {
             return false;
         };
-        self.has(Optimisation::Elimination)
-            && size.is_compact
+        size.is_compact
             && size.members > least as f64
             && size.members.is_finite()
             && (size.members > MAX_EXPANDED as f64 || !self.memory.listed.contains(&quantifier))
