@@ -20,6 +20,8 @@ pub enum Optimisation {
     Expansion,
     /// Take one subset for a quantifier over many, where the solver shows that it serves
     Elimination,
+    /// Encode an invariant, in place of having the solver list the values that it reads
+    Invariants,
     /// Keep the branches of an action apart until its end
     Branches,
     /// Ask the solver for the values that no behaviour has, and drop them

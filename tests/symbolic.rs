@@ -467,3 +467,15 @@ fn a_quantifier_over_subsets_does_not_choose_what_is_guessed_in_it() {
     let folder = Folder::with_files(&[("Test.tla", &module), ("Test.cfg", CONFIG)]);
     folder.json(&[&["check", "Test"], &SYMBOLIC[..]].concat()).assert(&violated(1), &body);
 }
+
+#[test]
+fn an_invariant_that_cannot_be_encoded_is_judged_by_the_values_that_it_reads() {
+    // A filter of 2^20 functions, of which the evaluator needs only the first few.
+    let hopeless = r"(CHOOSE f \in [1..20 -> 0..1] : f[20] + 2 * f[19] + 4 * f[18] >= y)";
+    for (test, expected) in
+        [("[17] = 0", safe()), ("[18] = 0", violated(5)), ("[y + 18] < 2", undefined(4))]
+    {
+        let body = counting("0", "x", &format!("{hopeless}{test}"));
+        check(&body, CONFIG, &SYMBOLIC).assert(&expected, &body);
+    }
+}

@@ -6,6 +6,7 @@
 use super::circuit::{FALSE, TRUE, Term};
 use super::coverage::Occurrences;
 use super::encode::{Branch, Encoder};
+use super::listing::Checker;
 use super::ordering::Ordering;
 use super::portfolio::Cleared;
 use super::prune::Effort;
@@ -58,6 +59,8 @@ pub struct Search<'a, 'm> {
     unrolling: &'a mut Unrolling<'m>,
     judge: Judge<'m>,
     cleared: &'a Cleared<'a>,
+    /// One for each property.
+    checkers: Vec<Checker<'m>>,
     false_alarms: usize,
     /// Whether the solver has been asked for a fault.
     has_asked: bool,
@@ -119,8 +122,10 @@ impl<'a, 'm> Search<'a, 'm> {
         context: &'m Context<'m>,
         cleared: &'a Cleared<'a>,
     ) -> Self {
+        let model = unrolling.model;
         Search {
-            judge: Judge::new(unrolling.model, context),
+            judge: Judge::new(model, context),
+            checkers: model.properties.iter().map(|it| Checker::new(it, model, context)).collect(),
             unrolling,
             cleared,
             false_alarms: 0,
@@ -248,15 +253,25 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     fn check_properties(&mut self, depth: usize) -> Result<(), Ending> {
-        let (is_within, faults) = self.unrolling.faults()?;
+        let (is_within, undefined) = self.unrolling.constraints()?;
         self.unrolling.encoder.solver.comment(format_args!("a violation after {depth} steps"));
-        let properties = [None].into_iter().chain(self.unrolling.model.properties.iter().map(Some));
-        for (fault, property) in faults.into_iter().zip(properties) {
-            let Err(ending) = self.refute(fault, false) else { continue };
+        self.refute(undefined, false)?;
+        for (index, property) in self.unrolling.model.properties.iter().enumerate() {
+            let is_listed = |this: &Self| matches!(this.checkers[index], Checker::Listing(_));
+            if is_listed(self) && self.is_cleared() {
+                continue;
+            }
+            let fault = self.checkers[index].fault(property, self.unrolling)?;
+            let ending = match self.refute(fault, false) {
+                Ok(()) if is_listed(self) && fault != FALSE => bug("nothing is wrong at its end"),
+                Ok(()) => continue,
+                Err(ending) => ending,
+            };
             // A property may be false in one state and undefined in another. The outcome must not
             // depend on which of them a strategy comes upon, so being false goes first.
-            if let (Ending::Verdict(verdict), Some(property)) = (&ending, property)
+            if let Ending::Verdict(verdict) = &ending
                 && verdict.violation().is_some_and(|violation| violation.breach != Breach::Safety)
+                && !is_listed(self)
             {
                 let (holds, undefined) = self.unrolling.judged(property)?;
                 let is_false = self.unrolling.encoder.arena.circuit.and(!holds, !undefined);

@@ -8,6 +8,7 @@ mod encode;
 mod induction;
 mod lasso;
 mod leap;
+mod listing;
 mod ordering;
 mod portfolio;
 mod prove;

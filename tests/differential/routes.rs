@@ -5,7 +5,7 @@ use crate::{Spec, run};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-const SYMBOLIC_SWITCHES: [&str; 14] = [
+const SYMBOLIC_SWITCHES: [&str; 15] = [
     "memos",
     "choices",
     "splitting",
@@ -13,6 +13,7 @@ const SYMBOLIC_SWITCHES: [&str; 14] = [
     "counters",
     "expansion",
     "elimination",
+    "invariants",
     "branches",
     "pruning",
     "facts",

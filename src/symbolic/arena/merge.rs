@@ -76,6 +76,19 @@ impl Arena {
         self.choice(merged)
     }
 
+    /// The same, but any number of constant records stay whole.
+    pub fn merge_whole(&mut self, cases: Cases) -> CellId {
+        let is_record = |case: &(Term, CellId)| {
+            case.1 == CellId::NEVER
+                || matches!(self.value(case.1), Some(Value::Function(fields)) if fields.is_record())
+        };
+        if !cases.iter().all(is_record) {
+            return self.merge(cases);
+        }
+        let cases = self.united(cases);
+        self.choice(cases)
+    }
+
     /// A choice of distinct cells that are no choices.
     pub fn choice(&mut self, mut cases: Cases) -> CellId {
         cases.retain(|&(guard, cell)| guard != FALSE && cell != CellId::NEVER);

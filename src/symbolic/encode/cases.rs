@@ -10,7 +10,7 @@ use crate::symbolic::arena::{Cases, CellId};
 use crate::symbolic::circuit::TRUE;
 use crate::value::Value;
 
-const MAX_CALLS: usize = 4096;
+const MAX_CALLS: usize = 16_384;
 
 impl Encoder<'_> {
     /// `None` if the call is not of that kind.
@@ -47,7 +47,7 @@ impl Encoder<'_> {
         }
         let results =
             self.each(rows, |this, row| this.with_values(body, &def.params, &row, Env::EMPTY))?;
-        Ok(Some(self.arena.merge(results)))
+        Ok(Some(self.arena.merge_whole(results)))
     }
 
     /// The operator must use every argument, since they are evaluated first.

@@ -105,6 +105,8 @@ pub struct Encoder<'m> {
     pub level: usize,
     /// The encoding is given up at this many gates and cells.
     pub max_gates: usize,
+    /// Or once the solver has had this many queries.
+    pub max_queries: usize,
     /// The length to which a witness for `Seq(S)` is limited, if there may be one.
     pub max_len: Option<usize>,
     /// Whether that limit has left out any values.
@@ -140,6 +142,7 @@ impl<'m> Encoder<'m> {
             enabling: Default::default(),
             level: 0,
             max_gates: usize::MAX,
+            max_queries: usize::MAX,
             max_len: None,
             used_max_len: false,
         }
@@ -281,7 +284,10 @@ impl<'m> Encoder<'m> {
     /// Whether the solver shows that no behaviour gets here with `extra` true. What is left out on
     /// that ground is marked undefined, so a mistake would show as a trace that does not replay.
     fn rules_out(&mut self, extra: Term) -> bool {
-        if self.is_full() || self.control.is_stopped() {
+        if self.is_full()
+            || self.control.is_stopped()
+            || self.solver.statistics.queries > self.max_queries
+        {
             return false;
         }
         let assumptions: Vec<_> = self.path.iter().map(|step| step.0).chain([extra]).collect();
@@ -308,6 +314,9 @@ impl<'m> Encoder<'m> {
             return Err(too_large(format!(
                 "here the formula reaches {size} gates and cells, where {most} fit in memory"
             )));
+        }
+        if self.solver.statistics.queries > self.max_queries {
+            return Err(too_large("this takes too many queries"));
         }
         if self.stack.is_exhausted() {
             return Err(Error::new(

@@ -118,6 +118,10 @@ impl Solver {
         self.slices_left = Some(RATION);
     }
 
+    pub fn is_rationed(&self) -> bool {
+        self.slices_left.is_some()
+    }
+
     pub fn assert(&mut self, circuit: &Circuit, term: Term) {
         match circuit.node(term.node()) {
             Node::And(terms) if !term.is_negated() => {
