@@ -9,107 +9,236 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
-# Each operator as a constructor of `Expr`, with its number of operands.
+Term: TypeAlias = "str | list[Term]"
+
+CONSTANTS = {
+    "TRUE": "(bool true)",
+    "FALSE": "(bool false)",
+    "Nat": "naturals",
+    "undefined": "undefined",
+    "{}": "empty",
+}
+
+# Each operator as a function of `Rules/Terms.lean`, with its number of operands.
 OPERATORS = {
-    "and": (".binary .and", 2),
-    "if": (".ternary .ite", 3),
-    "forall": (".bind .all", 3),
-    "exists": (".bind .some", 3),
-    "=": (".binary .equal", 2),
-    "<": (".binary .less", 2),
-    "<=": (".binary .atMost", 2),
-    ">": (".binary .greater", 2),
-    ">=": (".binary .atLeast", 2),
-    "+": (".binary (.arithmetic .add)", 2),
-    "-": (".binary (.arithmetic .subtract)", 2),
-    "*": (".binary (.arithmetic .multiply)", 2),
-    "div": (".binary (.arithmetic .divide)", 2),
-    "cardinality": (".unary .cardinality", 1),
+    "and": ("conj", 2),
+    "or": ("disj", 2),
+    "not": ("neg", 1),
+    "if": ("cond'", 3),
+    "=": ("equal", 2),
+    "<": ("less", 2),
+    "<=": ("atMost", 2),
+    ">": ("greater", 2),
+    ">=": ("atLeast", 2),
+    "+": ("arith .add", 2),
+    "-": ("arith .subtract", 2),
+    "*": ("arith .multiply", 2),
+    "div": ("arith .divide", 2),
+    "set": ("single", 1),
+    "in": ("isIn", 2),
+    "subseteq": ("subseteq", 2),
+    "cup": ("cup", 2),
+    "cap": ("cap", 2),
+    "minus": ("minus", 2),
+    "range": ("range", 2),
+    "subsets": ("subsets", 1),
+    "cardinality": ("card", 1),
+    "apply": ("applied", 2),
+    "domain": ("domain", 1),
+    "least": ("least", 2),
+    "greatest": ("greatest", 1),
+    "sized": ("sized", 2),
+    "join": ("join", 2),
+    "whole": ("whole", 1),
 }
 
-# The hypothesis that each condition gives. A proof may not rely on `constant`.
+# Likewise for those that start with a name, which is bound in their last operand.
+BINDERS = {
+    "forall": ("every", 3),
+    "exists": ("any", 3),
+    "filter": ("filter", 3),
+    "sift": ("filter", 3),
+    "map": ("image", 3),
+    "holds": ("holds", 3),
+    "functions": ("functions", 3),
+    "join-all": ("joinAll", 3),
+    "family": ("family", 4),
+}
+
+# The hypothesis that each condition gives, and its number of operands. Some only spare work.
 CONDITIONS = {
-    "independent": "IsIndependent",
-    "integer": "IsInteger",
-    "positive": "IsPositive",
-    "constant": None,
+    "independent": ("Independent", 2),
+    "positive": ("IsPositive", 1),
+    "plain": ("IsPlain", 1),
+    "set": ("IsSet", 1),
+    "alike": ("AreAlike", 2),
+    "uniform": ("IsUniform", 2),
+    "rising": ("IsRising", 2),
+    "any": ("IsDecided true", 2),
+    "each": ("IsDecided false", 2),
+    "outer": (None, 2),
+    "arithmetic": (None, 1),
+    "described": (None, 1),
+    "single": (None, 1),
 }
 
-RULE = re.compile(r"rule +([\w-]+)\nfrom +(.+)\nto +(.+)\n((?:if +.+\n)*)")
+# The left sides whose value is a set.
+SETS = ("filter", "family")
+
+RULE = re.compile(r"rule +([\w-]+)\nfrom +(.+)\n((?:if +.+\n)*)(is|to) +(.+)\n")
 
 
 class RuleError(Exception):
     """A rule file cannot be read."""
 
 
+def lines(path: Path) -> list[str]:
+    stripped = (line.strip() for line in path.read_text(encoding="utf-8").split("\n"))
+    return [line for line in stripped if line and not line.startswith("#")]
+
+
+def terms(text: str) -> list[Term]:
+    stack: list[list[Term]] = [[]]
+    for token in re.findall(r"[()]|[^\s()]+", text):
+        if token == "(":
+            stack.append([])
+        elif token != ")":
+            stack[-1].append(token)
+        elif len(stack) > 1 and stack[-1]:
+            stack[-2].append(stack.pop())
+        else:
+            raise RuleError(f"`{text}` has a stray bracket")
+    if len(stack) > 1:
+        raise RuleError(f"`{text}` lacks a bracket")
+    return stack[0]
+
+
+def expanded(term: Term, forms: list[list[Term]], values: dict[str, Term]) -> Term:
+    if isinstance(term, str):
+        return values.get(term, term)
+    operands = [expanded(operand, forms, values) for operand in term[1:]]
+    for _, head, body in forms:
+        if head[0] == term[0] and len(head) == len(term):
+            return expanded(body, forms, dict(zip(map(str, head[1:]), operands, strict=True)))
+    return [term[0], *operands]
+
+
+def variables(term: Term) -> list[str]:
+    if isinstance(term, str):
+        return [term] if term.startswith("?") else []
+    return list(dict.fromkeys(variable for operand in term for variable in variables(operand)))
+
+
+def names(term: Term) -> list[str]:
+    if isinstance(term, str):
+        return []
+    own = [str(term[1])] if str(term[0]) in BINDERS else []
+    return list(dict.fromkeys(own + [name for operand in term for name in names(operand)]))
+
+
 @dataclass
 class Rule:
     name: str
     file: str
-    # The Lean type of each variable, in the order of first appearance.
-    variables: dict[str, str] = field(default_factory=dict)
+    names: list[str]
+    # The Lean binders that the statement starts with, and its hypotheses.
+    binders: list[str] = field(default_factory=list)
+    hypotheses: list[str] = field(default_factory=list)
     statement: str = ""
 
-    def variable(self, token: str, kind: str) -> str:
-        if not re.fullmatch(r"\?\w+", token) or self.variables.setdefault(token, kind) != kind:
-            raise RuleError(f"{self.file}: rule {self.name}: `{token}` is out of place")
-        return f"«{token}»"
+    def meaning(self, term: Term, env: str = "env") -> str:
+        if isinstance(term, str):
+            if re.fullmatch(r"-?\d+", term):
+                return f"(int ({term}))"
+            if re.fullmatch(r"\?\w+", term):
+                return f"(plain ({env} «{term}»))" if term in self.names else f"(«{term}» {env})"
+            return CONSTANTS[term]
+        head, *operands = term
+        match head, operands:
+            case "sample", [whole]:
+                # Whatever stands here is some sample, of which nothing else is known.
+                sample = f"sample{len(self.hypotheses)}"
+                self.binders.append(f"({sample} : Term)")
+                self.hypotheses.append(f"(∀ env, Samples ({sample} env) {self.meaning(whole)})")
+                return f"({sample} {env})"
+            case "field", [key, part]:
+                if "(frame : Frame)" not in self.binders:
+                    self.binders.append("(frame : Frame)")
+                    self.hypotheses.append(f"(∀ env, {self.meaning(key)} = plain (some frame.key))")
+                return f"(frame.around {env} {self.meaning(part, env)})"
+        function, arity = {**OPERATORS, **BINDERS}[str(head)]
+        if len(operands) != arity:
+            raise KeyError(head)
+        if head not in BINDERS:
+            return f"({function} {' '.join(self.meaning(one, env) for one in operands)})"
+        name, *outside, body = operands
+        value = f"v{env.count('put')}"
+        inside = self.meaning(body, f"(put {env} «{name}» {value})")
+        others = " ".join(self.meaning(one, env) for one in outside)
+        return f"({function} {others} fun {value} => {inside})"
 
-    def term(self, text: str) -> str:
-        tokens = re.findall(r"[()]|[^\s()]+", text)
-        try:
-            term = self.take(tokens)
-            if not tokens:
-                return term
-        except (IndexError, KeyError):
-            pass
-        raise RuleError(f"{self.file}: rule {self.name}: `{text}` is no term that the proofs know")
+    def independent(self, term: str, name: str) -> str:
+        return f"«{term}» ≠ «{name}»" if term in self.names else f"Independent «{term}» «{name}»"
 
-    def take(self, tokens: list[str]) -> str:
-        token = tokens.pop(0)
-        if token in ("TRUE", "FALSE"):
-            return f"(.bool {token.lower()})"
-        if re.fullmatch(r"-?\d+", token):
-            return f"(.int ({token}))"
-        if token != "(":
-            return self.variable(token, "Expr")
-        constructor, arity = OPERATORS[tokens.pop(0)]
-        operands = [self.variable(tokens.pop(0), "Name")] if ".bind" in constructor else []
-        operands += [self.take(tokens) for _ in range(arity - len(operands))]
-        if tokens.pop(0) != ")":
-            raise IndexError
-        return f"({constructor} {' '.join(operands)})"
+    def assume(self, condition: list[Term]) -> None:
+        match condition:
+            case ["replacing", old, new, str(term), str(result)]:
+                sides = f"{self.meaning(old)} = {self.meaning(new)}"
+                self.hypotheses.append(f"(∀ env, {sides} → «{term}» env = «{result}» env)")
+            case ["independent", str(term), str(name)]:
+                self.hypotheses.append(self.independent(term, name))
+            case [str(test), *operands] if CONDITIONS[test][1] == len(operands):
+                if predicate := CONDITIONS[test][0]:
+                    self.hypotheses.append(" ".join([predicate, *(f"«{it}»" for it in operands)]))
+            case _:
+                raise KeyError(condition)
 
-    def hypothesis(self, line: str) -> str:
-        _, name, *operands = line.split()
-        if name not in CONDITIONS or not set(operands) <= set(self.variables):
-            raise RuleError(f"{self.file}: rule {self.name}: `{line}` is no condition")
-        predicate = CONDITIONS[name]
-        return f"{predicate} {' '.join(f'«{one}»' for one in operands)} → " if predicate else ""
+    def state(self, left: Term, conditions: list[list[Term]], keyword: str, right: Term) -> None:
+        others = [it for it in variables([left, *conditions, right]) if it not in self.names]
+        self.binders += [f"(«{it}» : Name)" for it in self.names]
+        self.binders += [f"(«{it}» : Term)" for it in others]
+        for condition in conditions:
+            self.assume(condition)
+        # A name that only the right side has differs from all that the left side mentions.
+        for fresh in (name for name in self.names if name not in variables(left)):
+            self.hypotheses += [self.independent(it, fresh) for it in variables(left)]
+        new = self.meaning(right)
+        if left[0] == "sample" and keyword == "to":
+            claim = f"Samples {new} {self.meaning(left[1])}"
+        elif keyword == "to":
+            claim = f"{'Narrows' if left[0] in SETS else 'Refines'} {new} {self.meaning(left)}"
+        else:
+            claim = f"{new} = {self.meaning(left)}"
+        premises = "".join(f"{one} →\n    " for one in self.hypotheses)
+        self.statement = f"∀ {' '.join(self.binders)},\n    {premises}∀ env : Env Value, {claim}"
 
 
 def read(path: Path) -> list[Rule]:
-    lines = (line.strip() for line in path.read_text(encoding="utf-8").split("\n"))
-    text = "".join(f"{line}\n" for line in lines if line and not line.startswith("#"))
+    forms = [terms(line) for line in lines(path.parent / "common.forms")]
+    text = "".join(f"{line}\n" for line in lines(path))
     rules = []
     while text:
         match = RULE.match(text)
         if not match:
             raise RuleError(f"{path.name}: no rule starts at `{text.splitlines()[0]}`")
-        name, left, right, conditions = match.groups()
-        rule = Rule(name, path.name)
-        claim = f"Equivalent\n    {rule.term(left)}\n    {rule.term(right)}"
-        hypotheses = "".join(map(rule.hypothesis, conditions.splitlines()))
-        binders = "".join(f"∀ «{token}» : {kind}, " for token, kind in rule.variables.items())
-        rule.statement = binders + hypotheses + claim
+        name, source, tests, keyword, target = match.groups()
+        try:
+            [left], [right] = ([expanded(it, forms, {}) for it in terms(side)] for side in (source, target))
+            conditions = [[expanded(it, forms, {}) for it in terms(line)[1:]] for line in tests.splitlines()]
+            rule = Rule(name, path.name, names(["", left, right]))
+            rule.state(left, conditions, keyword, right)
+        except (KeyError, ValueError) as error:
+            raise RuleError(f"{path.name}: rule {name}: the proofs do not know {error}") from error
         rules.append(rule)
         text = text[match.end() :]
     return rules
 
 
 def statements(rules: list[Rule]) -> str:
-    return "import Symcheck.Rules.Basic\nnamespace Symcheck.Statement\n" + "".join(
+    start = "import Symcheck.Rules.Claims\nnamespace Symcheck.Statement\nopen Meaning Rules\n"
+    return f"{start}set_option linter.unusedVariables false\n" + "".join(
         f"\n/-- From `{rule.file}`. -/\ndef «{rule.name}» : Prop :=\n  {rule.statement}\n"
         for rule in rules
     )

@@ -18,6 +18,8 @@ pub enum Optimisation {
     Counters,
     /// Expand a small quantifier, in place of giving it a witness
     Expansion,
+    /// Go through a small set as it is written, in place of narrowing it by the rewriting rules
+    Enumeration,
     /// Take one subset for a quantifier over many, where the solver shows that it serves
     Elimination,
     /// Encode an invariant, in place of having the solver list the values that it reads

@@ -107,10 +107,8 @@ pub struct Check {
     /// The most cores to use, or `auto` for all
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The search")]
     pub workers: usize,
-    /// Encode the spec as it is written; or leave out only the named rewriting rules
-    #[arg(long, value_name = "RULE", value_parser = crate::rewrite::named, help_heading = "The search")]
-    #[arg(num_args = 0.., require_equals = true, value_delimiter = ',')]
-    pub no_rewrite: Option<Vec<&'static str>>,
+    #[command(flatten)]
+    pub rewriting: Rewriting,
 
     /// Take members of Seq(S), and subsets of infinite sets, up to this size. Without it,
     /// `--engine symbolic` tries some sizes, and gives no `ok` that rests on one
@@ -152,6 +150,14 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Rewriting {
+    /// Go through every set as it is written; or leave out only the named rewriting rules
+    #[arg(long, value_name = "RULE", help_heading = "The model")]
+    #[arg(num_args = 0.., require_equals = true, value_delimiter = ',')]
+    pub no_rewrite: Option<Vec<String>>,
+}
+
+#[derive(Args)]
 pub struct Induct {
     /// A .tla file; the extension may be left off
     pub spec: PathBuf,
@@ -159,6 +165,8 @@ pub struct Induct {
     pub constants: Constants,
     #[command(flatten)]
     pub formulas: Formulas,
+    #[command(flatten)]
+    pub rewriting: Rewriting,
 
     /// State predicates or actions that must follow from the invariant
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
@@ -186,6 +194,8 @@ pub struct Prove {
     pub constants: Constants,
     #[command(flatten)]
     pub formulas: Formulas,
+    #[command(flatten)]
+    pub rewriting: Rewriting,
 
     /// State predicates whose conjuncts may serve as lemmas; false ones are left out
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
@@ -215,6 +225,8 @@ pub struct Simulate {
     pub constants: Constants,
     #[command(flatten)]
     pub formulas: Formulas,
+    #[command(flatten)]
+    pub rewriting: Rewriting,
 
     /// The number of behaviours
     #[arg(long, value_name = "N", default_value = "10000", help_heading = "The simulation")]

@@ -1,6 +1,6 @@
 //! The commands that check a TLA+ model: from their options to a call in `search/`.
 
-use super::args::{Check, EngineChoice, Files, Graph, Induct, Prove, Simulate};
+use super::args::{Check, EngineChoice, Files, Graph, Induct, Prove, Rewriting, Simulate};
 use super::outputs::{graph_bytes, unwritable};
 use super::session::{Result, Session, require_behaviour};
 use crate::control::Engine;
@@ -12,9 +12,11 @@ use crate::optimisation::Optimisations;
 use crate::report::html::{self, Evidence};
 use crate::report::invariant::{self, Names};
 use crate::report::{Conclusion, Document, dot};
+use crate::rewrite::rule_names;
 use crate::search::{self, Search};
 use crate::symbolic::{Diligence, TRANSCRIPT_START};
 use crate::verdict::{Finding, Objection, refusal};
+use itertools::Itertools;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -48,15 +50,23 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
         optimisations: Optimisations::without(&args.without),
         compiles: !args.interpret,
         trusts_reductions: !args.sound_reductions,
-        rewrites_without: args
-            .no_rewrite
-            .as_deref()
-            .map_or(Some(&[]), |rules| (!rules.is_empty()).then_some(rules)),
+        rewrites_without: left_out(session, &args.rewriting),
         coverage: Some(if args.coverage { Diligence::Thorough } else { Diligence::Quick }),
         dump: dump.as_ref(),
         ..session.search(args.workers)
     };
     Ok(searched(session, &model, &search, &args.files))
+}
+
+/// The rules to do without, or `None` for all.
+fn left_out<'a>(session: &mut Session, args: &'a Rewriting) -> Option<&'a [String]> {
+    let Some(names) = &args.no_rewrite else { return Some(&[]) };
+    for name in names.iter().filter(|name| !rule_names().any(|rule| rule == *name)) {
+        let warning = Diagnostic::warning(None, format!("there is no rule `{name}` to leave out"));
+        let help = format!("the rules are {}", rule_names().join(", "));
+        session.reader.warnings.push(warning.with_help(help));
+    }
+    (!names.is_empty()).then_some(names)
 }
 
 /// It is written while the spec is evaluated, and so before the names that the spec computes are known.
@@ -85,6 +95,7 @@ pub fn simulate(session: &mut Session, args: &Simulate) -> Result<Conclusion> {
         engine: Some(Engine::Explicit),
         simulation: Some(Simulation { runs: args.runs.get(), length: args.length, seed }),
         goes_on: args.goes_on,
+        rewrites_without: left_out(session, &args.rewriting),
         ..session.search(args.workers)
     };
     Ok(searched(session, &model, &search, &args.files))
@@ -104,7 +115,11 @@ pub fn induct(session: &mut Session, args: &Induct) -> Result<Conclusion> {
     let project = session.load(&args.spec, &args.constants, &args.formulas)?;
     let model = session.model(&project, &Purpose::Induction { implied })?;
     session.products.evidence = Evidence::of(&model);
-    let search = Search { max_len: args.max_len, ..session.search(args.workers) };
+    let search = Search {
+        max_len: args.max_len,
+        rewrites_without: left_out(session, &args.rewriting),
+        ..session.search(args.workers)
+    };
     Ok(search::induct(&model, args.k.get(), &search, session.control).into())
 }
 
@@ -122,6 +137,7 @@ pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
     let search = Search {
         hunts: !args.shortest,
         optimisations: Optimisations::without(&args.without),
+        rewrites_without: left_out(session, &args.rewriting),
         ..session.search(args.workers)
     };
     Ok(search::prove(&project, &model, &write, &search, session.control).into())

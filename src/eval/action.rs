@@ -225,7 +225,7 @@ impl<'p> Evaluator<'p> {
                 this.satisfy(binding.body, env, rest, ways, sink)
             }),
             ActionForm::Forall(binding) if !self.witnesses.contains_key(&formula) => {
-                let domain = self.eval(binding.domain, env)?.listed();
+                let domain = self.domain(formula, binding.domain, env)?.listed();
                 let domain =
                     domain.map_err(|fault| Error::from(fault).at(program.span(binding.domain)))?;
                 self.resume(&Rest::Instances(binding, &domain, env, rest), ways, sink)

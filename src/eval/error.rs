@@ -62,6 +62,15 @@ impl Error {
         self
     }
 
+    /// Helps with a set that cannot be gone through, unless an inner expression has.
+    #[cold]
+    pub fn advised(mut self, advice: impl FnOnce() -> Option<String>) -> Self {
+        if self.kind() == ErrorKind::NotEnumerable && self.0.1.help.is_none() {
+            self.0.1.help = advice();
+        }
+        self
+    }
+
     /// Moves an error out of the text of a built-in definition, to where the user called it.
     pub fn out_of(mut self, built_in: Span, call: Span) -> Self {
         if self.0.1.span.is_some_and(|span| span.file == built_in.file) {

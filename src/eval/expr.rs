@@ -9,9 +9,6 @@ use smallvec::SmallVec;
 /// A constant set up to this size is kept listed, because it will be gone through many times.
 const LIST_CONSTANTS: usize = 1 << 12;
 
-/// Beside witnesses, a quantifier's domain is gone through only if it is no larger than this.
-pub const WITNESSED_DOMAIN: usize = 256;
-
 /// A larger set is not gone through to keep what passes a test: if much did, it could not be held.
 pub(super) const MAX_SIFTED: usize = 1 << 28;
 
@@ -82,7 +79,9 @@ impl Evaluator<'_> {
                 let arm = if self.truth(*test, env)? { then } else { otherwise };
                 self.eval(*arm, env)
             }
-            Kind::Bind(binder, binding) => self.bind(expr, *binder, *binding, env),
+            Kind::Bind(binder, binding) => self
+                .bind(expr, *binder, *binding, env)
+                .map_err(|error| error.advised(|| env.nearest_form(self.program, expr))),
             Kind::Recursive(this, binding) => self.recursive_function(expr, *this, *binding, env),
             Kind::Update { function, key, old, value } => {
                 let function = self.eval(*function, env)?;
@@ -137,10 +136,7 @@ impl Evaluator<'_> {
         env: Env,
         mut visit: impl FnMut(&mut Self, Env) -> Result<bool>,
     ) -> Result<bool> {
-        let domain = match self.witnesses.is_empty() {
-            true => self.eval(binding.domain, env)?,
-            false => self.witnessed(quantifier, Op::In, binding.domain, env)?,
-        };
+        let domain = self.domain(quantifier, binding.domain, env)?;
         let place = |fault| Error::from(fault).at(self.program.span(binding.domain));
         for element in domain.elements().map_err(place)? {
             self.check_limits()?;
@@ -149,37 +145,6 @@ impl Evaluator<'_> {
             }
         }
         Ok(false)
-    }
-
-    /// The values that are `\in` or `\subseteq` a set: all if they are few or the site has no
-    /// witnesses, or else those among its witnesses.
-    pub(super) fn witnessed(
-        &mut self,
-        site: ExprId,
-        op: Op,
-        set: ExprId,
-        env: Env,
-    ) -> Result<Value> {
-        let whole = self.candidates(op, set, env);
-        let Some(witnesses) = self.witnesses.get(&site).cloned() else { return whole };
-        match whole {
-            Ok(set) if set.is_set() && !set.has_at_most(WITNESSED_DOMAIN) => {}
-            Err(error) if error.kind() == ErrorKind::NotEnumerable => {}
-            whole => return whole,
-        }
-        let members = witnesses.into_iter().filter(|one| self.fits(one, op, set, env));
-        Ok(Value::set(members.collect())?)
-    }
-
-    pub(super) fn candidates(&mut self, op: Op, set: ExprId, env: Env) -> Result<Value> {
-        let set = self.eval(set, env)?;
-        Ok(if op == Op::In { set } else { set.subsets()? })
-    }
-
-    pub(super) fn fits(&mut self, value: &Value, op: Op, set: ExprId, env: Env) -> bool {
-        let fits =
-            if op == Op::In { self.member(value, set, env) } else { self.subset(value, set, env) };
-        matches!(fits, Ok(true))
     }
 
     fn bind(&mut self, expr: ExprId, binder: Binder, binding: Binding, env: Env) -> Result<Value> {
@@ -191,7 +156,7 @@ impl Evaluator<'_> {
             })?;
             return Ok((decided == deciding).into());
         }
-        let set = self.eval(domain, env)?;
+        let set = self.domain(expr, domain, env)?;
         let mut at = |element: Value| {
             self.check_limits()?;
             env.bind(local, element, |env| match binder {
@@ -215,8 +180,8 @@ impl Evaluator<'_> {
                         return Ok(element);
                     }
                 }
-                Err(Error::undefined(format!(
-                    "`CHOOSE` finds no element of {} that fits",
+                let set = self.as_written(expr, domain, env).unwrap_or(set);
+Err(Error::undefined(format!( "`CHOOSE` finds no element of {} that fits",
                     set.brief()
                 )))
             }

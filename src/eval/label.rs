@@ -90,6 +90,7 @@ impl Evaluator<'_> {
         let is_replay = self.goal.is_some()
             && self.step.next == Some(super::TARGET)
             && self.witnesses.is_empty()
+            && self.program.shortcut(quantifier).is_none()
             && self.program.facts(binding.domain).constant;
         let domain = is_replay.then(|| self.eval(binding.domain, env).ok()).flatten();
         let Some(elements) = domain

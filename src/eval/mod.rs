@@ -7,6 +7,7 @@ mod act;
 mod action;
 mod cache;
 mod choice;
+mod domain;
 mod effect;
 mod error;
 mod expr;
@@ -19,8 +20,8 @@ pub mod primitive;
 mod register;
 
 pub use action::ActionIndex;
+pub use domain::WITNESSED_DOMAIN;
 pub use error::{Error, ErrorKind, Result};
-pub use expr::WITNESSED_DOMAIN;
 pub use label::Label;
 pub use register::{
     COUNTEREXAMPLE, Settings, action_record, may_read, reads_the_past, state_record,
@@ -196,10 +197,7 @@ impl<'p> Evaluator<'p> {
 
     /// Likewise, but stopped after so many calls and loop turns.
     pub fn constant_within(&mut self, expr: ExprId, fuel: u64) -> Result<Value> {
-        self.fuel.set(fuel);
-        let value = self.constant(expr);
-        self.fuel.set(u64::MAX);
-        value
+        self.within_fuel(fuel, |this| this.constant(expr))
     }
 
     pub fn context(&self) -> &'p Context<'p> {

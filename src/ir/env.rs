@@ -254,6 +254,26 @@ impl<'a, V: Clone, C: Default> Env<'a, V, C> {
         })
     }
 
+    /// The operator that forms the set which `expr` is, or is filtered from.
+    pub fn former(self, program: &Program, expr: ExprId) -> Option<Op> {
+        self.former_within(program, expr, 64)
+    }
+
+    fn former_within(self, program: &Program, expr: ExprId, fuel: u32) -> Option<Op> {
+        let fuel = fuel.checked_sub(1)?;
+        match program.kind(expr) {
+            Kind::Op(op, _) => Some(*op),
+            Kind::Bind(Binder::Filter, binding) => {
+                self.former_within(program, binding.domain, fuel)
+            }
+            Kind::Local(local) => match self.get(*local) {
+                Bound::Thunk(thunk) => thunk.env.former_within(program, thunk.expr, fuel),
+                Bound::Value(_) => None,
+            },
+            _ => self.enter(program, expr, |body, env| env.former_within(program, body, fuel))?,
+        }
+    }
+
     /// Tests what `expr` may unfold to, as far as can be seen without evaluating anything.
     fn any_head(
         self,

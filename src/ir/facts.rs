@@ -51,7 +51,14 @@ impl Program {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for index in 0..self.exprs.len() {
-                let facts = self.derive(&self.exprs[index].kind, &bound);
+                let mut facts = self.derive(&self.exprs[index].kind, &bound);
+                if let Some(shortcut) = self.shortcut(ExprId(index as u32)) {
+                    facts
+                        .free
+                        .extend(shortcut.exprs().flat_map(|expr| self.facts(expr).free.clone()));
+                    facts.free.sort_unstable();
+                    facts.free.dedup();
+                }
                 changed |= facts != self.facts[index];
                 self.facts[index] = facts;
             }

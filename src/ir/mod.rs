@@ -9,12 +9,14 @@ pub mod env;
 mod facts;
 mod op;
 mod outline;
+mod shortcut;
 mod traits;
 
 pub use action::{ActionForm, Assignment, Composition};
 pub use facts::{Facts, Level};
 pub use op::{Act, Native, Op};
 pub use outline::{Log, Outline};
+pub use shortcut::{FEASIBLE_MEMBERS, FEW_MEMBERS, Shortcut};
 pub use traits::{Outside, Sight, Traits};
 
 use crate::files::Files;
@@ -89,7 +91,7 @@ pub struct Binding {
     pub body: ExprId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Binder {
     Forall,
     Exists,
@@ -148,6 +150,8 @@ pub struct Program {
     pub outline: Arc<Outline>,
     /// The type of each `Gen` that has an annotation, or what is wrong with that.
     pub generated: foldhash::HashMap<ExprId, Result<Type, String>>,
+    /// By binder.
+    pub shortcuts: foldhash::HashMap<ExprId, Shortcut>,
     facts: Vec<Facts>,
 }
 

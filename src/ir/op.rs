@@ -136,6 +136,14 @@ pub enum Native {
     /// The file, and a record of options.
     ReadText,
     SubsetsOfSize,
+    /// These four are for the rewriting rules. A set of sizes, and a set.
+    SubsetsOfSizes,
+    /// A count, and a set: so many of its least members, or all.
+    Least,
+    /// The set of a set's greatest member, if it has one.
+    Greatest,
+    /// For a function to sets, the functions that give each key a member of its set.
+    Selections,
     ChiSquare,
     SvgText,
     RingNode,

@@ -143,6 +143,8 @@ impl Native {
             | BitNot
             | GreatestCommonDivisor
             | SubsetsOfSize => PURE,
+            SubsetsOfSizes | Selections => PURE,
+            Least | Greatest => Traits { sight: Sight::Order, ..PURE },
             ParseInteger | ModelValue | Fingerprint | ToJson | IsWrittenAs => TEXTUAL,
             ChiSquare | SvgText | RingNode | GraphLayout => TEXTUAL,
             Environment => Traits { outside: Outside::Environment, ..TEXTUAL },

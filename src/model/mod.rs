@@ -180,6 +180,11 @@ impl Model {
         Some(Model(parts))
     }
 
+    /// The same model, with a program that has all of this one's expressions and perhaps more.
+    pub fn with_program(&self, program: Program) -> Model {
+        Model(Parts { program, ..self.0.clone() })
+    }
+
     pub fn without_liveness(&self) -> Model {
         Model(Parts { liveness: Liveness::default(), ..self.0.clone() })
     }
@@ -265,12 +270,33 @@ impl Model {
             .chain(behaviour)
     }
 
-    /// A place where a search, or a check of what it assumes, does this.
-    pub fn place_of(&self, outside: Outside) -> Option<ExprId> {
+    /// Those, and what a check assumes or implies.
+    pub fn checked_formulas(&self) -> impl Iterator<Item = ExprId> {
         let implied = self.induction.iter().flat_map(|induction| &induction.implied);
         let once = self.assumptions.iter().chain(&self.postconditions).map(|one| one.expr);
-        let formulas = self.formulas().chain(implied.map(|property| property.expr)).chain(once);
-        self.program.find(formulas, |kind| kind.outside() == outside)
+        self.formulas().chain(implied.map(|property| property.expr)).chain(once)
+    }
+
+    /// Those, and the copies of their parts that are evaluated apart.
+    pub fn all_formulas(&self) -> impl Iterator<Item = ExprId> {
+        let conjuncts = self.induction.iter().flat_map(|induction| &induction.conjuncts);
+        (self.checked_formulas().chain(self.initial_predicates()))
+            .chain(conjuncts.map(|conjunct| conjunct.1.expr))
+            .chain(self.actions.all.iter().map(|action| action.expr))
+            .chain(self.alias)
+            .chain(self.expression)
+    }
+
+    /// The formulas in which unprimed variables are assigned.
+    pub fn initial_predicates(&self) -> impl Iterator<Item = ExprId> {
+        (self.behaviour.iter().map(|behaviour| behaviour.init))
+            .chain(self.narrowing.iter().map(|narrowing| narrowing.1))
+            .chain(self.induction.iter().map(|induction| induction.shape))
+    }
+
+    /// A place where a search, or a check of what it assumes, does this.
+    pub fn place_of(&self, outside: Outside) -> Option<ExprId> {
+        self.program.find(self.checked_formulas(), |kind| kind.outside() == outside)
     }
 
     /// For each place in the spec that reads a file, its path, if that is a constant.

@@ -1,82 +1,149 @@
-//! Rewrites a model's guards, invariants and assigned values into forms that are cheaper to
-//! encode, by the rules in `rewriting-rules/` and equality saturation (egg, Willsey et al. 2021).
+//! Finds shortcuts for the binders whose domains are too large to go through, by the rules in
+//! `rewriting-rules/` and an e-graph (egg, Willsey et al. 2021).
 //!
-//! A rewritten expression keeps its id, its span and its facts, has the same value, and is
-//! undefined in the same states. Its new operands are added at the end of the program's table.
-//!
-//! Small laws of logic, sets and sequences are no rules, because the encoder does what they would.
-//! Moving tests out of `\E` and filters, membership in a map, quantifiers over unions, and `Len` or
-//! `DOMAIN` of a constructor either match only constants or save at most 3% of the gates.
+//! No expression of the program changes. A [`Shortcut`] is made of new ones, at the end of its table.
 
+mod conditions;
 mod cost;
+mod graph;
 mod language;
+mod phrase;
+mod read;
 mod rule;
 mod saturate;
-mod sites;
-mod summary;
+mod site;
 #[cfg(test)]
 mod tests;
-mod tree;
+mod usage;
+mod write;
 
-pub use rule::named;
-
-use crate::ir::{ExprId, Kind, Program};
+use crate::eval::{Context, Evaluator};
+use crate::ir::{Binder, ExprId, FEASIBLE_MEMBERS, FEW_MEMBERS, Kind, Program, Shortcut};
 use crate::model::Model;
+use crate::optimisation::{Optimisation, Optimisations};
+use cost::{Costs, Engine};
+use egg::Extractor;
 use itertools::Itertools;
-use language::Head;
-use rule::Rule;
-use sites::Sites;
-use tree::Tree;
 
-/// A copy of the model's program, after every rule but those named in `left_out`. `None` if none applies.
-pub fn simplified(model: &Model, left_out: &[&str]) -> Option<Program> {
+use read::Reader;
+use site::{Domain, Site};
+use std::borrow::Cow;
+use usage::Usage;
+use write::Writer;
+
+/// A shortcut must promise to be this many times as cheap.
+const GAIN: usize = 3;
+const MIN_NODES: usize = 400;
+const MAX_NODES: usize = 3_000;
+
+pub fn rule_names() -> impl Iterator<Item = &'static str> {
+    rule::all().iter().map(|rule| rule.name)
+}
+
+/// The model with shortcuts, by every rule but those `left_out`. `None` if there are none.
+pub fn with_shortcuts(model: &Model, left_out: &[String], context: &Context) -> Option<Model> {
     let _phase = tracing::info_span!("rewrite").entered();
-    let sites =
-        Sites::find(&model.program, model.formulas().collect(), Some(model.behaviour?.init));
-    let rules: Vec<_> = rule::all().iter().filter(|rule| !left_out.contains(&rule.name)).collect();
-    let mut program = model.program.clone();
-    let used = rewrite(&mut program, &sites, &rules);
-    tracing::info!(rules = %used.iter().sorted().dedup().join(","));
-    (!used.is_empty()).then_some(program)
-}
+    let written = &model.program;
+    let (usage, mut evaluator) = (Usage::of(written), Evaluator::new(context));
+    let is_reached = usage::reached(written, model.all_formulas().collect());
+    let may_initialise = usage::initialising(written, model.initial_predicates().collect());
+    let (mut program, mut used) = (Cow::Borrowed(written), Vec::new());
+    for expr in (0..written.exprs.len() as u32).map(ExprId) {
+        if is_reached[expr.index()]
+            && let Kind::Bind(binder, _) = written.kind(expr)
+            && !context.control.is_stopped()
+            && let Some(mut site) =
+                Reader::new(&usage, &mut evaluator).site(expr, may_initialise[expr.index()])
+            && !site.domains.is_empty()
+        {
+            let rules =
+                rule::all().iter().filter(|rule| !left_out.iter().any(|it| it == rule.name));
+            // The more there is to gain, the longer the search.
+            let nodes = (site.graph.size(site.written) as usize).clamp(MIN_NODES, MAX_NODES);
+            let applied =
+                saturate::without_clock(|| site.graph.saturate(&rules.collect_vec(), nodes));
 
-/// The quantifiers of the written program that one of the rewritten program has come from, if it
-/// has been moved. A witness for it is one for them.
-pub fn origins(written: &Program, rewritten: &Program, site: ExprId) -> Vec<ExprId> {
-    let is_moved =
-        written.exprs.get(site.index()).is_none_or(|old| old.kind != *rewritten.kind(site));
-    let Some(Kind::Bind(_, binding)) = Some(rewritten.kind(site)).filter(|_| is_moved) else {
-        return Vec::new();
-    };
-    let binders =
-        (0..).map(ExprId).zip(&written.exprs).filter(|(_, expr)| expr.kind.binds(binding.local));
-    binders.map(|(id, _)| id).filter(|&id| id != site).collect()
-}
-
-/// Returns the names of the rules that matched in the expressions that changed.
-fn rewrite(program: &mut Program, sites: &Sites, rules: &[&Rule]) -> Vec<&'static str> {
-    let mut used = Vec::new();
-    for &site in &sites.open {
-        used.extend(rewrite_site(program, sites, site, rules).into_iter().flatten());
+            let has_shortcut =
+                site.add_shortcut(expr, *binder, context.optimisations, &mut program).is_some();
+            tracing::debug!(
+                line = written.outline.sources.locate(written.span(expr)).line,
+                nodes = site.graph.classes.total_size(),
+                has_shortcut
+            );
+            used.extend(applied.into_iter().filter(|_| has_shortcut));
+        }
     }
-    used
+    let Cow::Owned(mut program) = program else { return None };
+    program.analyse_shortcuts();
+    tracing::info!(shortcuts = program.shortcuts.len(), rules = %used.iter().sorted().dedup().join(","));
+    Some(model.with_program(program))
 }
 
-fn rewrite_site(
-    program: &mut Program,
-    sites: &Sites,
-    site: ExprId,
-    rules: &[&Rule],
-) -> Option<Vec<&'static str>> {
-    let head = Head::of(program.kind(site))?;
-    let mut candidates = rules.iter().filter(|rule| rule.head() == Some(head)).peekable();
-    candidates.peek()?;
-    // Operands come first, so what matches further down has been seen already.
-    let tree = Tree::read(program, sites, site);
-    candidates.find(|rule| rule.matches(&tree))?;
-    let (graph, used) = saturate::saturate(&tree, rules);
-    let cheaper = tree.write_cheapest(&graph, program)?;
-    program.analyse_new();
-    program.exprs[site.index()].kind = program.kind(cheaper).clone();
-    Some(used)
+impl Site {
+    fn add_shortcut(
+        &mut self,
+        expr: ExprId,
+        binder: Binder,
+        optimisations: Optimisations,
+        program: &mut Cow<Program>,
+    ) -> Option<()> {
+        let [few, feasible, gain] = [FEW_MEMBERS, FEASIBLE_MEMBERS, GAIN]
+            .map(|usual| optimisations.up_to(Optimisation::Enumeration, usual));
+        let bounds = [few, feasible].map(|most| self.graph.is_within(self.written, most));
+        saturate::without_clock(|| self.graph.classes.rebuild());
+        let graph = &self.graph;
+        let engines = [Engine::Concrete, Engine::Symbolic].map(|engine| {
+            let best = Extractor::new(&graph.classes, Costs(graph, engine));
+            (self.cheapest(Costs(graph, engine), &best, gain), best)
+        });
+        engines.iter().find_map(|engine| engine.0)?;
+        let program = program.to_mut();
+        let span = program.span(expr);
+        let [concrete, symbolic] = engines.each_ref().map(|(domain, best)| {
+            Writer::new(graph, &|class| best.find_best_node(class).clone(), program, span)
+                .write(domain.as_ref()?.term)
+        });
+        let [is_small, is_feasible] = bounds.map(|bound| {
+            Writer::new(graph, &|class| graph.first(class).clone(), program, span).write(bound)
+        });
+        let [(for_search, _), (for_solver, best)] = engines;
+        let shortcut = Shortcut {
+            concrete,
+            symbolic,
+            rivals_witness: for_solver
+                .is_some_and(|it| !best.find_best_cost(it.term).lists_subsets),
+            keeps_ways: for_search.is_some_and(|it| !it.is_sample) && binder != Binder::Forall,
+            is_small: is_small?,
+            is_feasible: is_feasible?,
+        };
+        program.analyse_new();
+        program.shortcuts.insert(expr, shortcut);
+        Some(())
+    }
+
+    /// The domain that saves most, if any saves enough.
+    fn cheapest(
+        &self,
+        costs: Costs,
+        best: &Extractor<Costs, language::Node, graph::Summaries>,
+        gain: usize,
+    ) -> Option<Domain> {
+        let known = &mut Default::default();
+        let tests = self
+            .tests
+            .iter()
+            .map(|&test| (costs.as_written(test, known).work, costs.passing(test)))
+            .collect_vec();
+        // The body's work for a member that is sure to pass so many tests.
+        let body = |passed| {
+            let tests = tests.iter().enumerate();
+            tests.rfold(8.0, |rest, (index, &(work, share))| {
+                work + rest * if index < passed { 1.0 } else { share }
+            })
+        };
+        let written = costs.as_written(self.written, known).total(body(0));
+        let total = |domain: &Domain| best.find_best_cost(domain.term).total(body(domain.passed));
+        let cheapest = self.domains.iter().min_by(|a, b| total(a).total_cmp(&total(b)))?;
+        (total(cheapest) * (gain as f64) < written).then_some(*cheapest)
+    }
 }

@@ -1,32 +1,76 @@
 //! Reads the rule files, whose format `rewriting-rules/README.md` describes.
 
-use super::language::{Head, Node};
-use super::summary::Summary;
-use super::tree::Tree;
-use crate::ir::Level;
-use egg::{ENodeOrVar, Id, Pattern, PatternAst, Var};
+use super::language::Node;
+use egg::{ENodeOrVar, PatternAst, Var};
+use itertools::Itertools;
 use std::sync::LazyLock;
 
-const FILES: &[&str] = &[
-    include_str!("../../rewriting-rules/arithmetic.rules"),
-    include_str!("../../rewriting-rules/cardinality.rules"),
-    include_str!("../../rewriting-rules/scope.rules"),
+const FORMS: &str = include_str!("../../rewriting-rules/common.forms");
+pub const FILES: &[&str] = &[
+    include_str!("../../rewriting-rules/comparisons.rules"),
+    include_str!("../../rewriting-rules/extrema.rules"),
+    include_str!("../../rewriting-rules/filters.rules"),
+    include_str!("../../rewriting-rules/points.rules"),
+    include_str!("../../rewriting-rules/products.rules"),
+    include_str!("../../rewriting-rules/subsets.rules"),
 ];
+
+pub type Pattern = PatternAst<Node>;
 
 pub struct Rule {
     pub name: &'static str,
-    pub from: Pattern<Node>,
-    pub to: PatternAst<Node>,
-    conditions: Vec<Condition>,
+    pub from: Pattern,
+    pub conditions: Vec<Condition>,
+    pub to: Pattern,
+    /// Whether the two sides are defined in the same states.
+    pub is_equation: bool,
+    /// The names that only the right side has.
+    pub fresh: Vec<Var>,
 }
 
-enum Condition {
-    /// The term does not mention the bound variable.
-    Independent(Var, Var),
-    Constant(Var),
-    Integer(Var),
-    Positive(Var),
+pub enum Condition {
+    /// Of one or two variables.
+    Test(Test, Var, Var),
+    Replacing {
+        old: Pattern,
+        new: Pattern,
+        term: Var,
+        result: Var,
+    },
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Test {
+    Independent,
+    Positive,
+    Plain,
+    Alike,
+    Uniform,
+    Rising,
+    Any,
+    Each,
+    Outer,
+    Arithmetic,
+    Described,
+    Single,
+    Set,
+}
+
+const TESTS: &[(&str, Test, usize)] = &[
+    ("independent", Test::Independent, 2),
+    ("positive", Test::Positive, 1),
+    ("plain", Test::Plain, 1),
+    ("alike", Test::Alike, 2),
+    ("uniform", Test::Uniform, 2),
+    ("rising", Test::Rising, 2),
+    ("any", Test::Any, 2),
+    ("each", Test::Each, 2),
+    ("outer", Test::Outer, 2),
+    ("arithmetic", Test::Arithmetic, 1),
+    ("described", Test::Described, 1),
+    ("single", Test::Single, 1),
+    ("set", Test::Set, 1),
+];
 
 pub fn all() -> &'static [Rule] {
     static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
@@ -36,98 +80,108 @@ pub fn all() -> &'static [Rule] {
     &RULES
 }
 
-/// Checks the name of a rule.
-pub fn named(name: &str) -> Result<&'static str, String> {
-    let names = || all().iter().map(|rule| rule.name);
-    names()
-        .find(|known| *known == name)
-        .ok_or_else(|| format!("the rules are {}", names().collect::<Vec<_>>().join(", ")))
+fn lines(file: &str) -> impl Iterator<Item = &str> {
+    file.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// The terms in a text, each a word or in brackets.
+fn terms(text: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_gap = |letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth == 0 && letter == ' '
+    };
+    text.split(is_gap).filter(|term| !term.is_empty()).collect()
+}
+
+fn inside(term: &str) -> Option<Vec<&str>> {
+    Some(terms(term.strip_prefix('(')?.strip_suffix(')')?))
+}
+
+/// A term without abbreviations, and with the `values` for some of its variables.
+fn expanded(term: &str, values: &[(&str, String)]) -> String {
+    /// The name and parameters of each, and what it stands for.
+    static ABBREVIATIONS: LazyLock<Vec<(Vec<&str>, &str)>> = LazyLock::new(|| {
+        let form = |line| match terms(line)[..] {
+            ["form", head, body] if let Some(head) = inside(head) => (head, body),
+            _ => panic!("`{line}` is no form"),
+        };
+        lines(FORMS).map(form).collect()
+    });
+    let Some(parts) = inside(term).filter(|parts| !parts.is_empty()) else {
+        return values.iter().find(|it| it.0 == term).map_or(term, |it| &it.1).into();
+    };
+    let mut operands = parts[1..].iter().map(|operand| expanded(operand, values));
+    match ABBREVIATIONS.iter().find(|(head, _)| head[0] == parts[0] && head.len() == parts.len()) {
+        Some((head, body)) => {
+            expanded(body, &head[1..].iter().copied().zip(operands).collect_vec())
+        }
+        None => format!("({} {})", parts[0], operands.join(" ")),
+    }
+}
+
+pub fn pattern(text: &str) -> Result<Pattern, String> {
+    expanded(text, &[]).parse().map_err(|error| format!("`{text}`: {error}"))
+}
+
+pub fn variables(pattern: &Pattern) -> impl Iterator<Item = Var> {
+    pattern.iter().filter_map(|node| match node {
+        ENodeOrVar::Var(var) => Some(*var),
+        ENodeOrVar::ENode(_) => None,
+    })
+}
+
+/// The variables that stand where a binder has its name.
+pub fn names(pattern: &Pattern) -> impl Iterator<Item = Var> {
+    pattern.iter().filter_map(|node| match node {
+        ENodeOrVar::ENode(Node { head, operands }) if head.binds() => match pattern[operands[0]] {
+            ENodeOrVar::Var(var) => Some(var),
+            ENodeOrVar::ENode(_) => None,
+        },
+        _ => None,
+    })
 }
 
 pub fn parse(file: &'static str) -> Result<Vec<Rule>, String> {
-    let lines = file.lines().map(str::trim);
-    let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
-    let mut rules = Vec::new();
+    let (mut lines, mut rules) = (lines(file).peekable(), Vec::new());
     while let Some(&first) = lines.peek() {
         let mut field = |key: &str| {
             let line = lines.next_if(|line| line.split(' ').next() == Some(key));
             line.map(|line| line[key.len()..].trim()).ok_or(format!("`{first}` lacks `{key}`"))
         };
-        let term = |text: &str| text.parse().map_err(|error| format!("`{text}`: {error}"));
-        let name = field("rule")?;
-        let (from, to): (PatternAst<Node>, _) = (term(field("from")?)?, term(field("to")?)?);
-        let from = Pattern::new(from);
-        let known = from.vars();
-        if to.iter().any(|node| matches!(node, ENodeOrVar::Var(var) if !known.contains(var))) {
+        let (name, from) = (field("rule")?, pattern(field("from")?)?);
+        let conditions = std::iter::from_fn(|| field("if").ok()).collect_vec();
+        let equal = field("is");
+        let is_equation = equal.is_ok();
+        let to = pattern(equal.or_else(|_| field("to"))?)?;
+        let mut known = variables(&from).collect_vec();
+        let fresh = names(&to).filter(|name| !known.contains(name)).unique().collect_vec();
+        known.extend(&fresh);
+        let condition =
+            |text| Condition::parse(text, &mut known).ok_or(format!("`{text}` is no condition"));
+        let conditions = conditions.into_iter().map(condition).try_collect()?;
+        if variables(&to).any(|var| !known.contains(&var)) {
             return Err(format!("`{first}` has a variable only on its right side"));
         }
-        let conditions = std::iter::from_fn(|| field("if").ok());
-        let conditions = conditions
-            .map(|text| Condition::parse(text, &known).ok_or(format!("`{text}` is no condition")))
-            .collect::<Result<_, _>>()?;
-        rules.push(Rule { name, from, to, conditions });
+        rules.push(Rule { name, from, conditions, to, is_equation, fresh });
     }
     Ok(rules)
 }
 
 impl Condition {
-    fn parse(text: &str, known: &[Var]) -> Option<Condition> {
-        let mut words = text.split_whitespace();
-        let name = words.next()?;
-        let vars = words.map(|word| word.parse().ok().filter(|var| known.contains(var)));
-        Some(match (name, &vars.collect::<Option<Vec<_>>>()?[..]) {
-            ("independent", &[term, bound]) => Condition::Independent(term, bound),
-            ("constant", &[term]) => Condition::Constant(term),
-            ("integer", &[term]) => Condition::Integer(term),
-            ("positive", &[term]) => Condition::Positive(term),
-            _ => return None,
-        })
-    }
-}
-
-impl Rule {
-    /// That of the left side.
-    pub fn head(&self) -> Option<Head> {
-        match self.from.ast.last()? {
-            ENodeOrVar::ENode(node) => Some(node.head),
-            ENodeOrVar::Var(_) => None,
+    /// Adds the variables that it gives values to the `known` ones.
+    fn parse(text: &str, known: &mut Vec<Var>) -> Option<Condition> {
+        let words = terms(text);
+        let var = |word: &&str| word.parse().ok().filter(|var| known.contains(var));
+        if let ["replacing", old, new, term, result] = &words[..] {
+            let (old, new) = (pattern(old).ok()?, pattern(new).ok()?);
+            let (term, result) = (var(term)?, result.parse().ok()?);
+            variables(&new).all(|var| known.contains(&var)).then_some(())?;
+            known.extend(variables(&old).chain([result]));
+            return Some(Condition::Replacing { old, new, term, result });
         }
-    }
-
-    /// Whether the side conditions hold.
-    pub fn admits<'a>(&self, summary: impl Fn(Var) -> &'a Summary) -> bool {
-        self.conditions.iter().all(|condition| match *condition {
-            Condition::Independent(term, bound) => {
-                summary(bound).free.iter().all(|local| !summary(term).free.contains(local))
-            }
-            Condition::Constant(term) => summary(term).level == Level::Constant,
-            Condition::Integer(term) => summary(term).is_integer,
-            Condition::Positive(term) => summary(term).is_positive,
-        })
-    }
-
-    /// Whether the rule may apply at the root. This is much quicker than to build an e-graph.
-    pub fn matches(&self, tree: &Tree) -> bool {
-        let mut bindings = Vec::new();
-        self.bind(self.from.ast.root(), tree, tree.root(), &mut bindings)
-            && self.admits(|var| {
-                let binding = bindings.iter().find(|binding| binding.0 == var);
-                &tree[binding.expect("conditions name variables of the left side").1].summary
-            })
-    }
-
-    fn bind(&self, pattern: Id, tree: &Tree, term: Id, bindings: &mut Vec<(Var, Id)>) -> bool {
-        match &self.from.ast[pattern] {
-            ENodeOrVar::Var(var) => {
-                bindings.push((*var, term));
-                true
-            }
-            ENodeOrVar::ENode(wanted) => {
-                let node = &tree[term].node;
-                let mut pairs = wanted.operands.iter().zip(&node.operands);
-                wanted.head == node.head
-                    && pairs.all(|(&pattern, &term)| self.bind(pattern, tree, term, bindings))
-            }
-        }
+        let (name, operands) = words.split_first()?;
+        let (_, test, _) = TESTS.iter().find(|it| it.0 == *name && it.2 == operands.len())?;
+        Some(Condition::Test(*test, var(operands.first()?)?, var(operands.last()?)?))
     }
 }

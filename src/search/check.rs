@@ -14,6 +14,8 @@ use crate::verdict::{
 
 /// With [`Search::goes_on`], it checks again without what was violated. Each trace is then a shortest one.
 pub fn check(model: &Model, search: &Search, control: &Control) -> Finding {
+    let rewritten = search.rewritten(model, control);
+    let model = rewritten.as_ref().unwrap_or(model);
     let mut first = once(model, search, control);
     let mut rest =
         first.verdict.violation().filter(|_| search.goes_on).and_then(|found| model.without(found));

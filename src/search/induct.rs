@@ -18,6 +18,8 @@ const COVERAGE_TIME: Duration = Duration::from_secs(1);
 
 /// The model must have been made for induction.
 pub fn induct(model: &Model, k: usize, search: &Search, control: &Control) -> Finding {
+    let rewritten = search.rewritten(model, control);
+    let model = rewritten.as_ref().unwrap_or(model);
     let search = &Search { engine: Some(Engine::Symbolic), ..*search };
     let mut finding = around(model, search, control, |context| {
         bounds::raising_max_len(&search.symbolic(), |options| {

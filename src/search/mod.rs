@@ -52,8 +52,9 @@ pub struct Search<'a> {
     pub observer: Option<Observer<'a>>,
     pub compiles: bool,
     pub trusts_reductions: bool,
-    /// These three are as in [`symbolic::Options`].
-    pub rewrites_without: Option<&'a [&'static str]>,
+    /// Looks for shortcuts first, with all rules but these.
+    pub rewrites_without: Option<&'a [String]>,
+    /// These two are as in [`symbolic::Options`].
     pub coverage: Option<Diligence>,
     pub dump: Option<&'a std::fs::File>,
 }
@@ -78,10 +79,16 @@ impl<'a> Search<'a> {
             observer: None,
             compiles: true,
             trusts_reductions: true,
-            rewrites_without: None,
+            rewrites_without: Some(&[]),
             coverage: None,
             dump: None,
         }
+    }
+
+    /// The model with its shortcuts, if it gets any.
+    pub fn rewritten(&self, model: &Model, control: &Control) -> Option<Model> {
+        let left_out = self.rewrites_without.filter(|_| model.program.shortcuts.is_empty())?;
+        crate::rewrite::with_shortcuts(model, left_out, &self.quiet().context(model, control))
     }
 
     fn context(&self, model: &'a Model, control: &'a Control) -> Context<'a> {
@@ -122,16 +129,8 @@ impl<'a> Search<'a> {
     }
 
     fn symbolic(&self) -> symbolic::Options<'a> {
-        let Search { dump, workers, max_memory, max_len, coverage, rewrites_without, .. } = *self;
-        symbolic::Options {
-            dump,
-            workers,
-            max_memory,
-            max_len,
-            coverage,
-            rewrites_without,
-            is_thrifty: false,
-        }
+        let Search { dump, workers, max_memory, max_len, coverage, .. } = *self;
+        symbolic::Options { dump, workers, max_memory, max_len, coverage, is_thrifty: false }
     }
 
     fn quiet(&self) -> Search<'a> {

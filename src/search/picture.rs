@@ -19,6 +19,8 @@ pub fn draw(
     search: &Search,
     control: &Control,
 ) -> Result<Option<(Picture, Finding)>, Halt> {
+    let rewritten = search.rewritten(model, control);
+    let model = rewritten.as_ref().unwrap_or(model);
     let (context, checked) = (search.quiet().context(model, control), OnceCell::new());
     let mut judge = Judge::new(model, &context);
     judge.inform(&[], None);
@@ -33,6 +35,8 @@ pub fn sketch(model: &Model, finding: &Finding, most: usize, control: &Control) 
     let is_large = finding.figures.counts.is_some_and(|counts| counts.distinct > most as u64);
     model.behaviour.filter(|_| !is_large && !control.is_stopped())?;
     schedule::within(control, SKETCHING_TIME, |control| {
+        let rewritten = Search::new(1, u64::MAX, &|_| ()).rewritten(model, control);
+        let model = rewritten.as_ref().unwrap_or(model);
         let context = crate::eval::Context::new(&model.program, control, &|_| ());
         let picture = explicit::draw(model, &context, (finding.figures.length, most), || {
             finding.verdict.trace()

@@ -44,6 +44,8 @@ pub fn prove(
     search: &Search,
     control: &Control,
 ) -> Finding {
+    let rewritten = search.rewritten(model, control);
+    let model = rewritten.as_ref().unwrap_or(model);
     let search = &Search { engine: Some(Engine::Symbolic), ..*search };
     let prover = Prover {
         project,
@@ -149,6 +151,7 @@ impl Prover<'_> {
         let model = model
             .map_err(|refusal| refusal.errors.into_iter().map(|error| error.message).join("; "))?;
         let search = Search { workers: 1, ..self.search.quiet() };
+        let model = search.rewritten(&model, control).unwrap_or(model);
         let verdict =
             induct::obligations(&model, &search.context(&model, control), k, &search.symbolic())
                 .verdict;

@@ -48,5 +48,5 @@ pub fn leap(
         }
         None
     };
-    Problem { model, written: context, encoded: context }.unrolled(options, search)
+    Problem { model, context }.unrolled(options, search)
 }

@@ -44,8 +44,6 @@ pub struct Options<'a> {
     pub max_len: Option<usize>,
     /// How hard to look for the actions that cannot occur, if at all.
     pub coverage: Option<Diligence>,
-    /// Rewrites the formulas first, with all rules but these.
-    pub rewrites_without: Option<&'a [&'static str]>,
     /// Gives up on what is not cheap. Work is counted, not timed, so with one worker it gives up at
     /// the same point in every run.
     pub is_thrifty: bool,
@@ -87,29 +85,24 @@ impl Options<'_> {
     }
 }
 
-/// A model, as the encoder and as the judge see it.
 #[derive(Clone, Copy)]
 struct Problem<'m> {
     model: &'m Model,
-    /// The spec as it is written. Every replay runs this.
-    written: &'m Context<'m>,
-    /// The same expressions, rewritten.
-    encoded: &'m Context<'m>,
+    context: &'m Context<'m>,
 }
 
 impl<'m> Problem<'m> {
     /// Runs on an unrolling with a solver of its own.
     fn unrolled<R>(self, options: &Options, run: impl FnOnce(&mut Unrolling<'m>) -> R) -> R {
-        let control = self.written.control;
-        let encoder = Options { dump: None, ..*options }.encoder(self.encoded, control, 1);
+        let control = self.context.control;
+        let encoder = Options { dump: None, ..*options }.encoder(self.context, control, 1);
         run(&mut Unrolling::new(self.model, encoder))
     }
 
     fn coverage(self, length: usize, options: &Options) -> Vec<Coverage> {
         let _phase = tracing::info_span!("coverage").entered();
         let find = |diligence| {
-            Problem { encoded: self.written, ..self }
-                .unrolled(options, |unrolling| coverage::of(unrolling, length, diligence))
+            self.unrolled(options, |unrolling| coverage::of(unrolling, length, diligence))
         };
         options.coverage.filter(|_| length > 0).map(find).unwrap_or_default()
     }
@@ -122,15 +115,12 @@ pub fn coverage(
     length: usize,
     options: &Options,
 ) -> Vec<Coverage> {
-    Problem { model, written: context, encoded: context }.coverage(length, options)
+    Problem { model, context }.coverage(length, options)
 }
 
 pub fn check(model: &Model, context: &Context, length: usize, options: &Options) -> Finding {
-    let written = &context.with_fixed_draws();
-    let rewritten =
-        options.rewrites_without.and_then(|left_out| crate::rewrite::simplified(model, left_out));
-    let encoded = rewritten.as_ref().map(|program| written.on(program));
-    let problem = Problem { model, written, encoded: encoded.as_ref().unwrap_or(written) };
+    let context = &context.with_fixed_draws();
+    let problem = Problem { model, context };
     let portfolio::Attempt { mut result, mut used_max_len, coverage } =
         portfolio::run(problem, length, options);
     let mut warnings = Vec::new();
@@ -139,7 +129,7 @@ pub fn check(model: &Model, context: &Context, length: usize, options: &Options)
         if model.liveness.is_checked() {
             let _phase = tracing::info_span!("liveness").entered();
             result = problem.unrolled(options, |unrolling| {
-                let found = lasso::check(unrolling, written, length);
+                let found = lasso::check(unrolling, context, length);
                 used_max_len |= unrolling.encoder.used_max_len;
                 warnings.extend(found.map_err(|ending| ending.at_end_of(&unrolling.encoder))?);
                 Ok(true)

@@ -84,7 +84,7 @@ struct Portfolio<'a> {
 pub fn run(problem: Problem, length: usize, options: &Options) -> Attempt {
     // One solver's transcript is the only one that makes sense in a file.
     let strategies = if options.dump.is_some() { vec![PLAIN] } else { strategies(options.workers) };
-    let context = problem.written;
+    let context = problem.context;
     let portfolio = &Portfolio {
         problem,
         length,
@@ -125,9 +125,9 @@ impl Portfolio<'_> {
 
     fn attempt(&self, strategy: Strategy, control: &Control) -> Option<Attempt> {
         let _phase = tracing::info_span!("strategy", ?strategy).entered();
-        let (Problem { model, written: context, encoded }, length) = (self.problem, self.length);
+        let (Problem { model, context }, length) = (self.problem, self.length);
         let mut unrolling =
-            Unrolling::new(model, self.options.encoder(encoded, control, self.cores));
+            Unrolling::new(model, self.options.encoder(context, control, self.cores));
         let (started, mut coverage) = (Instant::now(), Vec::new());
         let mut result = match strategy {
             Strategy::Relaxed if !context.optimisations.has(Optimisation::Relaxation) => None,

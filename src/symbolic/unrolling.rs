@@ -232,7 +232,6 @@ impl<'m> Unrolling<'m> {
 
     /// The behaviour in the model of the last query.
     pub fn example(&mut self) -> Option<Example> {
-        let (written, encoded) = (&self.model.program, self.encoder.program);
         let Encoder { arena, solver, witnesses: cells, expanded, .. } = &mut self.encoder;
         let model = solver.model();
         let mut decode =
@@ -241,11 +240,6 @@ impl<'m> Unrolling<'m> {
         let mut witnesses = Witnesses::default();
         for &(site, cell) in cells.iter().filter(|witness| !expanded.contains(&witness.0)) {
             witnesses.entry(site).or_default().extend(arena.decode(cell, model));
-        }
-        for (site, values) in witnesses.clone() {
-            for original in crate::rewrite::origins(written, encoded, site) {
-                witnesses.entry(original).or_default().extend_from_slice(&values);
-            }
         }
         Some(Example { states, witnesses })
     }

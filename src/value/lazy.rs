@@ -1,6 +1,7 @@
 //! Sets that are described, not listed. The constructors keep them non-empty.
 
 use super::items::{digest, mix};
+use super::set::MAX_LISTED;
 use super::{Fault, Items, Value, integer};
 use itertools::Itertools;
 use num_bigint::BigInt;
@@ -52,6 +53,22 @@ impl Value {
             Ok(size) if all >= size.into() => Lazy::SubsetsOfSize(self.clone(), size).into(),
             _ => Value::empty_set(),
         })
+    }
+
+    pub fn subsets_of_sizes(&self, sizes: &Value) -> Result<Value, Fault> {
+        self.cardinality()?;
+        let sizes = sizes.listed()?;
+        let mut parts: Vec<_> =
+            sizes.iter().map(|size| self.subsets_of_size(size)).try_collect()?;
+        if parts.len() == 1 {
+            return Ok(parts.remove(0));
+        }
+        if parts.iter().map(Value::cardinality).sum::<Result<BigInt, _>>()? > MAX_LISTED.into() {
+            return Err(Fault::NotEnumerable(format!("there are over {MAX_LISTED} such subsets")));
+        }
+        // Sets are ordered by size first.
+        let parts: Vec<_> = parts.iter().map(Value::elements).try_collect()?;
+        Ok(Value::Set(parts.into_iter().flatten().collect()))
     }
 
     pub fn sequences(&self) -> Result<Value, Fault> {

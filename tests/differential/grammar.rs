@@ -95,6 +95,7 @@ pub const SORTS: &[Sort] = &[
             "LET ?v == $v IN IF ?v = None THEN 1 ELSE ?v.a",
             "CHOOSE ?i \\in $s \\cup {9} : $B \\/ ?i = 9",
             "Sum($s)",
+            "LET ?s == $s \\cup {0} IN CHOOSE ?i \\in ?s : \\A ?I \\in ?s : ?i >= ?I",
             "Total($q)",
             "LET ?_[?i \\in 0..3] == IF ?i = 0 THEN $i ELSE ?_[?i - 1] + $I IN ?_[$i % 4]",
             "[?i, ?I \\in 0..2 |-> $I][$i % 3, $i % 3]",
@@ -119,6 +120,7 @@ pub const SORTS: &[Sort] = &[
             "$v.a",
             "$r.b[1]",
             "CHOOSE ?i \\in $s : $B",
+            "CHOOSE ?i \\in $s : ~\\E ?I \\in $s : ?I < ?i + $i",
         ],
     },
     Sort {
@@ -185,6 +187,21 @@ pub const SORTS: &[Sort] = &[
             "\\E ?f \\in [$s \\cap 0..1 -> 0..1] : $B",
             "\\E ?s \\in SUBSET (($s \\cap 0..1) \\cup 5..9) : Cardinality(?s) = $i + 5",
             "\\E ?s \\in SUBSET (($s \\cap 0..3) \\cup 5..10) : Cardinality(?s) > 6 /\\ \\A ?i \\in ?s : $B",
+            "\\E ?s \\in Quorums($s) : \\A ?i \\in ?s : $B",
+            "\\A ?s \\in Quorums($s) : \\E ?i \\in ?s : $B",
+            "\\A ?s \\in Quorums($s) : ?s \\cap $s # {}",
+            "\\A ?s, ?S \\in Quorums($s) : ?s \\cap ?S # {}",
+            "\\E ?s \\in Quorums($s) : $i \\in ?s /\\ ?s \\subseteq $s /\\ $B",
+            "\\E ?s \\in Quorums($s), ?i \\in $s : $i \\notin ?s /\\ ($b => ?i \\in ?s)",
+            "\\E ?s \\in SUBSET ($s \\cap 0..3) : ?s \\subseteq $s /\\ Cardinality(?s) = $i",
+            "\\E ?s \\in SUBSET (0..3) : ?s = $s /\\ $B",
+            "\\E ?i \\in -2..9 : ?i > $i /\\ $i >= ?i + 1 /\\ $B",
+            "\\E ?i \\in -2..9 : ?i % 2 = $i /\\ 2 * ?i < $i",
+            "\\A ?i \\in -2..9 : ?i = $o => $B",
+            "\\E ?i, ?I \\in -2..5 : ?I = $i /\\ ?i \\in $s /\\ $B",
+            "\\E <<?i, ?I>> \\in (0..4) \\X $s : ?i = $i /\\ ?I > $i",
+            "\\E ?r \\in [a : 0..5, b : {<<>>, $q}] \\cup [a : 0..5] : ?r.a = $i /\\ $B",
+            "\\E ?f \\in [0..1 -> 0..3] : (\\A ?i \\in $s : ?f[?i] = $I) /\\ ?f[0] # $i",
             "$q \\in Seq($s)",
             "$l \\in Seq($g)",
             "$f \\in [$s -> $s]",
@@ -456,6 +473,7 @@ pub const SPECIAL_ASSIGNMENTS: &[(u8, &str)] = &[
     (b'i', "n' \\in $s"),
     (b'i', "n' \\in 0..($i % 3)"),
     (b'i', "n' = (n + 1) % 4"),
+    (b'i', "\\E ?i \\in -2..9 : n' = ?i /\\ ?i >= $i /\\ ?i <= $i"),
     (b'i', "n' \\in $s \\cap $s"),
     (b'i', "n' \\in (UNION {$S : ?i \\in $s}) \\cup {0}"),
     (b'b', "flag' \\in BOOLEAN"),
@@ -483,6 +501,8 @@ pub const PARAMETERS: &[&str] = &[
     "\\E ?i \\in $s : $X",
     "\\E ?r \\in $g \\cup {[a |-> 0]} : $X",
     "\\E ?s \\in SUBSET (0..1) : $X",
+    "\\E ?s \\in Quorums(0..2) : ?s \\subseteq $s /\\ $X",
+    "\\E ?i \\in -3..9 : ?i >= $i /\\ ?i < 2 /\\ $X",
 ];
 
 pub const CONSTANTS: &str = "CONSTANTS Nodes, Node1, Node2, Node3, None, Wide";
@@ -494,6 +514,7 @@ Apply(Op(_), operand) == Op(operand)
 First(used, unused) == used
 Assign(target, value) == target' = value
 Records == [a : 0..2] \\cup [a : 0..2, b : {<<>>, <<1>>, <<2, 0>>}]
+Quorums(all) == {some \\in SUBSET (all \\cap -1..3) : 2 * Cardinality(some) > Cardinality(all)}
 Alike == Permutations(Nodes)
 Inner(amount) == INSTANCE Gauge WITH level <- amount";
 

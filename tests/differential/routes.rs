@@ -5,7 +5,7 @@ use crate::{Spec, run};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-const SYMBOLIC_SWITCHES: [&str; 15] = [
+const SYMBOLIC_SWITCHES: [&str; 16] = [
     "memos",
     "choices",
     "splitting",
@@ -14,6 +14,7 @@ const SYMBOLIC_SWITCHES: [&str; 15] = [
     "expansion",
     "elimination",
     "invariants",
+    "enumeration",
     "branches",
     "pruning",
     "facts",
@@ -30,6 +31,8 @@ pub enum Route {
     Symbolic(Vec<String>),
     /// With these options, which must change nothing at all in the answer.
     Explicit(&'static [&'static str]),
+    /// Both engines with every shortcut that there is, and explicit search with none.
+    Rewriting,
     Symmetry,
     Proof,
     /// Without the guard that keeps the states finite.
@@ -59,7 +62,7 @@ impl Route {
             0 => Route::Explicit(&["--interpret"]),
             1 => Route::Explicit(&["--without", "memos"]),
             2..5 if is_symmetric(spec) => Route::Symmetry,
-            2..5 => return vec![Route::Symbolic(Vec::new())],
+            2..5 => return vec![Route::Symbolic(Vec::new()), Route::Rewriting],
             _ => {
                 let count = [1, 1, 2, 5][random.usize(..4)];
                 let off = random.choose_multiple(SYMBOLIC_SWITCHES, count).join(",");
@@ -71,7 +74,7 @@ impl Route {
                 Route::Symbolic(options)
             }
         };
-        vec![Route::Symbolic(Vec::new()), other]
+        vec![Route::Symbolic(Vec::new()), Route::Rewriting, other]
     }
 
     pub fn name(&self) -> &'static str {
@@ -80,6 +83,7 @@ impl Route {
             Route::Symbolic(_) => "symbolic, with switches",
             Route::Explicit(_) => "explicit, with switches",
             Route::Symmetry => "explicit, with symmetry",
+            Route::Rewriting => "rewriting",
             Route::Proof => "prove",
             Route::UnboundedProof => "prove without a bound",
             Route::HastyProof => "prove in haste",
@@ -100,6 +104,7 @@ impl Route {
                     agreement(without_costs(explicit) == without_costs(&other), explicit, &other)
                 })
             }
+            Route::Rewriting => rewriting(spec, folder),
             Route::Symmetry => symmetry(spec, explicit),
             Route::Proof => crate::proof::compare(spec, true, &[]),
             Route::UnboundedProof => crate::proof::compare(spec, false, &[]),
@@ -168,6 +173,25 @@ pub fn engines(explicit: &Answer, symbolic: &Answer) -> Finding {
         _ => explicit.states().len() == symbolic.states().len(),
     };
     agreement(agrees, explicit, symbolic)
+}
+
+fn rewriting(spec: &Spec, folder: &Folder) -> Finding {
+    let eager = search(spec, folder, "explicit", &["--without=enumeration"]);
+    let written = search(spec, folder, "explicit", &["--no-rewrite"]);
+    let essence = |answer: &Answer| {
+        let [outcome, diagnostics] = ["outcome", "diagnostics"].map(|key| answer.json[key].clone());
+        let distinct =
+            answer.json["stats"]["distinct"].as_u64().filter(|_| answer.outcome() == "ok");
+        (outcome, diagnostics, distinct, answer.states().len())
+    };
+    match open(&written)
+        .unwrap_or_else(|| agreement(essence(&eager) == essence(&written), &written, &eager))
+    {
+        Finding::Agreement => {
+            engines(&written, &search(spec, folder, "symbolic", &["--without=enumeration"]))
+        }
+        finding => finding,
+    }
 }
 
 fn is_symmetric(spec: &Spec) -> bool {

@@ -85,6 +85,14 @@ pub fn apply(
         }
 
         (Native::SubsetsOfSize, [size, set]) => set.subsets_of_size(size)?,
+        (Native::SubsetsOfSizes, [sizes, set]) => set.subsets_of_sizes(sizes)?,
+        (Native::Least, [count, set]) => {
+            Value::Set(set.elements()?.take(count.to_clamped()?.try_into().unwrap_or(0)).collect())
+        }
+        (Native::Greatest, [set]) => {
+            Value::Set(set.listed()?.last().cloned().into_iter().collect())
+        }
+        (Native::Selections, [sets]) => Value::functions(sets.domain()?, sets.range()?.to_vec())?,
         (Native::ChiSquare, [expected, actual, alpha]) => {
             statistics::fits(expected, actual, alpha)?.into()
         }

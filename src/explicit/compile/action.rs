@@ -120,8 +120,12 @@ impl Compiler<'_> {
                 let branches = branches.collect();
                 draft.steps.extend(self.either(branches));
             }
-            ActionForm::Exists(binding) => self.quantifier(Binder::Exists, binding, env, draft),
-            ActionForm::Forall(binding) => self.quantifier(Binder::Forall, binding, env, draft),
+            ActionForm::Exists(binding) => {
+                self.quantifier(formula, Binder::Exists, binding, env, draft)
+            }
+            ActionForm::Forall(binding) => {
+                self.quantifier(formula, Binder::Forall, binding, env, draft)
+            }
             ActionForm::If([test, yes, no]) => match self.value(test, env) {
                 Code::Constant(Word::TRUE) => self.satisfy(yes, env, draft),
                 Code::Constant(Word::FALSE) => self.satisfy(no, env, draft),
@@ -178,8 +182,15 @@ impl Compiler<'_> {
         draft.steps.push(Step::If(is_whole, [test].into(), branch.steps.into()));
     }
 
-    fn quantifier(&mut self, binder: Binder, binding: Binding, env: Env, draft: &mut Draft) {
-        let domain = self.value(binding.domain, env);
+    fn quantifier(
+        &mut self,
+        formula: ExprId,
+        binder: Binder,
+        binding: Binding,
+        env: Env,
+        draft: &mut Draft,
+    ) {
+        let domain = self.domain(formula, binding.domain, env, draft.counts_ways);
         let elements = match domain {
             Code::Constant(set) if set.is_node() => self.store.elements(set),
             _ => None,
@@ -272,13 +283,12 @@ impl Compiler<'_> {
         then: &mut dyn FnMut(&mut Self, Code) -> Vec<Step>,
     ) -> Vec<Step> {
         match self.program.kind(set) {
-            Kind::Bind(Binder::Filter, binding) => {
-                self.pick(binding.domain, env, &mut |this, element| {
+            Kind::Bind(Binder::Filter, binding) if self.program.shortcut(set).is_none() => self
+                .pick(binding.domain, env, &mut |this, element| {
                     let test = env
                         .bind(binding.local, element.into(), |env| this.truth(binding.body, env));
                     std::iter::once(Step::Guard(test)).chain(then(this, element)).collect()
-                })
-            }
+                }),
             Kind::Op(Op::RecordSet, operands) => {
                 let sets: Vec<_> =
                     operands.iter().map(|&operand| self.value(operand, env)).collect();

@@ -53,6 +53,8 @@ pub enum Instruction {
         old: Register,
         value: Code,
     },
+    /// The first, or where that gives up, the second.
+    Otherwise(Code, Code),
     /// Binds a register to the first for the second.
     With(Register, Code, Code),
     Each(Loop, Register, Code, Code),
@@ -169,9 +171,12 @@ impl Instruction {
         match self {
             GiveUp | Late(_) => {}
             Not(a) | IsSet(a) | IsSequence(a) | Unary(_, a) => all(&[*a]),
-            Equal(a, b) | Apply(a, b) | In(a, b) | HasDomain(a, b) | Binary(_, a, b) => {
-                all(&[*a, *b])
-            }
+            Equal(a, b)
+            | Otherwise(a, b)
+            | Apply(a, b)
+            | In(a, b)
+            | HasDomain(a, b)
+            | Binary(_, a, b) => all(&[*a, *b]),
             If(codes) | Between(codes) => all(codes),
             And(codes) | Or(codes) | Sum(codes) | Product(codes) | Mask(codes) => all(codes),
             Primitive(_, codes) | Call(_, codes) => all(codes),

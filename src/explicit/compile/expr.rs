@@ -4,7 +4,7 @@ use super::code::{Code, Instruction, Loop};
 use super::{Banks, Compiler, Env, Form, LEVEL};
 use crate::explicit::heap::Word;
 use crate::ir::env::Bound;
-use crate::ir::{Binder, Binding, ExprId, Kind, Native, Op};
+use crate::ir::{Binder, Binding, ExprId, Kind, Native, Op, Shortcut};
 use crate::value::Value;
 
 impl<'c> Compiler<'c> {
@@ -42,7 +42,7 @@ impl<'c> Compiler<'c> {
             }
             Kind::If(parts) => self.branch(*parts, env, &mut Self::value),
             Kind::Bind(binder, binding) => {
-                self.each(Loop::Bind(*binder), *binding, env, &mut Self::value)
+                self.each(Loop::Bind(*binder), expr, *binding, env, &mut Self::value)
             }
             Kind::Recursive(this, binding) => env.bind_recursive(*this, expr, |env| {
                 let domain = self.value(binding.domain, env);
@@ -63,14 +63,44 @@ impl<'c> Compiler<'c> {
         }
     }
 
+    /// The set that a binder goes through. Where ways are counted, they are those of the evaluator.
+    pub(super) fn domain(
+        &mut self,
+        binder: ExprId,
+        written: ExprId,
+        env: Env,
+        counts_ways: bool,
+    ) -> Code {
+        let Some(shortcut @ Shortcut { concrete: Some(narrowed), .. }) =
+            self.program.shortcut(binder)
+        else {
+            return self.value(written, env);
+        };
+        let is_plain = if counts_ways && !shortcut.keeps_ways {
+            shortcut.is_feasible
+        } else {
+            shortcut.is_small
+        };
+        let either = self.branch([is_plain, written, narrowed], env, &mut Self::value);
+        if let Code::Constant(_) = either {
+            return either;
+        }
+        match self.value(written, env) {
+            written if written == either => written,
+            written => self.emit(Instruction::Otherwise(either, written)),
+        }
+    }
+
     pub(super) fn each(
         &mut self,
         kind: Loop,
+        binder: ExprId,
         binding: Binding,
         env: Env,
         form: Form<'_, 'c>,
     ) -> Code {
-        let domain = self.value(binding.domain, env);
+        let domain =
+            self.domain(binder, binding.domain, env, matches!(kind, Loop::Sum | Loop::Product));
         self.over(kind, domain, |this, element| {
             env.bind(binding.local, element.into(), |env| form(this, binding.body, env))
         })

@@ -30,10 +30,10 @@ impl Compiler<'_> {
                 }
             }
             Kind::Bind(Binder::Exists, binding) => {
-                self.each(Loop::Sum, *binding, env, &mut Self::ways)
+                self.each(Loop::Sum, guard, *binding, env, &mut Self::ways)
             }
             Kind::Bind(Binder::Forall, binding) => {
-                self.each(Loop::Product, *binding, env, &mut Self::ways)
+                self.each(Loop::Product, guard, *binding, env, &mut Self::ways)
             }
             Kind::If(parts) => self.branch(*parts, env, &mut Self::ways),
             Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => self.call(guard, env, true),

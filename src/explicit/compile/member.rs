@@ -101,7 +101,9 @@ impl Compiler<'_> {
         let any = Loop::Bind(Binder::Exists);
         match self.program.kind(sets) {
             Kind::Bind(Binder::Map, binding) => {
-                self.each(any, *binding, env, &mut |this, set, env| this.member(element, set, env))
+                self.each(any, sets, *binding, env, &mut |this, set, env| {
+                    this.member(element, set, env)
+                })
             }
             Kind::Op(Op::Set, parts) => {
                 let tests = parts.iter().map(|&part| self.member(element, part, env)).collect();

@@ -269,6 +269,10 @@ impl<'m> Machine<'m> {
                     value => self.store.replaced(function, position, value)?,
                 }
             }
+            Instruction::Otherwise(first, second) => match self.key(*first) {
+                Word::UNSET => self.eval(*second)?,
+                word => word,
+            },
             Instruction::Same(pairs) => {
                 let mut are_same = true;
                 for &[left, right] in pairs {

@@ -200,13 +200,18 @@ impl Arena {
     pub fn thresholds(&mut self, terms: &[Term], most: usize) -> Vec<Term> {
         let mut at_least = vec![FALSE; most];
         for (seen, &term) in terms.iter().enumerate() {
-            for k in (0..most.min(seen + 1)).rev() {
-                let reaches =
-                    self.circuit.and(term, k.checked_sub(1).map_or(TRUE, |fewer| at_least[fewer]));
-                at_least[k] = self.circuit.or(at_least[k], reaches);
-            }
+            self.count_in(&mut at_least[..most.min(seen + 1)], term);
         }
         at_least
+    }
+
+    /// One more term for such a counter.
+    pub fn count_in(&mut self, at_least: &mut [Term], term: Term) {
+        for k in (0..at_least.len()).rev() {
+            let reaches =
+                self.circuit.and(term, k.checked_sub(1).map_or(TRUE, |fewer| at_least[fewer]));
+            at_least[k] = self.circuit.or(at_least[k], reaches);
+        }
     }
 
     /// `base` plus the number of thresholds that hold, of which each implies those before it.

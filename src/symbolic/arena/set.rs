@@ -253,6 +253,21 @@ impl Arena {
         Ok(sorted)
     }
 
+    /// The set of so many of a set's least members, or greatest.
+    pub fn first_members(&mut self, set: CellId, count: usize, descends: bool) -> Result<CellId> {
+        let mut edges = self.edges(set).and_then(|edges| self.ascending(&edges))?;
+        if descends {
+            edges.reverse();
+        }
+        let mut at_least = vec![FALSE; count.min(edges.len())];
+        for edge in &mut edges {
+            let (guard, is_full) = (edge.guard, at_least.last().copied().unwrap_or(TRUE));
+            edge.guard = self.circuit.and(guard, !is_full);
+            self.count_in(&mut at_least, guard);
+        }
+        Ok(self.set_of_edges(edges))
+    }
+
     /// Every subset, as an edge of its own.
     pub fn subsets(&mut self, set: CellId) -> Result<CellId> {
         let edges = self.edges(set)?;

@@ -149,7 +149,10 @@ impl Encoder<'_> {
                 parts.map(|parts| parts.concat())
             }
             ActionForm::Exists(binding) => self.for_some(formula, binding, env),
-            ActionForm::Forall(binding) => self.for_each(binding, env),
+            ActionForm::Forall(binding) => {
+                let binding = self.narrowed(formula, binding, env, false);
+                self.for_each(binding, env)
+            }
             ActionForm::Unchanged(operand) => self.unchanged(operand, env),
             ActionForm::Compose(parts) => self.compose(parts, env),
             ActionForm::Assignment(Assignment { op, target, source })
@@ -265,6 +268,7 @@ impl Encoder<'_> {
             })?;
             Ok(this.under(cases))
         };
+        let binding = self.narrowed(formula, binding, env, true);
         match self.witness_for(formula, binding.domain, env)? {
             Some(witness) => instances(self, &[witness]),
             None => self.expanding(formula, binding.domain, env, instances),

@@ -102,13 +102,14 @@ impl Encoder<'_> {
         if let Answer::Satisfiable = answer {
             let (model, circuit) = (self.solver.model(), &mut self.arena.circuit);
             let size = members.iter().filter(|edge| model.truth(circuit, edge.guard)).count();
-            let mut before = Vec::new();
+            let mut at_least = vec![FALSE; size];
             for edge in members.iter() {
                 let Support::One(input) = cone.support(edge.guard.node()) else { return None };
-                let is_full = self.arena.thresholds(&before, size).last().copied().unwrap_or(TRUE);
-                let circuit = &mut self.arena.circuit;
-                before.push(circuit.with_inputs(edge.guard, first, [(input, choice[&input])]));
+                let (is_full, circuit) =
+                    (at_least.last().copied().unwrap_or(TRUE), &mut self.arena.circuit);
+                let is_member = circuit.with_inputs(edge.guard, first, [(input, choice[&input])]);
                 choice.insert(input, circuit.and(choice[&input], !is_full));
+                self.arena.count_in(&mut at_least, is_member);
             }
             best = self.arena.circuit.with_inputs(passes, first, choice);
             answer = self.check(&[passes, !best], Some(PATH_BUDGET));

@@ -68,6 +68,7 @@ impl Encoder<'_> {
                 Ok(self.arena.boolean(truth))
             }
             Kind::Bind(Binder::Choose, binding) => {
+                let binding = &self.narrowed(expr, *binding, env, false);
                 if self.is_costly_to_list(binding.domain, env)
                     && let Some(cell) = self.by_real_values(expr, env)?
                 {
@@ -75,8 +76,11 @@ impl Encoder<'_> {
                 }
                 self.choose(*binding, env)
             }
-            Kind::Bind(Binder::Filter, Binding { local, domain, body }) => {
-                let edges = self.elements(*domain, env)?;
+            Kind::Bind(Binder::Filter, binding) => {
+                let Binding { local, domain, body } = &self.narrowed(expr, *binding, env, false);
+                let edges = self
+                    .elements(*domain, env)
+                    .map_err(|error| error.advised(|| env.nearest_form(self.program, expr)))?;
                 self.filter(&edges, |this, element| {
                     env.bind(*local, element, |env| this.truth(*body, env, Polarity::Both))
                 })

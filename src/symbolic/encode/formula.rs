@@ -216,6 +216,7 @@ impl Encoder<'_> {
         };
         let may_witness =
             polarity == if is_exists { Polarity::Positive } else { Polarity::Negative };
+        let binding = self.narrowed(expr, binding, env, may_witness);
         if may_witness
             && let Some(Edge { element, guard }) = self.witness_for(expr, binding.domain, env)?
         {

@@ -20,6 +20,7 @@ mod instance;
 mod member;
 mod primitive;
 mod representative;
+mod shortcut;
 mod strings;
 mod witness;
 

@@ -67,6 +67,26 @@ impl Encoder<'_> {
                     })?;
                 Ok(self.arena.merge(subsets))
             }
+            (Op::Native(Native::Least), &[count, set])
+                if let Some(counts) = arena.split(count, MAX_COMBINATIONS) =>
+            {
+                let sets =
+                    self.each(counts.to_vec(), |this, count| match this.arena.value(count) {
+                        Some(&Value::Int(count)) => {
+                            this.arena.first_members(set, count.try_into().unwrap_or(0), false)
+                        }
+                        _ => Ok(this.arena.never()),
+                    })?;
+                Ok(self.arena.merge(sets))
+            }
+            (Op::Native(Native::Greatest), &[set]) => arena.first_members(set, 1, true),
+            (Op::Native(Native::Selections), &[sets]) => {
+                let keys = arena.domain(sets).and_then(|keys| arena.edges(keys))?;
+                let cases = arena.distinct(&keys).into_iter().map(|key| (key.guard, key)).collect();
+                let ranges =
+                    self.each(cases, |this, key| Ok((key, this.arena.apply(sets, key.element)?)))?;
+                self.arena.functions(&ranges.into_iter().map(|case| case.1).collect::<Vec<_>>())
+            }
             (Op::BigUnion, &[sets]) => arena.big_union(sets),
             (Op::Cardinality, &[set]) => arena.edges(set).map(|edges| arena.cardinality(&edges)),
             (Op::IsFiniteSet, &[set]) => {

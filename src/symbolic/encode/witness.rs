@@ -21,12 +21,12 @@ const REPLAYED_DOMAIN: usize = crate::eval::WITNESSED_DOMAIN;
 
 /// A guess at the number of members.
 #[derive(Clone, Copy, Default)]
-struct Size {
-    members: f64,
+pub(super) struct Size {
+    pub members: f64,
     /// Whether a witness would be much smaller than the list of the members.
-    is_compact: bool,
+    pub is_compact: bool,
     /// Whether the members are only candidates, of which a state has few.
-    is_sparse: bool,
+    pub is_sparse: bool,
 }
 
 impl Size {
@@ -109,7 +109,9 @@ impl Encoder<'_> {
         env: Env,
         run: impl FnOnce(&mut Self, &[Edge]) -> Result<R>,
     ) -> Result<R> {
-        let edges = self.elements(domain, env)?;
+        let edges = self
+            .elements(domain, env)
+            .map_err(|error| error.advised(|| env.nearest_form(self.program, quantifier)))?;
         let certain = edges.iter().filter(|edge| edge.guard == TRUE).count();
         if edges.len() > REPLAYED_DOMAIN {
             self.expanded.insert(quantifier);
@@ -121,7 +123,7 @@ impl Encoder<'_> {
         result
     }
 
-    fn size(&mut self, set: Source) -> Result<Size> {
+    pub(super) fn size(&mut self, set: Source) -> Result<Size> {
         let cases = self.with_form(set, &mut Self::size_of_form)?;
         Ok(cases.into_iter().fold(Size::default(), |sum, case| sum.plus(case.1)))
     }

@@ -34,7 +34,7 @@ pub fn induct(model: &Model, context: &Context, k: usize, options: &Options) -> 
     // A longer hypothesis leaves out the states where it is undefined, which are not symmetric.
     let formulas = induction.invariants.iter().map(|one| one.expr).chain([induction.shape, next]);
     let sorts = if k == 1 { Sorts::of(context, formulas) } else { Sorts::default() };
-    Problem { model, written: context, encoded: context }.unrolled(options, |unrolling| {
+    Problem { model, context }.unrolled(options, |unrolling| {
         let mut proof = Proof { unrolling, judge, induction, next, sorts, false_alarms: 0 };
         if let Err(ending) = proof.run(k) {
             return ending.at_end_of(&unrolling.encoder).finding(context.control);
@@ -81,9 +81,7 @@ pub fn idle_actions(
         };
         Some(suspects.iter().copied().filter(is_idle).collect())
     };
-    Problem { model, written: context, encoded: context }
-        .unrolled(options, find)
-        .unwrap_or_default()
+    Problem { model, context }.unrolled(options, find).unwrap_or_default()
 }
 
 struct Proof<'a, 'm> {

@@ -14,6 +14,8 @@ pub fn program(original: &Program, sorts: &Sorts, size: usize) -> Option<Program
     }
     let is_gone = |value: &Value| value.has_part(&|part| removed.contains(part));
     let mut program = original.clone();
+    // They have the values of constants in them.
+    program.shortcuts.clear();
     for expr in &mut program.exprs {
         match &mut expr.kind {
             Kind::Literal(Value::Set(items)) => {
