@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import Union
 
-Term: TypeAlias = "str | list[Term]"
+Term = Union[str, list["Term"]]
 
 CONSTANTS = {
     "TRUE": "(bool true)",
@@ -28,9 +28,9 @@ OPERATORS = {
     "not": ("neg", 1),
     "if": ("cond'", 3),
     "=": ("equal", 2),
-    "<": ("less", 2),
+    "<": ("isLess", 2),
     "<=": ("atMost", 2),
-    ">": ("greater", 2),
+    ">": ("isGreater", 2),
     ">=": ("atLeast", 2),
     "+": ("arith .add", 2),
     "-": ("arith .subtract", 2),
@@ -121,7 +121,7 @@ def expanded(term: Term, forms: list[list[Term]], values: dict[str, Term]) -> Te
     operands = [expanded(operand, forms, values) for operand in term[1:]]
     for _, head, body in forms:
         if head[0] == term[0] and len(head) == len(term):
-            return expanded(body, forms, dict(zip(map(str, head[1:]), operands, strict=True)))
+            return expanded(body, forms, dict(zip(map(str, head[1:]), operands)))
     return [term[0], *operands]
 
 
@@ -156,18 +156,18 @@ class Rule:
                 return f"(plain ({env} «{term}»))" if term in self.names else f"(«{term}» {env})"
             return CONSTANTS[term]
         head, *operands = term
-        match head, operands:
-            case "sample", [whole]:
-                # Whatever stands here is some sample, of which nothing else is known.
-                sample = f"sample{len(self.hypotheses)}"
-                self.binders.append(f"({sample} : Term)")
-                self.hypotheses.append(f"(∀ env, Samples ({sample} env) {self.meaning(whole)})")
-                return f"({sample} {env})"
-            case "field", [key, part]:
-                if "(frame : Frame)" not in self.binders:
-                    self.binders.append("(frame : Frame)")
-                    self.hypotheses.append(f"(∀ env, {self.meaning(key)} = plain (some frame.key))")
-                return f"(frame.around {env} {self.meaning(part, env)})"
+        if head == "sample" and len(operands) == 1:
+            # Whatever stands here is some sample, of which nothing else is known.
+            sample, whole = f"sample{len(self.hypotheses)}", self.meaning(operands[0])
+            self.binders.append(f"({sample} : Term)")
+            self.hypotheses.append(f"(∀ env, Samples ({sample} env) {whole})")
+            return f"({sample} {env})"
+        if head == "field":
+            key, part = operands
+            if "(frame : Frame)" not in self.binders:
+                self.binders.append("(frame : Frame)")
+                self.hypotheses.append(f"(∀ env, {self.meaning(key)} = plain (some frame.key))")
+            return f"(frame.around {env} {self.meaning(part, env)})"
         function, arity = {**OPERATORS, **BINDERS}[str(head)]
         if len(operands) != arity:
             raise KeyError(head)
@@ -183,17 +183,19 @@ class Rule:
         return f"«{term}» ≠ «{name}»" if term in self.names else f"Independent «{term}» «{name}»"
 
     def assume(self, condition: list[Term]) -> None:
-        match condition:
-            case ["replacing", old, new, str(term), str(result)]:
-                sides = f"{self.meaning(old)} = {self.meaning(new)}"
-                self.hypotheses.append(f"(∀ env, {sides} → «{term}» env = «{result}» env)")
-            case ["independent", str(term), str(name)]:
-                self.hypotheses.append(self.independent(term, name))
-            case [str(test), *operands] if CONDITIONS[test][1] == len(operands):
-                if predicate := CONDITIONS[test][0]:
-                    self.hypotheses.append(" ".join([predicate, *(f"«{it}»" for it in operands)]))
-            case _:
-                raise KeyError(condition)
+        test, *operands = condition
+        if test == "replacing":
+            old, new, term, result = operands
+            sides = f"{self.meaning(old)} = {self.meaning(new)}"
+            self.hypotheses.append(f"(∀ env, {sides} → «{term}» env = «{result}» env)")
+            return
+        predicate, arity = CONDITIONS[str(test)]
+        if len(operands) != arity:
+            raise KeyError(test)
+        if test == "independent":
+            self.hypotheses.append(self.independent(*map(str, operands)))
+        elif predicate:
+            self.hypotheses.append(" ".join([predicate, *(f"«{it}»" for it in operands)]))
 
     def state(self, left: Term, conditions: list[list[Term]], keyword: str, right: Term) -> None:
         others = [it for it in variables([left, *conditions, right]) if it not in self.names]
@@ -225,8 +227,12 @@ def read(path: Path) -> list[Rule]:
             raise RuleError(f"{path.name}: no rule starts at `{text.splitlines()[0]}`")
         name, source, tests, keyword, target = match.groups()
         try:
-            [left], [right] = ([expanded(it, forms, {}) for it in terms(side)] for side in (source, target))
-            conditions = [[expanded(it, forms, {}) for it in terms(line)[1:]] for line in tests.splitlines()]
+            [left], [right] = (
+                [expanded(it, forms, {}) for it in terms(side)] for side in (source, target)
+            )
+            conditions = [
+                [expanded(it, forms, {}) for it in terms(line)[1:]] for line in tests.splitlines()
+            ]
             rule = Rule(name, path.name, names(["", left, right]))
             rule.state(left, conditions, keyword, right)
         except (KeyError, ValueError) as error:

@@ -213,3 +213,19 @@ Inv == x \\subseteq Nodes \\X Nodes \\X Nodes /\\ \\A a, b, c \\in Nodes : <<a, 
             .assert(&json!({"outcome": "not-inductive"}), pattern);
     }
 }
+
+#[test]
+fn paxos_with_fifteen_acceptors_needs_no_list_of_its_majorities() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("specs/paxos");
+    let arguments = ["induct", "PaxosInductive.tla", "--implies", "Agreement"];
+    common::json_in(&folder, &arguments).assert(&json!({"outcome": "ok", "complete": true}), "");
+
+    let read = |name| std::fs::read_to_string(folder.join(name)).expect("it is checked in");
+    let halves = read("Paxos.tla").replace("2 * Cardinality(S) >", "2 * Cardinality(S) + 2 >");
+    let copy = common::Folder::with_files(&[("Paxos.tla", &halves)]);
+    for name in ["PaxosInductive.tla", "PaxosInductive.cfg"] {
+        copy.write(name, read(name));
+    }
+    let answer = copy.json(&arguments);
+    assert!(answer.code != 0 && !answer.states().is_empty(), "{}", answer.json);
+}

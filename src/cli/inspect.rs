@@ -71,6 +71,7 @@ pub fn walk(session: &mut Session, args: &Step) -> Result<Conclusion> {
     let project = session.load(&args.spec, &args.constants, &args.formulas)?;
     let model = session.model(&project, &Purpose::Search)?;
     require_behaviour(&model, "walk")?;
+    let model = session.search(1).rewritten(&model, session.control).unwrap_or(model);
     let context = Context::new(&model.program, session.control, session.printer);
     let mut judge = Judge::new(&model, &context);
     judge.inform(&[], None);
@@ -79,6 +80,7 @@ pub fn walk(session: &mut Session, args: &Step) -> Result<Conclusion> {
         let project = project.with_expression(&mut session.reader.sources, text);
         let model = project.and_then(|project| project.model(&Purpose::Search, session.control));
         let model = model.map_err(|refusal| refusal.errors)?;
+        let model = session.search(1).rewritten(&model, session.control).unwrap_or(model);
         let expr = model.expression.expect("an expression was given");
         let context = Context::new(&model.program, session.control, session.printer);
         let mut evaluator = Evaluator::new(&context);

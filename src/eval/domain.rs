@@ -35,12 +35,17 @@ impl Evaluator<'_> {
     }
 
     /// For a message: the domain that a shortcut may have stood in for, if that is soon found.
-pub(super) fn as_written(&mut self, binder: ExprId, written: ExprId, env: Env) -> Option<Value> {
-    self.program.shortcut(binder)?;
-    self.within_fuel(WITNESSED_FUEL, |this| this.eval(written, env)).ok()
-}
+    pub(super) fn as_written(
+        &mut self,
+        binder: ExprId,
+        written: ExprId,
+        env: Env,
+    ) -> Option<Value> {
+        self.program.shortcut(binder)?;
+        self.within_fuel(WITNESSED_FUEL, |this| this.eval(written, env)).ok()
+    }
 
-/// The values that are `\in` or `\subseteq` a set: all if they are few or the site has no
+    /// The values that are `\in` or `\subseteq` a set: all if they are few or the site has no
     /// witnesses, or else those among its witnesses.
     #[inline]
     pub(super) fn witnessed(

@@ -181,7 +181,8 @@ impl Evaluator<'_> {
                     }
                 }
                 let set = self.as_written(expr, domain, env).unwrap_or(set);
-Err(Error::undefined(format!( "`CHOOSE` finds no element of {} that fits",
+                Err(Error::undefined(format!(
+                    "`CHOOSE` finds no element of {} that fits",
                     set.brief()
                 )))
             }

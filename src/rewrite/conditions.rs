@@ -1,5 +1,6 @@
 //! The side conditions. Most say where a term is surely defined, given that it is in a few places
-//! which the rule then evaluates. `proofs/Symcheck/Rules/Conditions/` has a lemma for each case.
+//! which the rule then evaluates. `proofs/Symcheck/Rules/Conditions.lean` has a lemma for each
+//! case of `rising`, `any` and `each`.
 
 use super::graph::Graph;
 use super::language::{Head, Node};

@@ -155,7 +155,7 @@ theorem contains_eq {m : Meaning} : m.value.bind (·.contains z) = some r ↔
 theorem cup_eq_join (h : ∀ a b, s.Has a → t.Has b → a.clashes b = false) :
     (cup s t).elements = (join s t).elements := by
   rw [join, elements_ofList]
-  simp only [Has, cup, Binary.meaning, elements, strict, Value.union] at h ⊢
+  simp only [Has, cup, Binary.meaning, elements, strict] at h ⊢
   cases hs : s.value <;> cases ht : t.value <;> simp
   rename_i v w
   cases v <;> cases w <;> simp [Value.asSet, Value.union, hs, ht, Value.anyClash] at h ⊢
@@ -172,7 +172,7 @@ theorem cup_eq_join (h : ∀ a b, s.Has a → t.Has b → a.clashes b = false) :
 
 theorem value_range : (range a b).value =
     (a.integer.bind fun i => b.integer.map fun j => sortBy id ((interval i j).map .int)).map .set := by
-  simp only [range, Binary.meaning, strict, integer, Value.range]
+  simp only [range, Binary.meaning, strict, integer]
   cases a.value <;> cases b.value <;> simp [Value.range, Value.ofElements, Function.comp_def]
 
 theorem elements_range : (range a b).elements =
@@ -203,12 +203,15 @@ theorem elements_range : (range a b).elements =
   rcases h : s.elements with _ | _ | ⟨x, xs⟩ <;> simp [Ok, Has, h]
   exact ⟨by omega, fun h => ((h x).1 rfl).elim⟩
 
+@[simp high] theorem known_some : (atLeast (card s) (int 1)).Known ↔ s.Ok := by
+  simp only [Known, some_true, some_false]; grind
+
 /-- The test of the form `after`. -/
 @[simp high] theorem after_true : (disj p (bool true)).truth = some true ↔ p.Known := by
   simp [Known, or_comm]
 
 @[simp high] theorem after_some : (disj (atLeast (card s) (int 1)) (bool true)).truth = some true ↔ s.Ok := by
-  simp only [after_true, Known, some_true, some_false]; grind
+  rw [after_true, known_some]
 
 @[simp] theorem ok_least : (least n s).Ok ↔ (∃ i, n.integer = some i) ∧ s.Ok := by
   cases hn : n.integer <;> cases hs : s.elements <;> simp [Ok, least, hn, hs]
