@@ -18,6 +18,8 @@ pub struct Shortcut {
     pub rivals_witness: bool,
     /// Whether TLC would find as many ways through the binder over `concrete` as over its own domain.
     pub keeps_ways: bool,
+    /// Whether the written domain costs no more to list than a state's own sets do.
+    pub is_listed: bool,
     /// Whether the domain is taken from at most [`FEW_MEMBERS`].
     pub is_small: ExprId,
     /// Likewise for [`FEASIBLE_MEMBERS`].

@@ -47,13 +47,18 @@ pub fn with_shortcuts(model: &Model, left_out: &[String], context: &Context) -> 
     let (usage, mut evaluator) = (Usage::of(written), Evaluator::new(context));
     let is_reached = usage::reached(written, model.all_formulas().collect());
     let may_initialise = usage::initialising(written, model.initial_predicates().collect());
+    let few = context.optimisations.up_to(Optimisation::Enumeration, FEW_MEMBERS);
+    let is_large = usage::is_large(written, &is_reached, few);
     let (mut program, mut used) = (Cow::Borrowed(written), Vec::new());
     for expr in (0..written.exprs.len() as u32).map(ExprId) {
         if is_reached[expr.index()]
             && let Kind::Bind(binder, _) = written.kind(expr)
             && !context.control.is_stopped()
-            && let Some(mut site) =
-                Reader::new(&usage, &mut evaluator).site(expr, may_initialise[expr.index()])
+            && let Some(mut site) = Reader::new(&usage, &mut evaluator, few).site(
+                expr,
+                may_initialise[expr.index()],
+                is_large,
+            )
             && !site.domains.is_empty()
         {
             let rules =
@@ -113,6 +118,7 @@ impl Site {
             rivals_witness: for_solver
                 .is_some_and(|it| !best.find_best_cost(it.term).lists_subsets),
             keeps_ways: for_search.is_some_and(|it| !it.is_sample) && binder != Binder::Forall,
+            is_listed: self.is_listed,
             is_small: is_small?,
             is_feasible: is_feasible?,
         };

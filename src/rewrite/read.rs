@@ -5,8 +5,7 @@ use super::language::{FRESH, Head, Name};
 use super::phrase::{Meaning, Phrase};
 use super::usage::Usage;
 use crate::eval::Evaluator;
-use crate::ir::{Binder, Binding, ExprId, FEW_MEMBERS, Kind, Level, Native, Op};
-use crate::optimisation::Optimisation;
+use crate::ir::{Binder, Binding, ExprId, Kind, Level, Native, Op};
 
 use egg::Id;
 
@@ -32,10 +31,9 @@ pub enum Use {
 }
 
 impl<'a, 'p> Reader<'a, 'p> {
-    pub fn new(usage: &'a Usage<'p>, evaluator: &'a mut Evaluator<'p>) -> Self {
+    pub fn new(usage: &'a Usage<'p>, evaluator: &'a mut Evaluator<'p>, few: usize) -> Self {
         let mut graph = Graph::default();
-        graph.classes.analysis.few =
-            evaluator.context().optimisations.up_to(Optimisation::Enumeration, FEW_MEMBERS);
+        graph.classes.analysis.few = few;
         Reader { usage, evaluator, graph, exprs: 0 }
     }
 

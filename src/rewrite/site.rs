@@ -11,6 +11,7 @@ use super::phrase::Phrase;
 use super::read::{Reader, Use};
 use crate::ir::{Binder, Binding, ExprId, Kind, Level, Native, Op};
 use egg::Id;
+use std::cell::LazyCell;
 
 /// The bit of the site's own variable, whose name is 0.
 const OWN: u64 = 1;
@@ -18,6 +19,8 @@ const OWN: u64 = 1;
 pub struct Site {
     pub graph: Graph,
     pub written: Id,
+    /// See [`crate::ir::Shortcut::is_listed`].
+    pub is_listed: bool,
     /// The body's first tests.
     pub tests: Vec<Id>,
     pub domains: Vec<Domain>,
@@ -42,8 +45,9 @@ enum Step {
 }
 
 impl Reader<'_, '_> {
-    /// `may_initialise` if it is part of an initial predicate's structure.
-    pub fn site(mut self, expr: ExprId, may_initialise: bool) -> Option<Site> {
+    /// `may_initialise` if it is part of an initial predicate's structure. Unless the model `is_large`,
+    /// what depends on the state is narrowed only if it is exponential.
+    pub fn site(mut self, expr: ExprId, may_initialise: bool, is_large: bool) -> Option<Site> {
         let (usage, site) = (self.usage, Phrase::from(expr));
         let &Kind::Bind(binder, ref binding) = usage.program.kind(expr) else { return None };
         let highest = match binder {
@@ -52,15 +56,21 @@ impl Reader<'_, '_> {
             Binder::Exists | Binder::Forall if may_initialise => Level::Constant,
             Binder::Exists | Binder::Forall => Level::State,
         };
-        let (domain, mut conjuncts) = (site.part(binding.domain), Vec::new());
+        let domain = site.part(binding.domain);
         let is_described = usage.is_described(&domain, 8);
-        (is_described || binder != Binder::Forall).then_some(())?;
-        usage.conjuncts(&usage.body(&site, binding, 0), binder != Binder::Forall, &mut conjuncts);
-        let is_extreme = conjuncts.iter().any(|conjunct| self.compares_with_all(conjunct));
+        (is_described || is_large && binder != Binder::Forall).then_some(())?;
+        let (body, wanted) = (usage.body(&site, binding, 0), binder != Binder::Forall);
+        let conjuncts = LazyCell::new(|| {
+            let mut conjuncts = Vec::new();
+            usage.conjuncts(&body, wanted, &mut conjuncts);
+            conjuncts
+        });
+        let is_extreme =
+            is_large && conjuncts.iter().any(|conjunct| self.compares_with_all(conjunct));
         (is_described || is_extreme).then_some(())?;
         let written = self.term(&domain, 0, Use::Domain)?;
-        (self.graph.may_be_large(written, is_extreme) && usage.level(&domain) <= Level::Action)
-            .then_some(())?;
+        let is_worth_it = self.graph.may_be_large(written, is_large, is_extreme);
+        (is_worth_it && usage.level(&domain) <= Level::Action).then_some(())?;
 
         let is_range = self.graph.first(written).head == Head::Op(Op::Range);
         let mut steps = Vec::new();
@@ -70,7 +80,13 @@ impl Reader<'_, '_> {
             Binder::Exists => rest.is_none_or(|names| names & OWN == 0),
             _ => binder == Binder::Forall && rest.is_none(),
         };
-        let mut site = Site { graph: self.graph, written, tests: Vec::new(), domains: Vec::new() };
+        let mut site = Site {
+            graph: self.graph,
+            written,
+            is_listed: !is_described,
+            tests: Vec::new(),
+            domains: Vec::new(),
+        };
         site.narrow(&steps, needs_one);
         Some(site)
     }
@@ -242,25 +258,16 @@ impl Graph {
         Costs(self, Engine::Concrete).as_written(self.base(set), &mut Default::default()).size
     }
 
-    /// `1..Len(s)` is no larger than what a state holds, unless it is `is_squared`.
-    fn may_be_large(&self, set: Id, is_squared: bool) -> bool {
-        let base = self.base(set);
-        let is_described = matches!(
-            self.first(base).head,
-            Head::Fields
-                | Head::Functions
-                | Head::Op(Op::Subsets | Op::Union | Op::Native(Native::SubsetsOfSizes))
-        );
-        let members = self.size(set);
-        match self.classes[base].data.varies {
-            true => {
-                is_squared
-                    || is_described && self.first(base).head != Head::Op(Op::Union)
-                    || members > 4.0 * self.classes.analysis.few as f64
-            }
-            false => {
-                members > self.classes.analysis.few as f64
-                    || self.first(base).head == Head::Op(Op::Native(Native::SubsetsOfSizes))
+    fn may_be_large(&self, set: Id, is_in_large_model: bool, is_squared: bool) -> bool {
+        let (base, few) = (self.base(set), self.classes.analysis.few as f64);
+        match (self.first(base).head, self.classes[base].data.varies) {
+            (Head::Op(Op::Native(Native::SubsetsOfSizes)), _) => true,
+            (_, false) => self.size(set) > few,
+            (Head::Functions | Head::Op(Op::Subsets), true) => true,
+            // `1..Len(s)` is no larger than what a state holds.
+            (head, true) => {
+                is_in_large_model
+                    && (is_squared || head == Head::Fields || self.size(set) > 4.0 * few)
             }
         }
     }

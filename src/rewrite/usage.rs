@@ -5,7 +5,8 @@
 //! parameter is therefore given the highest level of all its arguments.
 
 use super::phrase::is_in_order;
-use crate::ir::{ActionForm, DefId, ExprId, Kind, Level, LocalId, Program};
+use crate::ir::{ActionForm, DefId, ExprId, Kind, Level, LocalId, Op, Outside, Program};
+use crate::value::Value;
 use foldhash::HashMap;
 use std::cell::{OnceCell, RefCell};
 
@@ -203,6 +204,19 @@ impl Levels {
 /// By expression: whether one of the `formulas` comes to it.
 pub fn reached(program: &Program, formulas: Vec<ExprId>) -> Vec<bool> {
     closure(program, formulas, |program, expr, visit| program.kind(expr).for_each_operand(visit))
+}
+
+/// Whether a state may well hold a set of more than `few` members: the model has a larger number
+/// or set, or reads data.
+pub fn is_large(program: &Program, is_reached: &[bool], few: usize) -> bool {
+    let mut exprs = program.exprs.iter().zip(is_reached).filter(|pair| *pair.1);
+    exprs.any(|(expr, _)| match &expr.kind {
+        Kind::Literal(Value::Int(number)) => number.unsigned_abs() > few as u64,
+        Kind::Literal(Value::Set(items)) => items.len() > few,
+        Kind::Op(Op::Set, items) => items.len() > few,
+        Kind::Op(Op::Power, _) => true,
+        kind => matches!(kind.outside(), Outside::File | Outside::ChangingFile),
+    })
 }
 
 /// By expression: whether it may assign a variable in one of these initial predicates.

@@ -55,6 +55,8 @@ pub enum Instruction {
     },
     /// The first, or where that gives up, the second.
     Otherwise(Code, Code),
+    /// The first set if it has at most so many members, or if the second gives up.
+    Small(Code, usize, Code),
     /// Binds a register to the first for the second.
     With(Register, Code, Code),
     Each(Loop, Register, Code, Code),
@@ -173,6 +175,7 @@ impl Instruction {
             Not(a) | IsSet(a) | IsSequence(a) | Unary(_, a) => all(&[*a]),
             Equal(a, b)
             | Otherwise(a, b)
+            | Small(a, _, b)
             | Apply(a, b)
             | In(a, b)
             | HasDomain(a, b)

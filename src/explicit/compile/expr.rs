@@ -4,7 +4,8 @@ use super::code::{Code, Instruction, Loop};
 use super::{Banks, Compiler, Env, Form, LEVEL};
 use crate::explicit::heap::Word;
 use crate::ir::env::Bound;
-use crate::ir::{Binder, Binding, ExprId, Kind, Native, Op, Shortcut};
+use crate::ir::{Binder, Binding, ExprId, FEW_MEMBERS, Kind, Native, Op, Shortcut};
+use crate::optimisation::Optimisation;
 use crate::value::Value;
 
 impl<'c> Compiler<'c> {
@@ -76,11 +77,13 @@ impl<'c> Compiler<'c> {
         else {
             return self.value(written, env);
         };
-        let is_plain = if counts_ways && !shortcut.keeps_ways {
-            shortcut.is_feasible
-        } else {
-            shortcut.is_small
-        };
+        let must_count = counts_ways && !shortcut.keeps_ways;
+        if shortcut.is_listed && !must_count {
+            let [written, narrowed] = [written, narrowed].map(|set| self.value(set, env));
+            let most = self.context.optimisations.up_to(Optimisation::Enumeration, FEW_MEMBERS);
+            return self.emit(Instruction::Small(written, most, narrowed));
+        }
+        let is_plain = if must_count { shortcut.is_feasible } else { shortcut.is_small };
         let either = self.branch([is_plain, written, narrowed], env, &mut Self::value);
         if let Code::Constant(_) = either {
             return either;

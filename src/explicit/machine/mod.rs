@@ -273,6 +273,13 @@ impl<'m> Machine<'m> {
                 Word::UNSET => self.eval(*second)?,
                 word => word,
             },
+            Instruction::Small(written, most, narrowed) => {
+                let written = self.eval(*written)?;
+                let is_small =
+                    heap.shaped(written, Shape::Set).is_some_and(|set| set.len() <= *most);
+                let narrowed = if is_small { Word::UNSET } else { self.key(*narrowed) };
+                if narrowed == Word::UNSET { written } else { narrowed }
+            }
             Instruction::Same(pairs) => {
                 let mut are_same = true;
                 for &[left, right] in pairs {

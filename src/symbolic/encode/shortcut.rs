@@ -2,7 +2,7 @@
 
 use super::form::Source;
 use super::{Encoder, Env};
-use crate::ir::{Binding, ExprId, FEW_MEMBERS, Shortcut};
+use crate::ir::{Binding, ExprId, FEASIBLE_MEMBERS, FEW_MEMBERS, Shortcut};
 use crate::optimisation::Optimisation;
 use crate::symbolic::circuit::FALSE;
 
@@ -42,7 +42,8 @@ impl Encoder<'_> {
     ) -> bool {
         let size =
             |this: &mut Self, set| this.apart(|this| this.size(Source::Expr(set, env))).0.ok();
-        let few = self.arena.optimisations.up_to(Optimisation::Enumeration, FEW_MEMBERS);
+        let [few, feasible] = [FEW_MEMBERS, FEASIBLE_MEMBERS]
+            .map(|usual| self.arena.optimisations.up_to(Optimisation::Enumeration, usual));
         let members = match size(self, written) {
             Some(size) if size.members <= few as f64 || size.is_sparse && !size.is_compact => {
                 return false;
@@ -51,6 +52,7 @@ impl Encoder<'_> {
         };
         if may_witness
             && (!shortcut.rivals_witness
+                || members <= feasible as f64
                 || size(self, narrowed).is_none_or(|it| it.members > MAX_RIVALS))
         {
             return false;
