@@ -79,6 +79,7 @@ CONDITIONS = {
     "any": ("IsDecided true", 2),
     "each": ("IsDecided false", 2),
     "outer": (None, 2),
+    "dependent": (None, 2),
     "arithmetic": (None, 1),
     "described": (None, 1),
     "single": (None, 1),
@@ -206,6 +207,8 @@ class Rule:
         # A name that only the right side has differs from all that the left side mentions.
         for fresh in (name for name in self.names if name not in variables(left)):
             self.hypotheses += [self.independent(it, fresh) for it in variables(left)]
+            if "'field'" in repr(left):
+                self.hypotheses.append(f"frame.Independent «{fresh}»")
         new = self.meaning(right)
         if left[0] == "sample" and keyword == "to":
             claim = f"Samples {new} {self.meaning(left[1])}"

@@ -72,6 +72,11 @@ const QUORUMS: &[(&str, usize)] = &[
     (r"\E a, b \in 0..N^5 : b = Cardinality(up) /\ a + 1 = N /\ a = 8 * b", 5),
     (r"\E t \in 0..N^6 : t % 2 = 0 /\ 3 < t /\ t - 1 <= Cardinality(up) /\ t # 4", 5),
     (r"\E t \in 0..N^6 : t \in 7..Cardinality(up)", 7),
+    (r"\E t \in 0..N^6 : t - Cardinality(up) \in 1..2 /\ t % 9 = 0", 7),
+    (
+        r"\E m \in [a : 0..N^4, b : 0..N^4, c : 0..N^4] : m.a = Cardinality(up) /\ m.b = 2 * m.a /\ m.c = m.a + m.b /\ m.c = 9",
+        3,
+    ),
     (r"~\A t \in 0..N^6 : t >= 9 /\ t < Cardinality(up) => t < 10", 11),
     (
         r#"\E m \in [type : {"a"}, at : 0..N^4, by : 0..N^4] \cup [type : {"b"}, at : 0..N^4] :

@@ -16,6 +16,7 @@ impl Graph {
         let head = self.first(term).head;
         let holds = match test {
             Test::Independent => !self.mentions(term, other),
+            Test::Dependent => self.mentions(term, other),
             Test::Outer => self.names(term).leading_zeros() > self.names(other).leading_zeros(),
             Test::Positive => matches!(head, Head::Int(1..)),
             Test::Arithmetic => matches!(head, Head::Op(Op::Add | Op::Subtract | Op::Multiply)),

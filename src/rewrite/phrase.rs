@@ -172,12 +172,19 @@ impl Usage<'_> {
 
     /// The tests that a formula must pass in turn to have the value `wanted`, each with the value
     /// that it must have. One that fails gives the formula the other value at once.
-    pub fn conjuncts(&self, formula: &Phrase, wanted: bool, out: &mut Vec<(Phrase, bool)>) {
+    /// Nothing up to the `highest` level assigns.
+    pub fn conjuncts(
+        &self,
+        formula: &Phrase,
+        wanted: bool,
+        highest: Level,
+        out: &mut Vec<(Phrase, bool)>,
+    ) {
         let whole = self.unfolded(formula);
         // TLC goes on to each disjunct of an action, whatever those before it gave.
-        let is_test = || self.level(&whole) <= Level::State;
+        let is_test = || self.level(&whole) <= highest;
         let mut all = |items: &[ExprId]| {
-            items.iter().for_each(|&item| self.conjuncts(&whole.part(item), wanted, out))
+            items.iter().for_each(|&item| self.conjuncts(&whole.part(item), wanted, highest, out))
         };
         match self.program.kind(whole.expr) {
             _ if self.names(formula) == 0 => out.push((formula.clone(), wanted)),
@@ -186,14 +193,14 @@ impl Usage<'_> {
             }
             Kind::Or(items) if !wanted && items.len() < MAX_CONJUNCTS && is_test() => all(items),
             Kind::Op(Op::Not, operand) if is_test() => {
-                self.conjuncts(&whole.part(operand[0]), !wanted, out)
+                self.conjuncts(&whole.part(operand[0]), !wanted, highest, out)
             }
             Kind::If([premise, conclusion, otherwise])
                 if !wanted
                     && *self.program.kind(*otherwise) == Kind::Literal(Value::Bool(true)) =>
             {
-                self.conjuncts(&whole.part(*premise), true, out);
-                self.conjuncts(&whole.part(*conclusion), false, out);
+                self.conjuncts(&whole.part(*premise), true, highest, out);
+                self.conjuncts(&whole.part(*conclusion), false, highest, out);
             }
             _ => out.push((formula.clone(), wanted)),
         }

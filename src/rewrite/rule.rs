@@ -42,6 +42,7 @@ pub enum Condition {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Test {
     Independent,
+    Dependent,
     Positive,
     Plain,
     Alike,
@@ -58,6 +59,7 @@ pub enum Test {
 
 const TESTS: &[(&str, Test, usize)] = &[
     ("independent", Test::Independent, 2),
+    ("dependent", Test::Dependent, 2),
     ("positive", Test::Positive, 1),
     ("plain", Test::Plain, 1),
     ("alike", Test::Alike, 2),

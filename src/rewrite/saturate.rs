@@ -112,7 +112,9 @@ impl Graph {
     /// The right side, if the conditions hold.
     pub fn result(&mut self, rule: &Rule, mut found: Match) -> Option<Id> {
         for &var in &rule.fresh {
-            let taken = found.classes.iter().fold(0, |all, pair| all | self.names(pair.1));
+            let fields = found.fields.iter().flat_map(|fields| &fields.0.operands);
+            let classes = found.classes.iter().map(|pair| &pair.1).chain(fields);
+            let taken = classes.fold(0, |all, &class| all | self.names(class));
             let name = Some((u64::BITS - taken.leading_zeros()) as u8).filter(|&name| name < 64)?;
             found.bind(var, self.add(Head::Name(name.max(FRESH)), &[]));
         }

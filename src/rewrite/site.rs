@@ -62,7 +62,7 @@ impl Reader<'_, '_> {
         let (body, wanted) = (usage.body(&site, binding, 0), binder != Binder::Forall);
         let conjuncts = LazyCell::new(|| {
             let mut conjuncts = Vec::new();
-            usage.conjuncts(&body, wanted, &mut conjuncts);
+            usage.conjuncts(&body, wanted, highest, &mut conjuncts);
             conjuncts
         });
         let is_extreme =
@@ -98,7 +98,12 @@ impl Reader<'_, '_> {
         let mut tests = Vec::new();
         match program.kind(formula.expr) {
             Kind::Bind(binder, binding) if *binder == all && self.usage.names(&formula) != 0 => {
-                self.usage.conjuncts(&self.usage.body(&formula, binding, 1), true, &mut tests)
+                self.usage.conjuncts(
+                    &self.usage.body(&formula, binding, 1),
+                    true,
+                    Level::State,
+                    &mut tests,
+                )
             }
             _ => {}
         }
@@ -167,7 +172,12 @@ impl Reader<'_, '_> {
             .then_some(())?;
         let domain = self.term(&domain, next, Use::Domain)?;
         steps.push(Step::Exists(self.graph.add(Head::Name(next), &[]), domain));
-        self.usage.conjuncts(&self.usage.body(exists, binding, next), true, &mut conjuncts);
+        self.usage.conjuncts(
+            &self.usage.body(exists, binding, next),
+            true,
+            highest,
+            &mut conjuncts,
+        );
         Some(self.steps(&conjuncts, next + 1, highest, Some(false), steps).unwrap_or(0))
     }
 

@@ -55,6 +55,9 @@ def Samples (new old : Meaning) : Prop :=
 
 def Independent (t : Env Value → Meaning) (x : Name) : Prop := ∀ env v, t (put env x v) = t env
 
+def Frame.Independent (frame : Frame) (x : Name) : Prop :=
+  ∀ env v set, frame.around (put env x v) set = frame.around env set
+
 def IsPositive (t : Term) : Prop := ∃ n, 0 < n ∧ ∀ env, t env = int n
 
 /-- It is asked for a member by its value. -/

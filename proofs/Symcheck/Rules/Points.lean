@@ -49,16 +49,16 @@ private theorem member_range (ha : a.integer = some i) (hb : b.integer = some j)
   omega
 
 theorem «both-bounds» : Statement.«both-bounds» := by
-  intro x a b c d low high env
-  simp only [Narrows, setlike_range, ok_filter, has_filter, ok_range, has_range, integer_max, integer_min, low.outer, high.outer]
-  cases ha : (a env).integer <;> cases hb : (b env).integer <;> cases hc : (c env).integer <;> cases hd : (d env).integer <;>
-    simp [Known]
-  rename_i i j k l
-  have member n := member_range hc hd n
-  refine ⟨fun z n _ _ is => by rw [is, member]; simp; omega, fun z => ⟨?_, by grind⟩⟩
-  rintro ⟨n, _, _, rfl⟩
-  refine ⟨fun z n _ _ is => ?_, ⟨n, by omega, by omega, rfl⟩, by simp [member]; omega⟩
-  rw [is, member]; simp; omega
+  intro x S a c d low high env
+  simp only [low.outer, high.outer]
+  have same (a : Meaning) r
+      (h : (conj (atLeast a (cond' (disj (atLeast (c env) (d env)) (bool true)) (c env) undefined))
+        (atLeast (d env) a)).truth = some r) : (isIn a (range (c env) (d env))).truth = some r := by
+    cases ha : a.integer <;> cases hc : (c env).integer <;> cases hd : (d env).integer <;> cases r <;>
+      simp [Known, ha, hc, hd] at h <;> simp [integer_eq.1 ha, member_range hc hd] <;> omega
+  simp only [truth_conj] at same
+  simp only [Narrows, setlike_filter, ok_filter, has_filter, Known]
+  grind
 
 theorem «later-lower-bound» : Statement.«later-lower-bound» := by
   intro x a b P c fixed uniform env

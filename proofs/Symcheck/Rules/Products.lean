@@ -131,7 +131,7 @@ private theorem checked_keys (ok : (functions (cond' p s undefined) t).Ok) :
   exact ⟨passed, by simp [functions, elements, cond', Ternary.meaning, branch, passed]⟩
 
 theorem «one-field» : Statement.«one-field» := by
-  intro f v k S P R frame replaced fixed apart _ _ hP key env
+  intro f v k S P R frame replaced fixed apart _ _ hP _ key env
   refine ⟨setlike_product, fun ok => ?_⟩
   simp only [Frame.around] at ok ⊢
   have sorted (m : Meaning) : (frame.before.map (fun p => (p.1, p.2 env)) ++
@@ -152,6 +152,43 @@ theorem «one-field» : Statement.«one-field» := by
   simp only [has_filter, ok_filter (s := product _), old, parts.2.1, has_product (sorted _ ▸ frame.ascending) old,
     has_product (sorted _ ▸ frame.ascending) ok, sorted, List.forall_mem_append, List.forall_mem_cons, true_and]
   grind
+
+theorem «field-by-field» : Statement.«field-by-field» := by
+  intro f v k S P R frame sample replaced apart _ _ hP fixed key samples env
+  simp only [fixed _ _ _, put_same]
+  refine ⟨by simp, fun ok => ?_⟩
+  obtain ⟨sampled, joined⟩ : (sample env).Ok ∧ (joinAll (S env) fun w =>
+      filter (frame.around env (single (plain (some w)))) fun z => R (put (put env v w) f z)).Ok := by
+    simpa only [ok_cond, after_true, known_some, ok_undefined, and_false, or_false] using ok
+  have old := (samples env sampled).1
+  simp only [has_cond, after_some.2 sampled, has_joinAll, joined, has_undefined, true_and, and_false, or_false]
+  have parts := (ok_joinAll.1 joined).2
+  have same g : P (put env f (tabled (frame.before.map (·.1) ++ frame.key :: frame.after.map (·.1)) g)) =
+      R (put (put env v (g frame.key)) f
+        (tabled (frame.before.map (·.1) ++ frame.key :: frame.after.map (·.1)) g)) := by
+    rw [← hP _ (g frame.key), replaced _ (by
+      rw [key, put_other apart, put_same, put_same, applied_tabled (by simp)]), put_comm apart]
+  have members (m : Meaning) (ok : (frame.around env m).Ok) z : (frame.around env m).Has z ↔
+      ∃ g, z = tabled (frame.before.map (·.1) ++ frame.key :: frame.after.map (·.1)) g ∧
+        (∀ p ∈ frame.before, (p.2 env).Has (g p.1)) ∧ m.Has (g frame.key) ∧
+        ∀ p ∈ frame.after, (p.2 env).Has (g p.1) := by
+    refine (has_product (by simpa [Function.comp_def] using frame.ascending) ok).trans ?_
+    simp only [List.forall_mem_append, List.forall_mem_cons, List.forall_mem_map]
+    simp [Function.comp_def]
+  have part w (has : (S env).Has w) := members _ (ok_filter.1 (parts w has)).1
+  have all : (filter (frame.around env (S env)) fun z => P (put env f z)).Ok := by
+    refine ok_filter.2 ⟨old, fun z has => ?_⟩
+    obtain ⟨g, rfl, before, own, after⟩ := (members _ old z).1 has
+    exact same g ▸ (ok_filter.1 (parts _ own)).2 _ ((part _ own _).2 ⟨g, rfl, before, by simp, after⟩)
+  refine ⟨all, fun z => ⟨?_, fun has => ?_⟩⟩
+  · rintro ⟨w, own, has⟩
+    obtain ⟨-, has, passes⟩ := has_filter.1 has
+    obtain ⟨g, rfl, before, is, after⟩ := (part w own z).1 has
+    obtain rfl : w = g frame.key := by simpa using is
+    exact has_filter.2 ⟨all, (members _ old _).2 ⟨g, rfl, before, own, after⟩, same g ▸ passes⟩
+  · obtain ⟨-, has, passes⟩ := has_filter.1 has
+    obtain ⟨g, rfl, before, own, after⟩ := (members _ old z).1 has
+    exact ⟨_, own, has_filter.2 ⟨parts _ own, (part _ own _).2 ⟨g, rfl, before, by simp, after⟩, same g ▸ passes⟩⟩
 
 theorem «one-key» : Statement.«one-key» := by
   intro f x v S T P k R replaced kf kx kv Rf Rx apart _ _ _ hP env
