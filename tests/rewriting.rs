@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 /// One more node is up after each step.
 const RISING: &str = r"CONSTANT N
 VARIABLE up
+Ext == INSTANCE FiniteSetsExt
 Node == 1..N
 Init == up = {}
 Next == Cardinality(up) < N /\ up' = up \cup {Cardinality(up) + 1}
@@ -72,9 +73,26 @@ const QUORUMS: &[(&str, usize)] = &[
     (r"\E a, b \in 0..N^5 : b = Cardinality(up) /\ a + 1 = N /\ a = 8 * b", 5),
     (r"\E t \in 0..N^6 : t % 2 = 0 /\ 3 < t /\ t - 1 <= Cardinality(up) /\ t # 4", 5),
     (r"\E t \in 0..N^6 : t \in 7..Cardinality(up)", 7),
+    (r"\E t \in 0..N^6 : Cardinality(up) - t > 6 /\ t > 0", 8),
+    (r"\E t \in 0..N^6 : N^6 - t < Cardinality(up) /\ t % N = N - 5", 6),
+    (r"\E t \in 0..N^6 : 1 + t - Cardinality(up) >= N^6 - 3 /\ 3 * t <= 3 * N^6 /\ 2 \in up", 2),
+    (r"\E t \in 0..N^6 : t \in up /\ t % 4 = 0", 4),
+    (r"\E t \in 0..N^6 : (t = 7 \/ t = 9) /\ t \in 0..Cardinality(up)", 7),
+    (
+        r"\E f \in [1..3 -> 0..N^2] : f[1] = Cardinality(up) /\ f[2] = 2 /\ f[3] = 3 /\ f[1] = f[2] + f[3]",
+        5,
+    ),
+    (r"\A Q \in Majority : Q \cap up # {} /\ \E n \in Q : n + 1 \in up", 22),
+    (r"\E Q \in Majority : IF 3 \in up THEN Q \subseteq up ELSE Cardinality(Q) > 50", 21),
+    (r"\E Q \in Majority : 2 \in up /\ Q \subseteq up", 21),
+    (r"\E Q \in Majority : Q \subseteq up \/ \A n \in Q : n + 1 \in up", 21),
+    (r"\E Q \in Ext!kSubset(21, Node) : Q \subseteq up", 21),
+    (r"~\E Q \in SUBSET Node : Cardinality(Q) = 20 /\ Q \cap up = {}", 22),
+    (r"\E Q \in Majority : \A n \in Q : \E R \in Majority : n \in R /\ R \subseteq up", 21),
+    (r"\E Q \in Majority : \A n \in Q : \A R \in Majority : n \in up /\ R \cap up # {}", 21),
     (r"\E t \in 0..N^6 : t - Cardinality(up) \in 1..2 /\ t % 9 = 0", 7),
     (
-        r"\E m \in [a : 0..N^4, b : 0..N^4, c : 0..N^4] : m.a = Cardinality(up) /\ m.b = 2 * m.a /\ m.c = m.a + m.b /\ m.c = 9",
+        r"\E m \in [a : 0..N^3, b : 0..N^3, c : 0..N^3] : m.a = Cardinality(up) /\ m.b = 2 * m.a /\ m.c = m.a + m.b /\ m.c = 9",
         3,
     ),
     (r"~\A t \in 0..N^6 : t >= 9 /\ t < Cardinality(up) => t < 10", 11),
@@ -130,6 +148,7 @@ fn idioms_around_assignments() {
         (r"\E Q \in Quorum : Q \subseteq 1..22 /\ x' = x + Cardinality(Q) - 18", 3),
         (r"\E t \in 0..N^6 : x' = t /\ t > x /\ t <= x + 3", 4),
         (r"\E r \in [a : 0..N^3, b : 0..N^3] : r.b = 2 /\ r.a \in {x, x + 1} /\ x' = r.a + r.b", 4),
+        (r"LET S == (-N^3)..(x + 2) IN x' = CHOOSE m \in S : \A n \in S \ {m} : m > n", 5),
         (r"x' \in {t \in 0..N^6 : x < t /\ t < x + 3}", 5),
         (r"x' = x + (CHOOSE m \in x..N^3 + x : ~\E n \in x..N^3 + x : n > m) - x - N^3 + 2", 5),
         (r"LET S == (x + 2)..N^3 IN x' = CHOOSE m \in S : \A n \in S \ {m} : m < n", 5),

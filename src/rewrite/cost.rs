@@ -105,8 +105,12 @@ impl CostFunction<Node> for Costs<'_> {
             }
             (Head::If, &[test, yes, no]) => Cost {
                 work: 1.0 + test.work + yes.work.max(no.work),
-                // The rules put the usual case first.
-                size: yes.size,
+                // The rules put the usual case first, unless it varies with a name such as a key.
+                size: if graph.names(ids[0]) != 0 && no.size > 0.0 {
+                    (yes.size * no.size).sqrt()
+                } else {
+                    yes.size
+                },
                 value: yes.value,
                 cuts: yes.cuts + i32::from(graph.first(ids[2]).head != Head::Op(NoArm)),
                 ..yes

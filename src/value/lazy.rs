@@ -71,6 +71,17 @@ impl Value {
         Ok(Value::Set(parts.into_iter().flatten().collect()))
     }
 
+    /// The set of so many of the least members. One function takes no list of its ranges.
+    pub fn least(&self, count: usize) -> Result<Value, Fault> {
+        if let (Value::Lazy(lazy), 1) = (self, count)
+            && let Lazy::Functions(keys, sets) = &**lazy
+        {
+            let sets = sets.iter().map(|set| set.least(1)).try_collect()?;
+            return Ok(Value::functions(keys.clone(), sets)?.canonical());
+        }
+        Ok(Value::Set(self.elements()?.take(count).collect()))
+    }
+
     pub fn sequences(&self) -> Result<Value, Fault> {
         self.is_finite()?;
         match self.is_empty_set() {

@@ -86,9 +86,7 @@ pub fn apply(
 
         (Native::SubsetsOfSize, [size, set]) => set.subsets_of_size(size)?,
         (Native::SubsetsOfSizes, [sizes, set]) => set.subsets_of_sizes(sizes)?,
-        (Native::Least, [count, set]) => {
-            Value::Set(set.elements()?.take(count.to_clamped()?.try_into().unwrap_or(0)).collect())
-        }
+        (Native::Least, [count, set]) => set.least(count.to_clamped()?.try_into().unwrap_or(0))?,
         (Native::Greatest, [set]) => {
             Value::Set(set.listed()?.last().cloned().into_iter().collect())
         }
