@@ -87,16 +87,16 @@ impl Graph {
     }
 
     /// Whether it goes through a set that is not worth narrowing. The site's own, whose variable has
-    /// the name 0, always is.
+    /// the name 0, is unless it has no members.
     fn is_idle(&self, node: &Node) -> bool {
         let is_small = |set: Id| !self.classes[set].data.is_large;
         match (node.head, &node.operands[..]) {
             (Head::Sample, &[set]) => is_small(set),
             (Head::Bind(Binder::Filter), &[name, set, _]) => {
-                is_small(set)
-                    && (self.name(name) != Some(0)
-                        || self.first(self.base(set)).operands.is_empty()
-                            && matches!(self.first(self.base(set)).head, Head::Op(_)))
+                let base = self.first(self.base(set));
+                // That is `{}` or `undefined`.
+                let is_nothing = matches!(base.head, Head::Op(_)) && base.operands.is_empty();
+                is_small(set) && (self.name(name) != Some(0) || is_nothing)
             }
             _ => false,
         }
@@ -149,9 +149,10 @@ impl Graph {
         };
         let operands: SmallVec<[Id; 4]> =
             node.operands.iter().map(|&operand| self.instance(pattern, operand, found)).collect();
-        match (node.head, found.fields.clone()) {
-            (Head::Field, Some((mut fields, position))) => {
-                fields.operands[position] = operands[1];
+        match (node.head, &found.fields) {
+            (Head::Field, Some((fields, position))) => {
+                let mut fields = fields.clone();
+                fields.operands[*position] = operands[1];
                 self.classes.add(fields)
             }
             _ => self.add(node.head, &operands),

@@ -285,10 +285,7 @@ impl<'m> Encoder<'m> {
     /// Whether the solver shows that no behaviour gets here with `extra` true. What is left out on
     /// that ground is marked undefined, so a mistake would show as a trace that does not replay.
     fn rules_out(&mut self, extra: Term) -> bool {
-        if self.is_full()
-            || self.control.is_stopped()
-            || self.solver.statistics.queries > self.max_queries
-        {
+        if self.is_full() || self.control.is_stopped() || self.has_asked_too_much() {
             return false;
         }
         let assumptions: Vec<_> = self.path.iter().map(|step| step.0).chain([extra]).collect();
@@ -299,6 +296,10 @@ impl<'m> Encoder<'m> {
 
     fn is_dead_end(&mut self) -> bool {
         self.rules_out(TRUE)
+    }
+
+    fn has_asked_too_much(&self) -> bool {
+        self.solver.statistics.queries > self.max_queries
     }
 
     pub fn is_full(&self) -> bool {
@@ -316,7 +317,7 @@ impl<'m> Encoder<'m> {
                 "here the formula reaches {size} gates and cells, where {most} fit in memory"
             )));
         }
-        if self.solver.statistics.queries > self.max_queries {
+        if self.has_asked_too_much() {
             return Err(too_large("this takes too many queries"));
         }
         if self.stack.is_exhausted() {

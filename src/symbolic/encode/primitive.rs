@@ -4,7 +4,7 @@ use super::Encoder;
 use crate::eval::{Error, ErrorKind, Result, primitive};
 use crate::ir::{Native, Op, Outside, Sight};
 use crate::symbolic::arena::{Arena, Cases, CellId, Edge, Entry, Type, too_large};
-use crate::symbolic::circuit::{Arithmetic, Bounds, TRUE};
+use crate::symbolic::circuit::{Arithmetic, Bounds, TRUE, Term};
 use crate::value::Value;
 
 /// A primitive without a rule of its own is applied to at most this many combinations of constants.
@@ -57,27 +57,16 @@ impl Encoder<'_> {
             (Op::Native(Native::SubsetsOfSize), &[size, set])
                 if let Some(sizes) = arena.split(size, MAX_COMBINATIONS) =>
             {
-                let subsets =
-                    self.each(sizes.to_vec(), |this, size| match this.arena.value(size) {
-                        Some(size) if size.is_integer() => {
-                            let size = usize::try_from(size.to_clamped()?).unwrap_or(usize::MAX);
-                            this.arena.subsets_of_size(set, size)
-                        }
-                        _ => Ok(this.arena.never()),
-                    })?;
-                Ok(self.arena.merge(subsets))
+                self.for_each_count(&sizes, |arena, size| {
+                    arena.subsets_of_size(set, size.try_into().unwrap_or(usize::MAX))
+                })
             }
             (Op::Native(Native::Least), &[count, set])
                 if let Some(counts) = arena.split(count, MAX_COMBINATIONS) =>
             {
-                let sets =
-                    self.each(counts.to_vec(), |this, count| match this.arena.value(count) {
-                        Some(&Value::Int(count)) => {
-                            this.arena.first_members(set, count.try_into().unwrap_or(0), false)
-                        }
-                        _ => Ok(this.arena.never()),
-                    })?;
-                Ok(self.arena.merge(sets))
+                self.for_each_count(&counts, |arena, count| {
+                    arena.first_members(set, count.try_into().unwrap_or(0), false)
+                })
             }
             (Op::Native(Native::Greatest), &[set]) => arena.first_members(set, 1, true),
             (Op::Native(Native::Selections), &[sets]) => {
@@ -164,6 +153,22 @@ impl Encoder<'_> {
             }
             _ => self.by_cases(op, cells),
         }
+    }
+
+    /// Joins the results for each of some constants, and is undefined where that is no integer.
+    fn for_each_count(
+        &mut self,
+        counts: &[(Term, CellId)],
+        result: impl Fn(&mut Arena, i64) -> Result<CellId>,
+    ) -> Result<CellId> {
+        let results = self.each(counts.to_vec(), |this, count| match this.arena.value(count) {
+            Some(count) if count.is_integer() => {
+                let count = count.to_clamped()?;
+                result(&mut this.arena, count)
+            }
+            _ => Ok(this.arena.never()),
+        })?;
+        Ok(self.arena.merge(results))
     }
 
     fn by_cases(&mut self, op: Op, cells: &[CellId]) -> Result<CellId> {
