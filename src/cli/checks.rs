@@ -7,10 +7,10 @@ use crate::control::Engine;
 use crate::diagnostic::Diagnostic;
 use crate::explicit::{Picture, Simulation};
 use crate::files::stem;
-use crate::model::{Invariant, Model, Purpose};
+use crate::model::{Model, Purpose};
 use crate::optimisation::Optimisations;
 use crate::report::html::{self, Evidence};
-use crate::report::invariant::{self, Names};
+use crate::report::invariant::{Module, Names};
 use crate::report::{Conclusion, Document, dot};
 use crate::rewrite::rule_names;
 use crate::search::{self, Search};
@@ -133,14 +133,14 @@ pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
         Some(path) => stem(path).into(),
         None => names.fresh(&format!("{}Proof", names.root)),
     };
-    let write = |invariant: &Invariant, k| invariant::write(&module, invariant, k, &names);
+    let scribe = Module { name: module, names };
     let search = Search {
         hunts: !args.shortest,
         optimisations: Optimisations::without(&args.without),
         rewrites_without: left_out(session, &args.rewriting),
         ..session.search(args.workers)
     };
-    Ok(search::prove(&project, &model, &write, &search, session.control).into())
+    Ok(search::prove(&project, &model, &scribe, &search, session.control).into())
 }
 
 pub fn graph(session: &mut Session, args: &Graph) -> Result<Conclusion> {

@@ -65,9 +65,9 @@ impl Hunt<'_> {
                         &[]
                     };
                     let (known, steps) = (way.len(), lengths.next().unwrap_or_default());
-                    let mut result = walk
-                        .resume(way)
-                        .and_then(|()| wander(&mut walk, (known + steps).min(length), &mut random));
+                    let mut result = walk.resume(way).and_then(|()| {
+                        wander(&mut walk, (known + steps).min(length), &mut random, &mut |_| true)
+                    });
                     frontier.record(&walk.states, known);
                     let walked = started.elapsed();
                     if result.is_ok() && leaping * LEAP_SHARE + Duration::from_millis(200) < walking
@@ -119,10 +119,12 @@ impl Hunt<'_> {
     }
 }
 
-fn wander(
+/// Goes on for as long as `note`, which sees each state with its successors, says so.
+pub fn wander(
     walk: &mut Walk,
     length: usize,
     random: &mut fastrand::Rng,
+    note: &mut impl FnMut(&Walk) -> bool,
 ) -> Result<(), Counterexample> {
     let (spread, taste, tried) = (random.u32(..4), random.u64(..), 1 << random.u32(..4));
     let actions = &walk.worker.compiled.model.actions.all;
@@ -154,6 +156,9 @@ fn wander(
         };
         let Some(state) = chosen.map(|index| walk.option(index).to_vec()) else { break };
         walk.go_to(state)?;
+        if !note(walk) {
+            break;
+        }
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ mod liveness;
 mod machine;
 mod picture;
 mod rows;
+mod sample;
 mod search;
 mod seen;
 mod sequential;
@@ -27,6 +28,7 @@ mod walk;
 pub use check::{Options, check, is_only_breach};
 pub use hunt::Hunt;
 pub use picture::{Picture, draw};
+pub use sample::sample;
 pub use simulate::{Simulation, simulate};
 // For the systems that are not TLA+.
 pub use crew::Crew;

@@ -158,10 +158,17 @@ impl<'a, V: Clone, C: Default> Env<'a, V, C> {
         run: impl FnOnce(ExprId, Env<'_, V, C>) -> R,
     ) -> R {
         let (params, body, home) = self.lambda(program, expr);
+        home.bind_all(params, values, |env| run(body, env))
+    }
+
+    pub fn bind_all<R>(
+        self,
+        locals: &[LocalId],
+        values: impl IntoIterator<Item = V>,
+        run: impl FnOnce(Env<'_, V, C>) -> R,
+    ) -> R {
         let slot = |(&local, value)| Slot { local, content: Content::Value(value) };
-        home.with(&params.iter().zip(values).map(slot).collect::<Slots<V, C>>(), |env| {
-            run(body, env)
-        })
+        self.with(&locals.iter().zip(values).map(slot).collect::<Slots<V, C>>(), run)
     }
 
     #[inline]

@@ -3,10 +3,10 @@
 use super::formula::{self, Part};
 use super::names::{definition, reference};
 use super::{
-    Actions, Behaviour, Formula, Goal, Hints, Liveness, Model, Parts, Property, Purpose, Scope,
-    Setup,
+    Actions, Behaviour, Formula, Goal, Hints, Limit, Liveness, Model, Parts, Property, Purpose,
+    Scope, Setup,
 };
-use super::{constants, generated, ground, induction};
+use super::{conjunct, constants, generated, ground, induction};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
@@ -176,18 +176,23 @@ impl Parts {
                 .push(Diagnostic::warning(goal.span, message).with_help("`check` checks it"));
             self.left_out.push(goal.name);
         }
-        for name in config.constraints.iter().chain(&config.action_constraints) {
-            let message =
-                format!("this constraint is not applied: {method} covers every behaviour");
-            let help = "to assume it, conjoin it to the next-state action";
-            self.warnings.push(Diagnostic::warning(name.span, message).with_help(help));
+        let on_states = self.constraints.iter().map(|&expr| (expr, false));
+        let all = on_states.chain(self.action_constraints.iter().map(|&expr| (expr, true)));
+        for ((expr, is_on_steps), bound) in all.zip(self.constraint_bounds()).collect_vec() {
+            let parts = conjunct::split(&mut self.program, expr, &"".into()).into_iter();
+            self.limits.extend(parts.map(|part| Limit {
+                expr: part.expr,
+                is_on_steps,
+                bound: bound.clone(),
+            }));
         }
+        self.program.analyse();
         for name in &config.postconditions {
             let message =
                 format!("this postcondition is not checked: {method} has no search to end");
             self.warnings.push(Diagnostic::warning(name.span, message));
         }
-        (self.constraints, self.action_constraints, self.postconditions) = Default::default();
+        self.postconditions.clear();
         (self.symmetry, self.view) = (None, None);
         Ok(())
     }
@@ -249,6 +254,7 @@ impl Builder<'_> {
             alias,
             constraints,
             action_constraints,
+            limits: Vec::new(),
             check_deadlock: config.check_deadlock.unwrap_or(true),
             symmetry,
             view,

@@ -22,7 +22,9 @@ pub use actions::Actions;
 pub use conjunct::Conjunct;
 pub use induction::Induction;
 pub use invariant::{
-    Atom, Candidate, Count, Cube, Hints, Interval, Invariant, Lemma, Literal, Place, Shape,
+    Atom, Call, Candidate, Claim, Clause, Count, Cube, Expr, Field, Gap, Hints, Interval,
+    Invariant, Lemma, Literal, Obligation, Place, Positions, Predicate, Range, Relation, Sample,
+    Scribe, Shape, Template, Type, Typing, Universe,
 };
 pub use judge::{Failure, Judge};
 pub use lasso::Lasso;
@@ -34,12 +36,12 @@ pub use walk::{Step, Steps, Walk};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator, may_read, reads_the_past, tells_of_search};
-use crate::ir::{Expr, ExprId, Kind, Op, Outside, Program};
+use crate::ir::{self, ExprId, Kind, Op, Outside, Program};
 use crate::resolve::Assumption;
 use crate::syntax::config::ast::Config;
 use crate::syntax::tla::ast::Name;
 
-use crate::verdict::{Action, Behaviours, Bound, Breach, Checklist, Claim, Role, Violation};
+use crate::verdict::{self, Action, Behaviours, Bound, Breach, Checklist, Role, Violation};
 
 use itertools::Itertools;
 use std::path::PathBuf;
@@ -76,6 +78,8 @@ pub struct Parts {
     pub alias: Option<ExprId>,
     pub constraints: Vec<ExprId>,
     pub action_constraints: Vec<ExprId>,
+    /// For a proof: the conjuncts of both, each with what it is of.
+    pub limits: Vec<Limit>,
     pub check_deadlock: bool,
     pub symmetry: Option<ExprId>,
     pub view: Option<ExprId>,
@@ -95,6 +99,14 @@ pub struct Parts {
 pub struct Behaviour {
     pub init: ExprId,
     pub next: ExprId,
+}
+
+/// A conjunct of a constraint. A proof that does not need it says more.
+#[derive(Clone)]
+pub struct Limit {
+    pub expr: ExprId,
+    pub is_on_steps: bool,
+    pub bound: Bound,
 }
 
 /// An invariant, or one safety conjunct of a `PROPERTY`.
@@ -164,6 +176,24 @@ pub enum Purpose {
     },
 }
 
+impl Parts {
+    /// That of a formula which the configuration names.
+    pub fn name_of(&self, formula: ExprId) -> Arc<str> {
+        match self.program.kind(formula) {
+            Kind::Call(def, _) => self.program.def(*def).name.clone(),
+            _ => unreachable!("a name stands for a call"),
+        }
+    }
+
+    /// One for each constraint on states, and then for each on steps.
+    pub fn constraint_bounds(&self) -> impl Iterator<Item = Bound> {
+        let on_states = self.constraints.iter().map(|&one| Bound::Constraint(self.name_of(one)));
+        on_states.chain(
+            self.action_constraints.iter().map(|&one| Bound::ActionConstraint(self.name_of(one))),
+        )
+    }
+}
+
 impl Model {
     /// The model without the goal that was violated. `None` if no search can go on past that.
     pub fn without(&self, violation: &Violation) -> Option<Model> {
@@ -183,6 +213,11 @@ impl Model {
     /// The same model, with a program that has all of this one's expressions and perhaps more.
     pub fn with_program(&self, program: Program) -> Model {
         Model(Parts { program, ..self.0.clone() })
+    }
+
+    pub fn without_constraints(&self) -> Model {
+        let (constraints, action_constraints, limits) = Default::default();
+        Model(Parts { constraints, action_constraints, limits, ..self.0.clone() })
     }
 
     pub fn without_liveness(&self) -> Model {
@@ -212,20 +247,12 @@ impl Model {
     }
 
     /// What a search that finds nothing has shown.
-    pub fn claim(&self, has_initial_state: bool) -> Claim {
-        Claim::Behaviours(Behaviours {
+    pub fn claim(&self, has_initial_state: bool) -> verdict::Claim {
+        verdict::Claim::Behaviours(Behaviours {
             exist: has_initial_state,
             has_safety: !self.properties.is_empty(),
             has_liveness: self.liveness.is_checked(),
         })
-    }
-
-    /// That of a formula which the configuration names.
-    pub fn name_of(&self, formula: ExprId) -> Arc<str> {
-        match self.program.kind(formula) {
-            Kind::Call(def, _) => self.program.def(*def).name.clone(),
-            _ => unreachable!("a name stands for a call"),
-        }
     }
 
     /// The initial predicate or the next-state action, by its name if it has one.
@@ -240,14 +267,6 @@ impl Model {
             }
             _ => Action::new("Next", program.span(formula)),
         }
-    }
-
-    /// One for each constraint on states, and then for each on steps.
-    pub fn constraint_bounds(&self) -> impl Iterator<Item = Bound> {
-        let on_states = self.constraints.iter().map(|&one| Bound::Constraint(self.name_of(one)));
-        on_states.chain(
-            self.action_constraints.iter().map(|&one| Bound::ActionConstraint(self.name_of(one))),
-        )
     }
 
     /// The warning for a model whose `ok` is vacuous.
@@ -282,6 +301,7 @@ impl Model {
         let conjuncts = self.induction.iter().flat_map(|induction| &induction.conjuncts);
         (self.checked_formulas().chain(self.initial_predicates()))
             .chain(conjuncts.map(|conjunct| conjunct.1.expr))
+            .chain(self.limits.iter().map(|limit| limit.expr))
             .chain(self.actions.all.iter().map(|action| action.expr))
             .chain(self.alias)
             .chain(self.expression)
@@ -307,7 +327,7 @@ impl Model {
             &self.program,
             std::cell::LazyCell::new(|| Context::new(&self.program, control, &|_| ())),
         );
-        let path = |(_, expr): (ExprId, &Expr)| match &expr.kind {
+        let path = |(_, expr): (ExprId, &ir::Expr)| match &expr.kind {
             kind @ Kind::Op(Op::Native(native) | Op::Reread(native), operands)
                 if matches!(kind.outside(), Outside::File | Outside::ChangingFile) =>
             {

@@ -26,6 +26,13 @@ pub fn induct(model: &Model, k: usize, search: &Search, control: &Control) -> Fi
             obligations(model, context, k, options)
         })
     });
+    if let Some(limit) = model.limits.first().filter(|_| k > 1) {
+        let message = "the constraints are not applied with a --k above 1";
+        let help = "to assume one, conjoin it to the next-state action";
+        finding
+            .warnings
+            .push(Diagnostic::warning(model.program.span(limit.expr), message).with_help(help));
+    }
     if finding.verdict.holds() && !has_no_state(&finding.verdict) {
         finding.warnings.extend(never_taken(model, search, control));
     }
@@ -39,6 +46,9 @@ pub(super) fn obligations(
     options: &Options,
 ) -> Finding {
     context.control.progress().engine = Some(Engine::Symbolic);
+    // Several steps are taken without the constraints, and so the first steps must be too.
+    let free = (k > 1 && !model.limits.is_empty()).then(|| model.without_constraints());
+    let model = free.as_ref().unwrap_or(model);
     let base = symbolic::check(model, context, k - 1, options);
     let Verdict::Holds(extent) = &base.verdict else { return base };
     if has_no_state(&base.verdict) && !model.narrowing.is_empty() {

@@ -3,16 +3,18 @@
 
 use super::check::{around, has_no_state};
 use super::{Search, bounds, hunt, induct};
-use crate::control::{Control, Engine};
+use crate::control::{Control, Engine, Progress};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, Error};
+use crate::explicit;
 use crate::ir::{Kind, Op, Outside};
-use crate::model::{Invariant, Model, Purpose};
+use crate::model::{Gap, Invariant, Model, Purpose, Scribe};
 use crate::project::Project;
 use crate::schedule::{self, Entrant};
-use crate::symbolic::{self, Options};
-use crate::verdict::{Claim, Extent, Finding, Proof, Reason, Theorem, Verdict};
+use crate::symbolic::{self, Aids, Options};
+use crate::verdict::{Claim, Extent, Finding, Reason, Theorem, Verdict};
 use itertools::Itertools;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
@@ -21,17 +23,21 @@ const HEAD_START: Duration = Duration::from_millis(500);
 /// Once IC3 has given up, the search for a counterexample goes at least this far.
 const LAST_LENGTH: usize = 10;
 const MAX_K: usize = 8;
+/// The time of bounded search, against that of the search for clauses.
+const EXPLORING_SHARE: f64 = 0.15;
 
-/// Writes a k-inductive invariant as TLA+.
-pub type Writer<'a> = &'a (dyn Fn(&Invariant, usize) -> Proof + Sync);
+/// How long a proof without the constraints is tried before one within them.
+const UNCONSTRAINED_TIME: Duration = Duration::from_secs(3);
 
 struct Prover<'a> {
     project: &'a Project,
     model: &'a Model,
     search: &'a Search<'a>,
-    write: Writer<'a>,
+
+    aids: Aids<'a>,
     /// What k-induction starts from, if the state has unbounded integers.
     partial: Mutex<Option<Invariant>>,
+    gap: Mutex<Option<Gap>>,
     /// The first model whose invariant was confirmed.
     confirmed: OnceLock<Model>,
 }
@@ -40,26 +46,39 @@ struct Prover<'a> {
 pub fn prove(
     project: &Project,
     model: &Model,
-    write: Writer,
+    scribe: &dyn Scribe,
     search: &Search,
     control: &Control,
 ) -> Finding {
     let rewritten = search.rewritten(model, control);
     let model = rewritten.as_ref().unwrap_or(model);
     let search = &Search { engine: Some(Engine::Symbolic), ..*search };
-    let prover = Prover {
-        project,
-        model,
-        search,
-        write,
-        partial: Mutex::new(None),
-        confirmed: OnceLock::new(),
+
+    let free = (!model.limits.is_empty()).then(|| model.without_constraints());
+    let prover = |model| {
+        let (shared, partial, gap, confirmed) = Default::default();
+        let aids = Aids { max_memory: search.max_memory, shared, scribe };
+        Prover { project, model, search, aids, partial, gap, confirmed }
     };
-    let mut finding = around(model, search, control, |context| match obstacle(model) {
-        Some(error) => Verdict::unsupported(error).into(),
-        None => hunt::beside(model, context, search, |context| prover.run(context)),
+    let (free, prover) = (free.as_ref().map(prover), prover(model));
+    let mut finding = around(model, search, control, |context| {
+        if let Some(error) = obstacle(model) {
+            return Verdict::unsupported(error).into();
+        }
+        // What goes wrong beyond a constraint is no fault of this model.
+        let unconstrained = free.as_ref().map(|free| {
+            let _phase = tracing::info_span!("unconstrained").entered();
+            schedule::within(control, UNCONSTRAINED_TIME, |control| {
+                free.race(&context.under(control), false)
+            })
+        });
+        *control.progress() = Progress::default();
+        unconstrained
+            .filter(|finding| finding.verdict.holds())
+            .unwrap_or_else(|| hunt::beside(model, context, search, |context| prover.run(context)))
     });
-    if let Some(confirmed) = prover.confirmed.get().filter(|_| finding.verdict.holds()) {
+    let confirmed = free.iter().chain([&prover]).find_map(|prover| prover.confirmed.get());
+    if let Some(confirmed) = confirmed.filter(|_| finding.verdict.holds()) {
         finding.warnings.extend(induct::never_taken(confirmed, search, control));
     }
     finding
@@ -95,17 +114,7 @@ impl Prover<'_> {
         if !initially.verdict.holds() || is_vacuous && !self.model.narrowing.is_empty() {
             return initially;
         }
-        let mut entrants =
-            vec![Entrant::new(Duration::ZERO, |control| self.deduce(&context.under(control)))];
-        if self.search.workers > 1 {
-            entrants.push(Entrant::new(context.optimisations.delay(HEAD_START), |control| {
-                // The rest of the limit is for IC3 to go on with.
-                control.limit_memory(self.search.max_memory / 4 * 3);
-                self.explore(&context.under(control), usize::MAX)
-            }));
-        }
-        let is_final = |index, finding: &Finding| index == 0 || finding.verdict.is_conclusive();
-        let mut finding = schedule::race(context.control, entrants, is_final);
+        let mut finding = self.race(context, true);
         if matches!(finding.verdict, Verdict::Unknown(_)) && !context.control.is_stopped() {
             finding = self.fall_back(context, finding);
         }
@@ -117,20 +126,69 @@ impl Prover<'_> {
         self.partial.lock().expect("storing an invariant does not panic")
     }
 
-    fn deduce(&self, context: &Context) -> Finding {
-        let observer = |invariant| *self.partial() = Some(invariant);
-        match symbolic::find_invariant(self.model, context, self.search.max_memory, &observer) {
-            Ok(invariant) => self
-                .confirm(&invariant, 1, context.control)
-                .unwrap_or_else(|why| {
-                    Verdict::gave_up(
-                        format!("an invariant was found, but its text is not confirmed ({why})"),
-                        context.control,
-                    )
-                })
-                .into(),
-            Err(finding) => *finding,
+    /// IC3 has one core. The search for clauses has another, which it shares with bounded search.
+    fn race(&self, context: &Context, explores: bool) -> Finding {
+        if self.search.workers == 1 {
+            let tries = [&|| self.deduce(context, true), &|| self.conjecture(context), &|| {
+                self.deduce(context, false)
+            }] as [&dyn Fn() -> Finding; 3];
+            return tries
+                .into_iter()
+                .map(|one| one())
+                .find_or_last(|it| it.verdict.is_conclusive() || context.control.is_stopped())
+                .expect("there are tries");
         }
+        let deducing = AtomicUsize::new(2);
+        let last_of_two = |finding: Finding| (deducing.fetch_sub(1, Relaxed) == 1, finding);
+        let delay = context.optimisations.delay(HEAD_START);
+
+        let mut entrants = vec![
+            Entrant::new(Duration::ZERO, |control| {
+                let finding = self.deduce(&context.under(control), false);
+                last_of_two(finding)
+            }),
+            Entrant::new(delay, |control| last_of_two(self.conjecture(&context.under(control))))
+                .taking_turns(Some(&|_| 1.0)),
+        ];
+
+        entrants.extend(explores.then(|| {
+            Entrant::new(delay, |control| {
+                // The rest of the limit is for the others to go on with.
+                control.limit_memory(self.search.max_memory / 4 * 3);
+                (false, self.explore(&context.under(control), usize::MAX))
+            })
+            .taking_turns(Some(&|_| EXPLORING_SHARE))
+        }));
+        let is_final =
+            |_, (is_last, finding): &(bool, Finding)| *is_last || finding.verdict.is_conclusive();
+        schedule::race(context.control, entrants, is_final).1
+    }
+
+    fn deduce(&self, context: &Context, is_hasty: bool) -> Finding {
+        let observer = |invariant| *self.partial() = Some(invariant);
+        self.confirmed(
+            symbolic::find_invariant(self.model, context, &self.aids, is_hasty, &observer),
+            context,
+        )
+    }
+
+    fn conjecture(&self, context: &Context) -> Finding {
+        let (model, quiet) = (self.model, context.quiet());
+        let sampler = |count| explicit::sample(model, &quiet, count);
+        let tell = |gap| *self.gap.lock().expect("storing does not panic") = Some(gap);
+        self.confirmed(symbolic::find_clauses(model, context, &self.aids, &sampler, &tell), context)
+    }
+
+    fn confirmed(&self, found: Result<Invariant, Box<Finding>>, context: &Context) -> Finding {
+        let unconfirmed = |why| {
+            let why = format!("an invariant was found, but its text is not confirmed ({why})");
+            Verdict::gave_up(why, context.control)
+        };
+        let confirm =
+            |invariant| self.confirm(&invariant, 1, context.control).unwrap_or_else(unconfirmed);
+        let finding = found.map_or_else(|finding| *finding, |invariant| confirm(invariant).into());
+        tracing::info!(verdict = ?finding.verdict);
+        finding
     }
 
     /// Writes an invariant, reads it in the spec's own scope, and checks it as `induct` would, with
@@ -142,7 +200,7 @@ impl Prover<'_> {
         control: &Control,
     ) -> Result<Verdict, String> {
         let _phase = tracing::info_span!("confirm", k).entered();
-        let proof = (self.write)(invariant, k);
+        let proof = self.aids.scribe.proof(invariant, k);
         tracing::debug!(proof.module);
         let text = format!("LET\n{}IN {}", proof.definitions, proof.name);
         let purpose = Purpose::Confirmation { name: proof.name.as_str().into() };
@@ -151,26 +209,30 @@ impl Prover<'_> {
         let model = model
             .map_err(|refusal| refusal.errors.into_iter().map(|error| error.message).join("; "))?;
         let search = Search { workers: 1, ..self.search.quiet() };
+        let model = if self.model.limits.is_empty() { model.without_constraints() } else { model };
         let model = search.rewritten(&model, control).unwrap_or(model);
         let verdict =
             induct::obligations(&model, &search.context(&model, control), k, &search.symbolic())
                 .verdict;
-        match verdict {
+        let bounds = match verdict {
             Verdict::Holds(extent @ Extent { claim: Claim::Inductive { .. }, .. })
-                if extent.is_complete() => {}
+                if extent.max_len().is_none() =>
+            {
+                extent.bounds
+            }
             Verdict::Violated(violation) => return Err(violation.summary),
             Verdict::Unknown(Reason::Unsupported(error) | Reason::Bug(error)) => {
                 return Err(error.message);
             }
             Verdict::Unknown(Reason::GaveUp(why, _)) => return Err(why),
             _ => return Err("the check did not finish".into()),
-        }
+        };
         self.confirmed.get_or_init(|| model);
         let names = self.model.properties.iter().map(|property| &property.name).unique();
         let properties =
             names.map(|name| (name.clone(), self.model.left_out.contains(name))).collect();
         let theorem = Theorem { properties, rules_out_deadlock: self.model.check_deadlock, proof };
-        Ok(Verdict::Holds(Extent::new(Claim::Proved(theorem.into()), [])))
+        Ok(Verdict::Holds(Extent::new(Claim::Proved(theorem.into()), bounds)))
     }
 
     /// Bounded search and k-induction in turns, each time twice as far.

@@ -150,11 +150,18 @@ impl<'m> Unrolling<'m> {
     pub fn constraints(&mut self) -> Result<(Term, Term)> {
         let Parts { constraints, action_constraints, .. } = &**self.model;
         let formulas = constraints.iter().map(|&formula| (formula, false));
+        let formulas = formulas.chain(action_constraints.iter().map(|&formula| (formula, true)));
+        self.all_at_end(formulas.map(|(formula, is_step)| (formula, is_step, Polarity::Both)))
+    }
+
+    /// The conjunction, from left to right, of formulas as [`Unrolling::at_end`] takes them.
+    pub fn all_at_end(
+        &mut self,
+        formulas: impl IntoIterator<Item = (ExprId, bool, Polarity)>,
+    ) -> Result<(Term, Term)> {
         let (mut all, mut undefined) = (TRUE, FALSE);
-        for (formula, is_step) in
-            formulas.chain(action_constraints.iter().map(|&formula| (formula, true)))
-        {
-            let (holds, fails) = self.at_end(formula, is_step, Polarity::Both)?;
+        for (formula, is_step, polarity) in formulas {
+            let (holds, fails) = self.at_end(formula, is_step, polarity)?;
             let circuit = &mut self.encoder.arena.circuit;
             let fails = circuit.and(all, fails);
             (all, undefined) = (circuit.and(all, holds), circuit.or(undefined, fails));

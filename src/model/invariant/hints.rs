@@ -1,7 +1,7 @@
 //! What a spec's own definitions suggest to a proof. None of it is trusted.
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{DefId, ExprId, Kind, Level, Op, Program};
+use crate::ir::{Def, DefId, ExprId, Kind, Level, Op, Program};
 use crate::model::{Parts, conjunct};
 use crate::resolve::Spec;
 use crate::syntax::tla::ast::Name;
@@ -70,6 +70,15 @@ impl Hints {
         types.retain(|&(_, set)| program.facts(set).constant);
         let Spec { name, definitions, hidden, .. } = spec;
         Ok(Hints { root: name.text, definitions, hidden, types, candidates })
+    }
+
+    /// The name by which the root module can call one of the user's first-order operators.
+    pub fn name_of(&self, program: &Program, def: DefId) -> Option<Arc<str>> {
+        let Def { name, params, captured, built_in, .. } = program.def(def);
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+            && params.iter().all(|param| program.locals[param.index()].arity == 0);
+        let is_visible = self.definitions.get(name) == Some(&def) && !self.hidden.contains(name);
+        (is_plain && is_visible && *captured == 0 && !built_in).then(|| name.clone())
     }
 }
 

@@ -105,8 +105,20 @@ pub struct Cube {
 pub enum Lemma {
     /// No state satisfies the cube.
     Excludes(Cube),
+    Denies(super::Clause),
     /// The [`super::Candidate`] with this index holds.
     Given(usize),
+}
+
+impl Lemma {
+    /// Roughly how hard it is to read.
+    pub fn cost(&self) -> usize {
+        match self {
+            Lemma::Excludes(cube) => 3 * cube.literals.len() + cube.count.as_ref().map_or(0, |_| 6),
+            Lemma::Denies(clause) => clause.cost(),
+            Lemma::Given(_) => 0,
+        }
+    }
 }
 
 impl Cube {

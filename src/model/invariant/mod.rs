@@ -1,14 +1,24 @@
 //! An inductive invariant as `prove` finds it: the shape of each variable, and lemmas.
 
+mod clause;
 mod hints;
 mod lemma;
+mod sample;
 mod shape;
+mod typing;
 
+pub use clause::{
+    Claim, Clause, Expr, Field, Positions, Predicate, Range, Relation, Template, Universe,
+};
 pub use hints::{Candidate, Hints};
 pub use lemma::{Atom, Count, Cube, Lemma, Literal, Place};
+pub use sample::Sample;
 pub use shape::{Interval, Shape};
+pub use typing::{Call, Type, Typing};
 
 use super::Sorts;
+use crate::eval::{State, Witnesses};
+use crate::verdict::Proof;
 
 /// It is meant to be inductive together with the model's own invariants. That is only a claim
 /// until its text has been checked.
@@ -19,4 +29,35 @@ pub struct Invariant {
     /// What the lemmas are quantified over.
     pub sorts: Sorts,
     pub lemmas: Vec<Lemma>,
+}
+
+/// How far a search for lemmas has got, and what it is stuck at.
+#[derive(Clone)]
+pub struct Gap {
+    /// Steps keep its lemmas for as long as they keep the shapes and the model's invariants.
+    pub proved: Invariant,
+    /// How many obligations are open.
+    pub goals: usize,
+    pub open: Obligation,
+    /// A state that satisfies all lemmas so far, and the step from it if that is what goes wrong.
+    pub states: Vec<State>,
+    pub witnesses: Witnesses,
+    /// Those whose values there are enough for it to go wrong.
+    pub variables: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub enum Obligation {
+    /// The model's own: its properties, definedness and deadlock.
+    Safety,
+    Shapes,
+    Lemma(Lemma),
+}
+
+/// Puts lemmas and invariants into TLA+.
+pub trait Scribe: Sync {
+    /// The invariant is k-inductive.
+    fn proof(&self, invariant: &Invariant, k: usize) -> Proof;
+    /// For a lemma that goes with the shapes and sorts of this invariant.
+    fn lemma(&self, lemma: &Lemma, invariant: &Invariant) -> String;
 }

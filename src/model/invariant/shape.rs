@@ -103,7 +103,7 @@ impl Shape {
         Some(shape)
     }
 
-    fn of_integers(low: Option<i64>, high: Option<i64>) -> Shape {
+    pub fn of_integers(low: Option<i64>, high: Option<i64>) -> Shape {
         Shape { integers: Some(Interval { low, high }), ..Shape::default() }
     }
 
@@ -114,13 +114,13 @@ impl Shape {
         Shape { functions: [(keys.to_vec(), parts)].into(), ..Shape::default() }
     }
 
-    fn union<'a>(shapes: impl IntoIterator<Item = &'a Shape>, sorts: &Sorts) -> Shape {
+    pub fn union<'a>(shapes: impl IntoIterator<Item = &'a Shape>, sorts: &Sorts) -> Shape {
         let mut union = Shape::default();
         shapes.into_iter().for_each(|shape| union.join(shape, sorts));
         union
     }
 
-    fn join(&mut self, other: &Shape, sorts: &Sorts) {
+    pub fn join(&mut self, other: &Shape, sorts: &Sorts) {
         self.scalars.extend(other.scalars.iter().cloned());
         self.integers = self.integers.into_iter().chain(other.integers).reduce(Interval::widened);
         self.absorb_integers();
@@ -183,9 +183,22 @@ impl Shape {
     /// Adds a value, in all its permutations. Returns whether the shape still can be encoded.
     #[must_use]
     pub fn add(&mut self, value: &Value, sorts: &Sorts) -> bool {
-        let Some(shape) = Shape::of_value(value, sorts) else { return false };
+        self.add_all(std::slice::from_ref(value), sorts)
+    }
+
+    #[must_use]
+    pub fn add_all(&mut self, values: &[Value], sorts: &Sorts) -> bool {
         let mut before = self.clone();
-        self.join(&shape, sorts);
+        for (index, value) in values.iter().enumerate() {
+            match (value, &mut self.subsets) {
+                (Value::Set(items), Some(known)) => known.extend(items.iter().cloned()),
+                _ if let Some(shape) = Shape::of_value(value, sorts) => self.join(&shape, sorts),
+                _ => return false,
+            }
+            if index.is_power_of_two() && !self.is_encodable() {
+                return false;
+            }
+        }
         while *self != before && self.size() <= MAX_PARTS {
             before = self.clone();
             self.widen(MAX_SEEN_INTEGERS, sorts);
@@ -224,7 +237,7 @@ impl Shape {
         }
     }
 
-    fn parts(&self) -> impl Iterator<Item = &Shape> {
+    pub fn parts(&self) -> impl Iterator<Item = &Shape> {
         self.functions.values().flatten().chain(self.partial.iter().map(|partial| &*partial.1))
     }
 

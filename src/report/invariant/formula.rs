@@ -10,17 +10,17 @@ use itertools::Itertools;
 const MARGIN: usize = 13;
 
 /// A formula and its negation, each fit to be an operand of `/\`.
-struct Claim {
-    holds: String,
-    fails: String,
+pub struct Claim {
+    pub holds: String,
+    pub fails: String,
 }
 
 impl Claim {
-    fn relation(left: &str, [holds, fails]: [&str; 2], right: &str) -> Claim {
+    pub fn relation(left: &str, [holds, fails]: [&str; 2], right: &str) -> Claim {
         Claim { holds: format!("{left} {holds} {right}"), fails: format!("{left} {fails} {right}") }
     }
 
-    fn negated_unless(self, holds: bool) -> Claim {
+    pub fn negated_unless(self, holds: bool) -> Claim {
         if holds { self } else { Claim { holds: self.fails, fails: self.holds } }
     }
 
@@ -37,7 +37,7 @@ impl Claim {
 }
 
 /// That not all of the claims hold. Those that are marked read better among the conclusions.
-fn denial(mut claims: Vec<(Claim, bool)>) -> String {
+pub fn denial(mut claims: Vec<(Claim, bool)>) -> String {
     if claims.iter().all(|claim| !claim.1)
         && let Some(last) = claims.last_mut()
     {
@@ -50,6 +50,18 @@ fn denial(mut claims: Vec<(Claim, bool)>) -> String {
         [(premises, "/\\"), (conclusions, "\\/")].into_iter().filter(|side| !side.0.is_empty());
     let text = filled(&sides.map(|(parts, operator)| filled(&parts, operator)).collect_vec(), "=>");
     if text.is_empty() { "FALSE".into() } else { text.replace("\n\\/", "\n   \\/") }
+}
+
+/// One quantifier for each binding that reads another, and else one for all.
+pub fn quantified(bindings: &[String], body: String) -> String {
+    let is_nested = bindings.iter().any(|binding| binding.contains('['));
+    let head = format!("\\A {} :", bindings.join(if is_nested { " : \\A " } else { ", " }));
+    let is_short = !body.contains('\n') && super::BULLET.len() + head.len() + body.len() < WIDTH;
+    match bindings.is_empty() {
+        true => body,
+        false if is_short => format!("{head} {body}"),
+        false => format!("{head}\n   {}", body.replace('\n', "\n   ")),
+    }
 }
 
 /// Operands on one line if they fit, and else each later one on its own, after its operator.
@@ -251,13 +263,6 @@ impl Writer<'_> {
             claims.push((Claim::relation(&self.value(&a), ["#", "="], &self.value(&b)), false));
         }
         self.bound.clear();
-        let (head, body) = (format!("\\A {} :", bindings.join(", ")), denial(claims));
-        let is_short =
-            !body.contains('\n') && super::BULLET.len() + head.len() + body.len() < WIDTH;
-        match bindings.is_empty() {
-            true => body,
-            false if is_short => format!("{head} {body}"),
-            false => format!("{head}\n   {}", body.replace('\n', "\n   ")),
-        }
+        quantified(&[bindings.join(", ")][..bindings.len().min(1)], denial(claims))
     }
 }

@@ -1,12 +1,13 @@
 //! An inductive invariant as a TLA+ module that extends the spec, in the spec's own names.
 
+mod clause;
 mod formula;
 mod names;
 mod sets;
 
 pub use names::Names;
 
-use crate::model::{Invariant, Lemma};
+use crate::model::{Invariant, Lemma, Scribe};
 use crate::value::Value;
 use crate::verdict::Proof;
 
@@ -28,7 +29,19 @@ struct Writer<'a> {
     needs_integers: bool,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(invariant: &'a Invariant, names: &'a Names) -> Self {
+        let (bound, instances) = Default::default();
+        Writer { names, invariant, bound, depth: 0, instances, needs_integers: false }
+    }
+
+    fn conjunct(&mut self, lemma: &Lemma) -> String {
+        match lemma {
+            Lemma::Excludes(cube) => self.lemma(cube),
+            Lemma::Denies(clause) => self.clause(clause),
+            Lemma::Given(index) => self.names.candidates[*index].clone(),
+        }
+    }
     /// An instance with a name cannot clash with the spec's definitions.
     fn standard(&mut self, module: &'static str, operator: &str) -> String {
         if self.names.standard.contains(operator) {
@@ -45,21 +58,27 @@ impl Writer<'_> {
     }
 }
 
-pub fn write(module: &str, invariant: &Invariant, k: usize, names: &Names) -> Proof {
-    let mut writer = Writer {
-        names,
-        invariant,
-        bound: Vec::new(),
-        depth: 0,
-        instances: Vec::new(),
-        needs_integers: false,
-    };
+/// Writes a module by this name.
+pub struct Module {
+    pub name: String,
+    pub names: Names,
+}
+
+impl Scribe for Module {
+    fn proof(&self, invariant: &Invariant, k: usize) -> Proof {
+        write(&self.name, invariant, k, &self.names)
+    }
+
+    fn lemma(&self, lemma: &Lemma, invariant: &Invariant) -> String {
+        Writer::new(invariant, &self.names).conjunct(lemma)
+    }
+}
+
+fn write(module: &str, invariant: &Invariant, k: usize, names: &Names) -> Proof {
+    let mut writer = Writer::new(invariant, names);
     let types = names.variables.iter().zip(&invariant.shapes);
     let mut conjuncts = types.map(|(variable, shape)| writer.typing(variable, shape)).collect_vec();
-    conjuncts.extend(invariant.lemmas.iter().map(|lemma| match lemma {
-        Lemma::Excludes(cube) => writer.lemma(cube),
-        Lemma::Given(index) => names.candidates[*index].clone(),
-    }));
+    conjuncts.extend(invariant.lemmas.iter().map(|lemma| writer.conjunct(lemma)));
     // These come last, since they may be undefined where a lemma is false.
     conjuncts.extend(names.invariants.iter().map(|name| name.to_string()));
 

@@ -8,10 +8,12 @@ mod bits;
 mod facts;
 mod number;
 mod simulation;
+mod table;
 
 pub use assignment::{Assignment, Input};
 pub use number::{Arithmetic, Bounds, Number};
 pub use simulation::Simulation;
+pub use table::{Setting, Table};
 
 use crate::value::Value;
 use foldhash::fast::FixedState;
@@ -332,12 +334,22 @@ impl Circuit {
 
     /// Whether `term` depends on an input that was made when the circuit had `mark` nodes or more.
     pub fn has_input_since(&self, term: Term, mark: usize) -> bool {
+        self.reaches(term, mark, |node| {
+            matches!(node, Node::Input | Node::Selector { .. } | Node::Unknown)
+        })
+    }
+
+    /// Whether `term` needs a solver's arithmetic.
+    pub fn has_numbers(&self, term: Term) -> bool {
+        self.reaches(term, 0, |node| matches!(node, Node::AtMost(..) | Node::Equal(..)))
+    }
+
+    fn reaches(&self, term: Term, mark: usize, test: impl Fn(&Node) -> bool) -> bool {
         let mut seen = foldhash::HashSet::default();
         let mut pending = vec![term.node()];
         while let Some(index) = pending.pop() {
             if index >= mark && seen.insert(index) {
-                if matches!(self.nodes[index], Node::Input | Node::Selector { .. } | Node::Unknown)
-                {
+                if test(&self.nodes[index]) {
                     return true;
                 }
                 self.nodes[index].for_each_operand(|operand| pending.push(operand));

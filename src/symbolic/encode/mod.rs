@@ -33,7 +33,7 @@ use super::solver::{Answer, Solver};
 use crate::control::{Control, StackGuard};
 use crate::eval::{Context, Error, ErrorKind, Evaluator, Result};
 use crate::ir::env::Bound;
-use crate::ir::{ExprId, Kind, Program};
+use crate::ir::{Def, DefId, ExprId, Kind, Program};
 use crate::optimisation::Optimisation;
 use foldhash::HashMap;
 use std::rc::Rc;
@@ -175,6 +175,20 @@ impl<'m> Encoder<'m> {
             self.apart(|this| this.within(step, |this| this.truth(expr, Env::EMPTY, polarity)));
         self.check_strings().map_err(|error| error.at(self.program.span(expr)))?;
         Ok((truth?, undefined))
+    }
+
+    /// A state operator applied to cells, and the condition under which that is undefined.
+    pub fn call(&mut self, def: DefId, args: &[CellId], now: &State) -> Result<(CellId, Term)> {
+        let Def { params, body, .. } = self.program.def(def);
+        let body = body.expect("every constant has a value");
+        let step = Step { now: Some(now.clone()), next: None };
+        let (cell, undefined) = self.apart(|this| {
+            this.within(step, |this| {
+                Env::EMPTY.bind_all(params, args.iter().copied(), |env| this.cell(body, env))
+            })
+        });
+        self.check_strings()?;
+        Ok((cell?, undefined))
     }
 
     pub fn assert(&mut self, term: Term) {

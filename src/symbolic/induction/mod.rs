@@ -4,6 +4,7 @@
 //! a row lead to one that does not, and the invariant holds in the first k states of every real
 //! behaviour, it holds in all. As in `bounded`, the solver only proposes and the evaluator judges.
 
+mod limits;
 mod replay;
 mod shrink;
 
@@ -18,6 +19,7 @@ use crate::ir::{ExprId, Outside};
 use crate::model::{Induction, Judge, Model, Property, Scope, Sorts};
 use crate::verdict::{self, Action, Breach, Extent, Finding, Verdict, Violation};
 use itertools::Itertools;
+use limits::Limits;
 use replay::Claim;
 
 /// How many states may prove to be free of the error that an inexact condition suspects in them.
@@ -32,18 +34,32 @@ pub fn induct(model: &Model, context: &Context, k: usize, options: &Options) -> 
     let span = model.program.span(induction.shape);
     judge.hypothesis = Some(Action::new(induction.name(), span));
     // A longer hypothesis leaves out the states where it is undefined, which are not symmetric.
-    let formulas = induction.invariants.iter().map(|one| one.expr).chain([induction.shape, next]);
+    let formulas = induction
+        .invariants
+        .iter()
+        .map(|one| one.expr)
+        .chain([induction.shape, next])
+        .chain(model.limits.iter().map(|limit| limit.expr));
     let sorts = if k == 1 { Sorts::of(context, formulas) } else { Sorts::default() };
     Problem { model, context }.unrolled(options, |unrolling| {
-        let mut proof = Proof { unrolling, judge, induction, next, sorts, false_alarms: 0 };
+        let mut proof = Proof {
+            unrolling,
+            judge,
+            induction,
+            next,
+            sorts,
+            limits: Limits::new(model),
+            false_alarms: 0,
+        };
         if let Err(ending) = proof.run(k) {
             return ending.at_end_of(&unrolling.encoder).finding(context.control);
         }
         let implied =
             induction.implied.iter().map(|property| property.name.clone()).unique().collect();
         let claim = verdict::Claim::Inductive { name: induction.name(), k, implied };
+        let bounds = proof.limits.bounds();
         let used = options.max_len.filter(|_| unrolling.encoder.used_max_len);
-        Verdict::Holds(Extent::new(claim, [])).within(used).into()
+        Verdict::Holds(Extent::new(claim, bounds)).within(used).into()
     })
 }
 
@@ -90,6 +106,7 @@ struct Proof<'a, 'm> {
     induction: &'m Induction,
     next: ExprId,
     sorts: Sorts,
+    limits: Limits<'m>,
     false_alarms: usize,
 }
 
@@ -125,6 +142,20 @@ impl<'m> Proof<'_, 'm> {
             if depth < k {
                 self.assume_new_state();
             }
+        }
+        self.check_beyond()
+    }
+
+    /// As in a search, what is implied must hold in the first state beyond a constraint too.
+    fn check_beyond(&mut self) -> Result<(), Ending> {
+        if self.limits.bounds().is_empty() || self.unrolling.states.len() == 1 {
+            return Ok(());
+        }
+        let (_, undefined) = self.unrolling.constraints()?;
+        self.refute(undefined, Claim::HasDefinedLimits)?;
+        for property in self.induction.implied.iter().filter(|one| one.scope == Scope::States) {
+            let fault = self.violation(property.expr, false)?;
+            self.refute(fault, Claim::HoldsBeyond(property))?;
         }
         Ok(())
     }
@@ -175,8 +206,14 @@ impl<'m> Proof<'_, 'm> {
     }
 
     fn check_live(&mut self, options: &unrolling::Options) -> Result<(), Ending> {
-        if !is_satisfiable(self.unrolling.deadlock(options, &[], None))? {
-            return Ok(());
+        loop {
+            let within = self.limits.within(self.unrolling, false)?;
+            if !is_satisfiable(self.unrolling.deadlock(options, &[within], None))? {
+                return Ok(());
+            }
+            if !self.limits.exclude_model(self.unrolling, false)? {
+                break;
+            }
         }
         let summary = format!("{} does not rule out deadlock", self.induction.name());
         Err(Ending::Verdict(Box::new(Violation::new(Breach::Induction, summary).into())))
@@ -221,14 +258,22 @@ impl<'m> Proof<'_, 'm> {
 
     /// Shows that `fault`, under which the claim may fail, holds at the end of no behaviour.
     fn refute(&mut self, mut fault: Term, claim: Claim<'m>) -> Result<(), Ending> {
+        let is_kept = matches!(claim, Claim::IsKept(..));
         while fault != FALSE {
             let _query = tracing::debug_span!("query").entered();
+            let within = self.limits.within(self.unrolling, is_kept)?;
+            fault = self.unrolling.encoder.arena.circuit.and(fault, within);
             if !is_satisfiable(self.unrolling.encoder.check(&[fault], None))? {
                 break;
             }
+            if self.limits.exclude_model(self.unrolling, is_kept)? {
+                continue;
+            }
+            let within = self.limits.all(self.unrolling, is_kept)?;
+            let shown = self.unrolling.encoder.arena.circuit.and(fault, within);
             let example = self.unrolling.example().ok_or_else(|| bug("a state has no value"))?;
             if let Some(verdict) = self.replay(&example, claim)? {
-                let smaller = shrink::smaller(self.unrolling, fault)
+                let smaller = shrink::smaller(self.unrolling, shown)
                     .and_then(|smaller| self.replay(&smaller, claim).ok().flatten())
                     .filter(|smaller| smaller.outcome() == verdict.outcome());
                 return Err(Ending::Verdict(Box::new(smaller.unwrap_or(verdict))));

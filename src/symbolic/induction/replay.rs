@@ -20,12 +20,19 @@ pub enum Claim<'m> {
     IsKept(&'m Arc<str>, &'m Conjunct),
     /// If the invariants hold, so does this.
     Follows(&'m Property),
+    /// This holds after a step, within the constraints or not.
+    HoldsBeyond(&'m Property),
+    /// The constraints are true or false after a step.
+    HasDefinedLimits,
 }
 
 impl Claim<'_> {
     /// How many of the last states decide it.
     pub fn states(self) -> usize {
-        1 + usize::from(matches!(self, Claim::Follows(property) if property.scope == Scope::Steps))
+        1 + usize::from(matches!(
+            self,
+            Claim::Follows(Property { scope: Scope::Steps, .. }) | Claim::HasDefinedLimits
+        ))
     }
 }
 
@@ -61,10 +68,17 @@ impl<'m> Proof<'_, 'm> {
             Claim::IsDefined(invariant) => {
                 evaluator.holds(invariant.expr).map(|_| true).map_err(Failure::Error)
             }
-            Claim::IsKept(_, &Conjunct { expr, .. }) | Claim::Follows(&Property { expr, .. }) => {
+            Claim::IsKept(_, &Conjunct { expr, .. })
+            | Claim::Follows(&Property { expr, .. })
+            | Claim::HoldsBeyond(&Property { expr, .. }) => {
                 evaluator.holds(expr).map_err(Failure::Error)
             }
             Claim::HasDefinedSteps => self.judge.check_successors(last).map(|()| true),
+            Claim::HasDefinedLimits => self
+                .judge
+                .is_within_constraints(Some(&states[0]), last)
+                .map(|_| true)
+                .map_err(Failure::Error),
         };
         match holds {
             Ok(true) => Ok(None),
@@ -128,8 +142,12 @@ impl<'m> Proof<'_, 'm> {
                     .with_related(action.span, "the action");
                 (name, summary, error)
             }
-            Claim::Follows(Property { name, expr, scope, .. }) => {
+            Claim::Follows(Property { name, expr, scope, .. })
+            | Claim::HoldsBeyond(Property { name, expr, scope, .. }) => {
                 let place = match scope {
+                    _ if matches!(claim, Claim::HoldsBeyond(_)) => {
+                        format!("after {action} leaves the constraints from a state")
+                    }
                     Scope::Steps => format!("in a step of {action} from a state"),
                     _ => "in a state".into(),
                 };
@@ -137,7 +155,9 @@ impl<'m> Proof<'_, 'm> {
                 let summary = format!("{hypothesis} does not imply {name}");
                 (name, summary, Diagnostic::error(program.span(*expr), message))
             }
-            Claim::IsDefined(_) | Claim::HasDefinedSteps => unreachable!("only an error fails it"),
+            Claim::IsDefined(_) | Claim::HasDefinedSteps | Claim::HasDefinedLimits => {
+                unreachable!("only an error fails it")
+            }
         };
         let help = "if no behaviour reaches state 1, add a conjunct that rules it out; `symcheck prove` \
                     looks for such conjuncts, and keeps those that you have";

@@ -2,48 +2,12 @@
 
 use crate::eval::Result;
 use crate::model::{Atom, Interval, Place, Shape};
-use crate::symbolic::arena::{Arena, Cases, CellId, Edge, Entry, Type};
-use crate::symbolic::circuit::{Arithmetic, Bounds, FALSE, TRUE, Term};
+use crate::symbolic::arena::{Arena, Cases, CellId, Edge, Type};
+use crate::symbolic::circuit::{Arithmetic, FALSE, TRUE, Term};
 use crate::symbolic::encode::State;
 use crate::value::Value;
 use foldhash::HashMap;
 use std::collections::BTreeSet;
-
-/// A cell of new inputs that can be any member of a shape, and nothing else.
-pub fn any_member(arena: &mut Arena, shape: &Shape) -> CellId {
-    let mut options: Vec<_> = shape.scalars.iter().map(|one| arena.constant(one.clone())).collect();
-    if let Some(Interval { low, high }) = shape.integers {
-        let number = arena.circuit.unknown(Bounds { low, high });
-        options.push(arena.integer(number));
-    }
-    if let Some(elements) = &shape.subsets {
-        let edge = |element: &Value| Edge {
-            element: arena.constant(element.clone()),
-            guard: arena.circuit.input(),
-        };
-        let edges = elements.iter().map(edge).collect();
-        options.push(arena.set_of_edges(edges));
-    }
-    let entry = |arena: &mut Arena, key: &Value, guard, part| Entry {
-        key: arena.constant(key.clone()),
-        guard,
-        value: any_member(arena, part),
-    };
-    for domain in shape.domains() {
-        let entries = domain.map(|(key, part)| entry(arena, key, TRUE, part)).collect();
-        options.push(arena.function_of_entries(entries));
-    }
-    if let Some((keys, part)) = &shape.partial {
-        let entries = keys.iter().map(|key| {
-            let guard = arena.circuit.input();
-            entry(arena, key, guard, part)
-        });
-        let entries = entries.collect();
-        options.push(arena.function_of_entries(entries));
-    }
-    let cases = arena.circuit.selectors(options.len()).into_iter().zip(options).collect();
-    arena.merge(cases)
-}
 
 /// Whether a cell is a member of a shape.
 pub fn fits(arena: &mut Arena, cell: CellId, shape: &Shape) -> Result<Term> {
@@ -98,7 +62,8 @@ fn function_fits(arena: &mut Arena, function: CellId, shape: &Shape) -> Result<T
     for domain in shape.domains() {
         let (mut conditions, mut allowed) = (Vec::new(), BTreeSet::new());
         for (key, part) in domain {
-            let (is_there, value) = descend(arena, function, key);
+            let at = arena.constant(key.clone());
+            let (is_there, value) = descend(arena, function, at);
             conditions.extend([is_there, fits(arena, value, part)?]);
             allowed.insert(key.clone());
         }
@@ -116,17 +81,17 @@ fn function_fits(arena: &mut Arena, function: CellId, shape: &Shape) -> Result<T
     Ok(arena.circuit.any(ways))
 }
 
-fn cases_of(arena: &Arena, cell: CellId, wanted: Type) -> Cases {
+pub fn cases_of(arena: &Arena, cell: CellId, wanted: Type) -> Cases {
     arena.cases(cell).into_iter().filter(|case| arena.type_of(case.1) == wanted).collect()
 }
 
-fn joined(arena: &mut Arena, cases: Cases) -> (Term, CellId) {
+pub fn joined(arena: &mut Arena, cases: Cases) -> (Term, CellId) {
     (arena.circuit.any(cases.iter().map(|case| case.0)), arena.merge(cases))
 }
 
 /// Whether a cell is a function with this key, and what it then gives.
-fn descend(arena: &mut Arena, cell: CellId, key: &Value) -> (Term, CellId) {
-    let (key, mut found) = (arena.constant(key.clone()), Cases::new());
+pub fn descend(arena: &mut Arena, cell: CellId, key: CellId) -> (Term, CellId) {
+    let mut found = Cases::new();
     for (guard, function) in cases_of(arena, cell, Type::Function) {
         let entries = arena.entries(function);
         for (matches, position) in arena.find(&entries, key).0 {
@@ -157,6 +122,7 @@ impl View {
             return known;
         }
         let (has_parent, parent) = self.place(arena, &Place { keys: before.to_vec(), ..*place });
+        let key = arena.constant(key.clone());
         let (has_key, cell) = descend(arena, parent, key);
         let found = (arena.circuit.and(has_parent, has_key), cell);
         *self.places.entry(place.clone()).or_insert(found)

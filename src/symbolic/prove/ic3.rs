@@ -16,11 +16,14 @@ use std::collections::BTreeMap;
 
 /// A proof that has learnt this many lemmas is likely to gain from guesses.
 const PATIENCE: usize = 25;
+const STRETCH: usize = 200;
 
 pub enum Conclusion {
     Proof(Vec<Lemma>),
     /// Comes once at most.
     Slow,
+    /// Comes after each so many lemmas, for the caller to look around.
+    Pause,
     /// The steps to a fault, from an initial state on. With unbounded integers they need not connect.
     Path(Fault, Vec<Example>),
 }
@@ -36,6 +39,7 @@ pub struct Ic3<'a, 'm> {
     frames: Vec<Term>,
     /// How many more lemmas are learnt before [`Conclusion::Slow`].
     patience: Option<usize>,
+    next_pause: usize,
 }
 
 impl<'a, 'm> Ic3<'a, 'm> {
@@ -48,6 +52,7 @@ impl<'a, 'm> Ic3<'a, 'm> {
             levels: BTreeMap::new(),
             frames,
             patience: Some(PATIENCE),
+            next_pause: STRETCH,
         }
     }
 
@@ -98,6 +103,10 @@ impl<'a, 'm> Ic3<'a, 'm> {
         Ok(self.named(&self.lasting))
     }
 
+    pub fn lasting(&self) -> Vec<Lemma> {
+        self.named(&self.lasting)
+    }
+
     fn named(&self, indices: &[usize]) -> Vec<Lemma> {
         indices.iter().map(|&index| self.lemmas.all[index].lemma.clone()).collect()
     }
@@ -123,6 +132,10 @@ impl<'a, 'm> Ic3<'a, 'm> {
                 }
                 if self.patience.take_if(|left| *left == 0).is_some() {
                     return Ok(Conclusion::Slow);
+                }
+                if self.lemmas.all.len() >= self.next_pause {
+                    self.next_pause = self.lemmas.all.len() + STRETCH;
+                    return Ok(Conclusion::Pause);
                 }
             }
             cleared(last);

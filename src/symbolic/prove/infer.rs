@@ -61,7 +61,7 @@ impl Instance<'_> {
     }
 
     /// By variable, from the first type conjunct that gives it a shape.
-    fn types(&self) -> Vec<Option<Shape>> {
+    pub fn types(&self) -> Vec<Option<Shape>> {
         let mut evaluator = Evaluator::new(self.context);
         evaluator.quiet = true;
         let mut shapes = vec![None; self.model.program.variables.len()];
@@ -90,11 +90,11 @@ impl Growth<'_, '_> {
     fn close(mut self, variables: &[usize]) -> Result<Guess, Ending> {
         let mut last = None;
         for _ in 0..if variables.is_empty() { 0 } else { MAX_ROUNDS } {
-            let mut step = match Step::new(self.instance.unrolling(), &self.shapes) {
+            let mut step = match Step::new(self.instance.unrolling(), &self.shapes, true) {
                 Ok(step) => step,
                 Err(error) => return last.map(|last| Err(Boundless(last))).ok_or(error.into()),
             };
-            let conditions = [step.moves, !step.undefined, !step.options.undefined];
+            let conditions = [step.moves, step.within, !step.undefined, !step.options.undefined];
             let next = step.unrolling.states[1].clone();
             match self.grow(&mut step.unrolling.encoder, (&next, &conditions), variables)? {
                 Ok(None) => return Ok(Ok(self.shapes)),

@@ -4,7 +4,8 @@ use super::system::{At, System};
 use crate::model::Lemma;
 use crate::symbolic::bounded::{Ending, is_satisfiable};
 use crate::symbolic::circuit::Term;
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 pub struct Known {
@@ -19,13 +20,14 @@ pub struct Known {
 #[derive(Default)]
 pub struct Lemmas {
     pub all: Vec<Known>,
-    by_meaning: HashMap<Vec<Vec<Term>>, usize>,
+    /// What each rules out before the step.
+    meanings: IndexSet<Vec<Vec<Term>>, RandomState>,
 }
 
 impl Lemmas {
     pub fn add(&mut self, system: &mut System, lemma: Lemma) -> Result<usize, Ending> {
         let cubes = system.excluded(&lemma)?;
-        if let Some(&index) = self.by_meaning.get(&cubes) {
+        if let Some(index) = self.meanings.get_index_of(&cubes) {
             return Ok(index);
         }
         let broken = system.violation(&lemma, At::Next)?;
@@ -35,9 +37,13 @@ impl Lemmas {
             let clause = cube.iter().chain([&switch]).map(|&term| !term).collect_vec();
             encoder.solver.assert_any(&encoder.arena.circuit, &clause);
         }
-        self.by_meaning.insert(cubes, self.all.len());
+        self.meanings.insert(cubes);
         self.all.push(Known { lemma, switch, broken });
         Ok(self.all.len() - 1)
+    }
+
+    pub fn cubes(&self, index: usize) -> &[Vec<Term>] {
+        &self.meanings[index]
     }
 
     pub fn switches(&self, indices: &[usize]) -> Vec<Term> {
@@ -74,6 +80,7 @@ impl Lemmas {
         proof.sort_by_cached_key(|&index| match &self.all[index].lemma {
             Lemma::Given(_) => None,
             Lemma::Excludes(cube) => Some(cube.weight(sorts)),
+            Lemma::Denies(clause) => Some((0, clause.cost(), clause.variables.len())),
         });
         proof = self.cited(system, &proof)?;
         for index in proof.clone().into_iter().rev() {
@@ -87,14 +94,20 @@ impl Lemmas {
         self.cited(system, &proof)
     }
 
+    /// Where a step within the constraints breaks a lemma.
+    fn breaking(&self, system: &mut System, index: usize) -> Term {
+        let within = system.within();
+        system.encoder().arena.circuit.and(within, self.all[index].broken)
+    }
+
     /// If these lemmas are a proof, those of them that the solver needed to show it.
     fn proof_within(
         &self,
         system: &mut System,
         lemmas: Vec<usize>,
     ) -> Result<Option<Vec<usize>>, Ending> {
-        let broken = lemmas.iter().map(|&index| self.all[index].broken);
-        let faults = system.faults().into_iter().chain(broken).collect_vec();
+        let broken = lemmas.iter().map(|&index| self.breaking(system, index)).collect_vec();
+        let faults = [system.faults(), broken].concat();
         let is_wrong = system.encoder().arena.circuit.any(faults);
         if system.is_possible(&[self.switches(&lemmas), vec![is_wrong]].concat())? {
             return Ok(None);
@@ -121,7 +134,7 @@ impl Lemmas {
             for &index in proof.iter().filter(|&&index| core.contains(&self.all[index].switch)) {
                 if !cited.contains(&index) {
                     cited.push(index);
-                    pending.push(self.all[index].broken);
+                    pending.push(self.breaking(system, index));
                 }
             }
         }

@@ -4,10 +4,13 @@
 //! of an invariant by induction.
 
 mod cells;
+mod claims;
+mod clauses;
 mod comparisons;
 mod generalise;
 mod ic3;
 mod infer;
+mod layout;
 mod lemmas;
 mod orbit;
 mod sample;
@@ -16,20 +19,31 @@ mod step;
 mod system;
 mod vocabulary;
 
+pub use clauses::Sampler;
+
 use super::bounded::Ending;
 use super::unrolling::Example;
 use crate::eval::{Context, Witnesses};
-use crate::model::{Failure, Hints, Invariant, Judge, Lemma, Model, Shape, Sorts};
+use crate::model::{Failure, Gap, Hints, Invariant, Judge, Lemma, Model, Scribe, Shape, Sorts};
 use crate::verdict::{Finding, Verdict};
 use ic3::{Conclusion, Ic3};
 use infer::Boundless;
 use itertools::Itertools;
+use std::sync::Mutex;
 use system::{Fault, System};
 
 /// The sizes of the sorts in the instances that are tried before a larger one.
 const SMALL_SIZES: [usize; 2] = [3, 4];
 /// How often a behaviour may lead out of the shapes before they are given up.
 const MAX_ESCAPES: usize = 12;
+
+/// What the searches for one proof have in common.
+pub struct Aids<'a> {
+    pub max_memory: u64,
+    /// The lemmas that each has found to be kept by steps. To the other they are guesses.
+    pub shared: Mutex<Vec<Lemma>>,
+    pub scribe: &'a dyn Scribe,
+}
 
 /// A model with its constants, or with smaller ones.
 pub struct Instance<'m> {
@@ -40,7 +54,9 @@ pub struct Instance<'m> {
     sorts: Sorts,
     /// What a still smaller instance suggests.
     guesses: Vec<Lemma>,
-    max_memory: u64,
+    aids: &'m Aids<'m>,
+    /// Whether IC3 gives up at its first pause.
+    is_hasty: bool,
     /// Is told what is known so far, where integers may keep IC3 from finishing. Only the model
     /// itself has one.
     observer: Option<&'m dyn Fn(Invariant)>,
@@ -50,11 +66,26 @@ pub struct Instance<'m> {
 pub fn find_invariant(
     model: &Model,
     context: &Context,
-    max_memory: u64,
+    aids: &Aids,
+    is_hasty: bool,
     observer: &dyn Fn(Invariant),
 ) -> Result<Invariant, Box<Finding>> {
-    let instance = Instance::new(model, context, max_memory, Some(observer));
+    let instance = Instance { is_hasty, ..Instance::new(model, context, aids, Some(observer)) };
     instance.prove().map_err(|ending| ending.finding(context.control).into())
+}
+
+/// The same by [`clauses`], which finds no counterexample. `tell` hears of each step that it is stuck at.
+pub fn find_clauses(
+    model: &Model,
+    context: &Context,
+    aids: &Aids,
+    sampler: Sampler,
+    tell: &dyn Fn(Gap),
+) -> Result<Invariant, Box<Finding>> {
+    let instance = Instance::new(model, context, aids, None);
+    instance
+        .prove_by_clauses(sampler, tell)
+        .map_err(|ending| ending.finding(context.control).into())
 }
 
 /// How an attempt with fixed shapes ends, if not for good.
@@ -68,13 +99,32 @@ impl<'m> Instance<'m> {
     fn new(
         model: &'m Model,
         context: &'m Context<'m>,
-        max_memory: u64,
+        aids: &'m Aids<'m>,
         observer: Option<&'m dyn Fn(Invariant)>,
     ) -> Self {
         let hints = model.hints.as_ref().expect("the model was made for a proof");
         let candidates = hints.candidates.iter().map(|candidate| candidate.expr);
         let sorts = Sorts::of(context, model.formulas().chain(candidates));
-        Instance { model, hints, context, sorts, guesses: Vec::new(), max_memory, observer }
+        Instance {
+            model,
+            hints,
+            context,
+            sorts,
+            guesses: Vec::new(),
+            aids,
+            is_hasty: false,
+            observer,
+        }
+    }
+
+    fn shared(&self) -> std::sync::MutexGuard<'_, Vec<Lemma>> {
+        self.aids.shared.lock().expect("storing a lemma does not panic")
+    }
+
+    fn share(&self, lemmas: Vec<Lemma>) {
+        let mut shared = self.shared();
+        let new = lemmas.into_iter().filter(|lemma| !shared.contains(lemma)).collect_vec();
+        shared.extend(new);
     }
 
     fn invariant(&self, shapes: &[Shape], lemmas: Vec<Lemma>) -> Invariant {
@@ -120,7 +170,7 @@ impl<'m> Instance<'m> {
         let _phase = tracing::info_span!("ic3", is_small = self.observer.is_none()).entered();
         let observer = self.observer.filter(|_| shapes.iter().any(Shape::has_interval));
         observer.inspect(|tell| tell(self.invariant(shapes, Vec::new())));
-        let mut ic3 = Ic3::new(System::new(self, shapes)?);
+        let mut ic3 = Ic3::new(System::new(self, shapes, true)?);
         let given = (0..self.hints.candidates.len()).map(Lemma::Given);
         let mut guesses = given.chain(self.guesses.iter().cloned()).collect_vec();
         let mut sizes = SMALL_SIZES.into_iter().filter(|_| self.observer.is_some());
@@ -138,8 +188,22 @@ impl<'m> Instance<'m> {
                 self.context.control.clear(steps);
             }
         };
+        let mut heard = 0;
         loop {
+            // What the other search has found is about the whole model.
+            let news = self.observer.map_or(Vec::new(), |_| self.shared()[heard..].to_vec());
+            heard += news.len();
+            if !news.is_empty()
+                && let Some(lemmas) = ic3.offer(news)?
+            {
+                return Ok(Attempt::Proof(lemmas));
+            }
             let (fault, mut path) = match ic3.run(cleared)? {
+                Conclusion::Pause if self.is_hasty => {
+                    self.observer.inspect(|_| self.share(ic3.lasting()));
+                    return Err(Ending::Unknown("IC3 is slow".into()));
+                }
+                Conclusion::Pause => continue,
                 Conclusion::Proof(lemmas) => return Ok(Attempt::Proof(lemmas)),
                 Conclusion::Slow => {
                     let guesses = self.inductive_guesses(&ic3.system, shapes)?;
@@ -178,15 +242,16 @@ impl<'m> Instance<'m> {
         if cubes.is_empty() {
             return Ok(Vec::new());
         }
-        Ic3::new(System::new(self, shapes)?).sift(cubes)
+        Ic3::new(System::new(self, shapes, true)?).sift(cubes)
     }
 
     /// Guesses from a proof with sorts of this size, if that is smaller and there is one.
     fn learn_on(&self, size: usize, guesses: Vec<Lemma>) -> Option<Vec<Lemma>> {
         let program = smaller::program(&self.model.program, &self.sorts, size)?;
         let context = Context::new(&program, self.context.control, &|_| ());
-        let small = Instance::new(self.model, &context, self.max_memory, None);
-        let lemmas = Instance { guesses, ..small }.prove().ok()?.lemmas.into_iter();
+        let small = Instance::new(self.model, &context, self.aids, None);
+        let lemmas =
+            Instance { guesses, is_hasty: self.is_hasty, ..small }.prove().ok()?.lemmas.into_iter();
         Some(lemmas.flat_map(|lemma| smaller::readings(lemma, &self.sorts)).collect())
     }
 

@@ -2,11 +2,12 @@
 
 use super::system::{At, System};
 use crate::eval::{Error, Result};
-use crate::model::{Count, Cube, Lemma, Literal, Renaming, Sorts};
+use crate::model::{Clause, Count, Cube, Lemma, Literal, Range, Renaming, Sorts};
 use crate::symbolic::circuit::{FALSE, TRUE, Term};
 use crate::value::Value;
 use foldhash::HashMap;
 use itertools::Itertools;
+use std::ops::ControlFlow;
 
 /// Of a lemma with more instances, the solver is told only the representatives. That is sound, as
 /// it then knows less than is true.
@@ -49,6 +50,14 @@ fn instances<'v>(
     rows
 }
 
+/// A conjunction in one form, unless it is plainly false.
+fn normalised(mut terms: Vec<Term>) -> Option<Vec<Term>> {
+    terms.retain(|&term| term != TRUE);
+    terms.sort_unstable();
+    terms.dedup();
+    (!terms.contains(&FALSE) && terms.windows(2).all(|pair| pair[0] != !pair[1])).then_some(terms)
+}
+
 impl System<'_, '_> {
     /// The instances of a cube, each as its terms.
     fn ground(&mut self, cube: &Cube, at: At, all: bool) -> Result<Vec<Vec<Term>>> {
@@ -81,16 +90,46 @@ impl System<'_, '_> {
                 };
                 terms.push(*known.entry(key).or_insert(term));
             }
-            terms.retain(|&term| term != TRUE);
-            terms.sort_unstable();
-            terms.dedup();
-            if !terms.contains(&FALSE) && terms.windows(2).all(|pair| pair[0] != !pair[1]) {
-                grounded.push(terms);
-            }
+            grounded.extend(normalised(terms));
         }
-        grounded.sort_unstable();
-        grounded.dedup();
-        Ok(grounded)
+        Ok(grounded.into_iter().sorted_unstable().dedup().collect())
+    }
+
+    /// The same for a clause.
+    fn ground_clause(&mut self, clause: &Clause, at: At, all: bool) -> Result<Vec<Vec<Term>>> {
+        let (sorts, control) = (&self.instance.sorts, self.instance.context.control);
+        // A representative has the members of each sort in the order of their first use.
+        let is_first = |chosen: &[u8]| {
+            let mut values =
+                clause.variables.iter().zip(chosen).map(|(range, &at)| range.value(at));
+            let last = values.next_back().expect("a variable was chosen");
+            let mut earlier =
+                sorts.peers(last).unwrap_or_default().iter().take_while(|peer| *peer != last);
+            earlier.all(|peer| values.clone().contains(peer))
+        };
+        let is_closed = |range: &Range| {
+            range.values().all(|value| {
+                sorts.members_in(value).all(|member| member == *value)
+                    && sorts
+                        .peers(value)
+                        .unwrap_or_default()
+                        .iter()
+                        .all(|peer| range.values().contains(peer))
+            })
+        };
+        let all = all || !clause.variables.iter().all(is_closed);
+        let mut grounded = Vec::new();
+        let ended = clause.for_each_instance(&|chosen| all || is_first(chosen), &mut |values| {
+            match clause.claims.iter().map(|claim| self.instance_of(claim, values, at)).collect() {
+                _ if control.is_stopped() => return ControlFlow::Break(Error::stopped()),
+                Ok(terms) => grounded.extend(normalised(terms)),
+                Err(error) => return ControlFlow::Break(error),
+            }
+            ControlFlow::Continue(())
+        });
+        ended
+            .break_value()
+            .map_or_else(|| Ok(grounded.into_iter().sorted_unstable().dedup().collect()), Err)
     }
 
     fn count(&mut self, count: &Count, renaming: &Renaming, at: At) -> Result<Term> {
@@ -131,6 +170,7 @@ impl System<'_, '_> {
     pub fn violation(&mut self, lemma: &Lemma, at: At) -> Result<Term> {
         let cubes = match lemma {
             Lemma::Excludes(cube) => self.ground(cube, at, false)?,
+            Lemma::Denies(clause) => self.ground_clause(clause, at, false)?,
             Lemma::Given(index) => return Ok(self.candidate_fails(*index, at)?.0),
         };
         let circuit = &mut self.encoder().arena.circuit;
@@ -145,6 +185,7 @@ impl System<'_, '_> {
                 let sorts = &self.instance.sorts;
                 self.ground(cube, At::Now, orbit_size(&cube.members(sorts), sorts) <= MAX_INSTANCES)
             }
+            Lemma::Denies(clause) => self.ground_clause(clause, At::Now, true),
             Lemma::Given(_) => Ok(vec![vec![self.violation(lemma, At::Now)?]]),
         }
     }

@@ -3,7 +3,7 @@
 use super::Instance;
 use super::cells::{View, fits};
 use crate::eval::{self, Evaluator, State};
-use crate::model::{Atom, Cube, Literal, Shape, Sorts};
+use crate::model::{Atom, Cube, Judge, Literal, Shape, Sorts};
 use crate::symbolic::circuit::TRUE;
 use crate::value::Value;
 use fixedbitset::FixedBitSet;
@@ -51,8 +51,9 @@ impl Instance<'_> {
     ) -> Option<()> {
         let behaviour = self.model.behaviour?;
         let mut random = fastrand::Rng::with_seed(1);
-        let mut evaluator = Evaluator::new(self.context);
-        evaluator.quiet = true;
+        let (mut evaluator, mut judge) =
+            (Evaluator::new(self.context), Judge::new(self.model, self.context));
+        (evaluator.quiet, judge.evaluator.quiet) = (true, true);
         let collect = |states: &mut Vec<State>, state| {
             states.push(state);
             states.len() == CHOICES
@@ -70,7 +71,10 @@ impl Instance<'_> {
                 let (next, mut found) = ((behaviour.next, &self.model.actions.indices), Vec::new());
                 evaluator.successors(next, &state, &mut |to, _, _| collect(&mut found, to)).ok()?;
                 generated += found.len();
-                found.retain(|successor| *successor != state);
+                found.retain(|successor| {
+                    *successor != state
+                        && judge.is_within_constraints(Some(&state), successor).unwrap_or(false)
+                });
                 let Some(successor) = random.choice(found) else { break };
                 state = successor;
             }

@@ -1,13 +1,14 @@
 //! One step of a model, from any state that has its shapes and satisfies its invariants.
 
 use super::Instance;
-use super::cells::any_member;
+use super::layout::Layout;
 use crate::eval::Result;
 use crate::model::{Property, Scope, Shape};
-use crate::symbolic::circuit::{FALSE, TRUE, Term};
+use crate::symbolic::circuit::{TRUE, Term};
 use crate::symbolic::encode::{Branch, Encoder, Polarity, State};
 use crate::symbolic::solver::Solver;
 use crate::symbolic::unrolling::{Options, Unrolling};
+use std::ops::Range;
 
 /// Whether a property is assumed before a step. Only one with a name can be written as a conjunct.
 pub fn is_assumed(property: &Property) -> bool {
@@ -26,15 +27,22 @@ pub struct Step<'m> {
     pub options: Options,
     /// Holds if an action is taken. Otherwise nothing changes, so every state has a successor.
     pub moves: Term,
-    /// Where an invariant is undefined before the step. Such states are not assumed away.
+    /// Where an invariant or a constraint is undefined before the step. Such states are not assumed away.
     pub undefined: Term,
+    /// Where the step and its second state are within the constraints, and where those are undefined.
+    pub within: Term,
+    pub within_undefined: Term,
+    /// For each branch, that it is taken and its guard.
+    pub choices: Vec<[Term; 2]>,
+    /// By variable, with the nodes among which are its inputs.
+    pub layouts: Vec<(Layout, Range<usize>)>,
 }
 
 impl<'m> Instance<'m> {
     pub fn unrolling(&self) -> Unrolling<'m> {
         let solver = Solver::new(self.context.control, self.context.optimisations, None);
         let mut encoder = Encoder::new(self.context, self.context.control, solver);
-        encoder.limit_memory(self.max_memory);
+        encoder.limit_memory(self.aids.max_memory);
         // Lemmas about integers are made from the comparisons in the circuit.
         encoder.arena.circuit.uses_bits = false;
         Unrolling::new(self.model, encoder)
@@ -56,20 +64,32 @@ impl Start {
 }
 
 impl<'m> Step<'m> {
-    pub fn new(mut unrolling: Unrolling<'m>, shapes: &[Shape]) -> Result<Step<'m>> {
+    /// Unless it `is_exact`, it leaves out the limits that would bring in solver integers.
+    pub fn new(mut unrolling: Unrolling<'m>, shapes: &[Shape], is_exact: bool) -> Result<Step<'m>> {
         let (model, encoder) = (unrolling.model, &mut unrolling.encoder);
-        let cells: Vec<_> =
-            shapes.iter().map(|shape| Some(any_member(&mut encoder.arena, shape))).collect();
-        let now = encoder.state(cells);
+        let layout = |shape| {
+            let first = encoder.arena.circuit.len();
+            (Layout::new(&mut encoder.arena, shape), first..encoder.arena.circuit.len())
+        };
+        let layouts: Vec<_> = shapes.iter().map(layout).collect();
+        let now = encoder.state(layouts.iter().map(|layout| Some(layout.0.cell)));
         unrolling.push(now.clone());
 
-        let (mut all, mut undefined) = (TRUE, FALSE);
-        for invariant in model.properties.iter().filter(|property| is_assumed(property)) {
-            let (holds, fails) = unrolling.at_end(invariant.expr, false, Polarity::Positive)?;
-            let circuit = &mut unrolling.encoder.arena.circuit;
-            let fails = circuit.and(all, fails);
-            (all, undefined) = (circuit.and(all, holds), circuit.or(undefined, fails));
+        let is_exact = is_exact || shapes.iter().any(Shape::has_interval);
+        let mut limits = Vec::new();
+        for limit in &model.limits {
+            let (holds, _) = unrolling.at_end(limit.expr, limit.is_on_steps, Polarity::Both)?;
+            limits.extend(
+                (is_exact || !unrolling.encoder.arena.circuit.has_numbers(holds)).then_some((
+                    limit.expr,
+                    limit.is_on_steps,
+                    Polarity::Both,
+                )),
+            );
         }
+        let invariants = model.properties.iter().filter(|property| is_assumed(property));
+        let invariants = invariants.map(|invariant| (invariant.expr, false, Polarity::Positive));
+        let (all, undefined) = unrolling.all_at_end(invariants.chain(limits.clone()))?;
         let assumed = unrolling.encoder.arena.circuit.or(all, undefined);
         unrolling.encoder.assert(assumed);
 
@@ -79,6 +99,18 @@ impl<'m> Step<'m> {
         let branches = [&[idle], &options.branches[..]].concat();
         let (selectors, next) = unrolling.encoder.take_one(&branches);
         unrolling.push(next);
-        Ok(Step { unrolling, options, moves: !selectors[0], undefined })
+        let (within, within_undefined) = unrolling.all_at_end(limits)?;
+        let choices =
+            selectors.iter().zip(&branches).map(|(&taken, branch)| [taken, branch.guard]).collect();
+        Ok(Step {
+            unrolling,
+            options,
+            moves: !selectors[0],
+            undefined,
+            within,
+            within_undefined,
+            choices,
+            layouts,
+        })
     }
 }

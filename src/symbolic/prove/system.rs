@@ -2,15 +2,18 @@
 
 use super::Instance;
 use super::cells::{View, fits};
+use super::claims::Claims;
 use super::step::{Start, Step, is_assumed};
 use super::vocabulary::Vocabulary;
 use crate::eval::{self, Result};
-use crate::model::{Literal, Scope, Shape};
+use crate::model::{Claim, Literal, Positions, Scope, Shape, Template};
 use crate::symbolic::bounded::{Ending, bug, is_satisfiable};
-use crate::symbolic::circuit::{FALSE, TRUE, Term};
+use crate::symbolic::circuit::{Assignment, FALSE, Setting, TRUE, Term};
 use crate::symbolic::encode::{Encoder, Polarity};
 use crate::symbolic::unrolling::Example;
+use crate::value::Value;
 use foldhash::HashSet;
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum At {
@@ -19,7 +22,7 @@ pub enum At {
     Next,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
     /// Before the step, or in finding it.
     InState,
@@ -40,26 +43,32 @@ pub struct System<'a, 'm> {
     step: Step<'m>,
     /// By [`At`].
     views: [View; 3],
+    claims: [Claims; 3],
+    shapes: Vec<Shape>,
     pub vocabulary: Vocabulary,
     /// Where the state at [`At::Start`] is an initial one.
     starts: Term,
     /// Where the state at [`At::Now`] is.
     pub is_initial: Term,
-    faults: Vec<(Fault, Term)>,
+    pub faults: Vec<(Fault, Term)>,
 }
 
 impl<'a, 'm> System<'a, 'm> {
-    pub fn new(instance: &'a Instance<'m>, shapes: &[Shape]) -> Result<Self> {
+    /// Only IC3 needs a vocabulary, and paths that the evaluator can follow.
+    pub fn new(instance: &'a Instance<'m>, shapes: &[Shape], is_for_ic3: bool) -> Result<Self> {
         let mut unrolling = instance.unrolling();
         let start = Start::new(&mut unrolling)?;
-        let mut step = Step::new(unrolling, shapes)?;
+        let mut step = Step::new(unrolling, shapes, is_for_ic3)?;
         let [now, next] = [0, 1].map(|index| step.unrolling.states[index].clone());
         let encoder = &mut step.unrolling.encoder;
 
-        let mut faults =
-            vec![(Fault::InState, step.undefined), (Fault::InState, step.options.undefined)];
+        let mut faults = vec![
+            (Fault::InState, step.undefined),
+            (Fault::InState, step.options.undefined),
+            (Fault::InStep, step.within_undefined),
+        ];
         for property in &instance.model.properties {
-            let (fault, after) = match property.scope {
+            let (fault, state, after) = match property.scope {
                 Scope::InitialStates => continue,
                 _ if is_assumed(property) => {
                     let violation =
@@ -67,11 +76,13 @@ impl<'a, 'm> System<'a, 'm> {
                     faults.push((Fault::InStep, violation));
                     continue;
                 }
-                Scope::States => (Fault::InState, None),
-                Scope::Steps => (Fault::InStep, Some(&next)),
+                // A state beyond the constraints is judged, and no step starts from it.
+                Scope::States if step.within != TRUE => (Fault::InStep, &next, None),
+                Scope::States => (Fault::InState, &now, None),
+                Scope::Steps => (Fault::InStep, &now, Some(&next)),
             };
             let (holds, undefined) =
-                encoder.formula(property.expr, &now, after, Polarity::Negative)?;
+                encoder.formula(property.expr, state, after, Polarity::Negative)?;
             faults.push((fault, encoder.arena.circuit.or(!holds, undefined)));
         }
         let arena = &mut encoder.arena;
@@ -79,7 +90,8 @@ impl<'a, 'm> System<'a, 'm> {
         for (index, shape) in shapes.iter().enumerate() {
             let [start, now, next] = [&start.state, &now, &next]
                 .map(|state| state.cells[index].expect("a state gives every variable a value"));
-            faults.push((Fault::Escape, !fits(arena, next, shape)?));
+            let escapes = !fits(arena, next, shape)?;
+            faults.push((Fault::Escape, arena.circuit.and(step.within, escapes)));
             is_initial.push(arena.equal(now, start));
         }
         for (_, term) in faults.iter_mut().filter(|fault| fault.0 != Fault::InState) {
@@ -87,9 +99,85 @@ impl<'a, 'm> System<'a, 'm> {
         }
         faults.retain(|fault| fault.1 != FALSE);
         let is_initial = arena.circuit.all(is_initial);
+        let claims = [&start.state, &now, &next].map(|state| Claims::new(state.clone()));
         let mut views = [start.state, now, next].map(View::new);
-        let vocabulary = Vocabulary::new(arena, &mut views[1], shapes, &instance.sorts)?;
-        Ok(System { instance, step, views, vocabulary, starts: start.guard, is_initial, faults })
+        let vocabulary = match is_for_ic3 {
+            true => Vocabulary::new(arena, &mut views[1], shapes, &instance.sorts)?,
+            false => Vocabulary::default(),
+        };
+        let (shapes, starts) = (shapes.to_vec(), start.guard);
+        Ok(System { instance, step, views, claims, shapes, vocabulary, starts, is_initial, faults })
+    }
+
+    pub fn shapes(&self) -> &[Shape] {
+        &self.shapes
+    }
+
+    /// For each variable, the nodes among which are its inputs before the step.
+    pub fn inputs_by_variable(&self) -> impl Iterator<Item = Range<usize>> {
+        self.step.layouts.iter().map(|layout| layout.1.clone())
+    }
+
+    pub fn inputs(&self) -> Range<usize> {
+        self.inputs_by_variable().reduce(|first, last| first.start..last.end).unwrap_or_default()
+    }
+
+    /// `None` for a value outside the variable's shape.
+    pub fn setting(&self, variable: usize, value: &Value) -> Option<Setting> {
+        let mut setting = Setting::default();
+        self.step.layouts[variable].0.set(value, &mut setting).map(|()| setting)
+    }
+
+    /// That the branch is taken which a model takes, and its guard.
+    pub fn taken(&self, model: &mut Assignment) -> Vec<Term> {
+        let circuit = &self.step.unrolling.encoder.arena.circuit;
+        self.step
+            .choices
+            .iter()
+            .filter(|choice| model.truth(circuit, choice[0]))
+            .flatten()
+            .copied()
+            .collect()
+    }
+
+    /// Where no action is taken.
+    pub fn stays(&self) -> Term {
+        !self.step.moves
+    }
+
+    /// Where the step is within the constraints.
+    pub fn within(&self) -> Term {
+        self.step.within
+    }
+
+    pub fn claims(&mut self, at: At) -> (&mut Claims, &mut Encoder<'m>) {
+        (&mut self.claims[at as usize], &mut self.step.unrolling.encoder)
+    }
+
+    pub fn claim(&mut self, template: &Template, args: Positions, at: At) -> Result<Term> {
+        let (claims, encoder) = self.claims(at);
+        claims.term(encoder, template, args)
+    }
+
+    /// A claim of a clause, where the clause's variables have these values.
+    pub fn instance_of(&mut self, claim: &Claim, values: &[u8], at: At) -> Result<Term> {
+        let args = claim.args.iter().map(|&variable| values[usize::from(variable)]).collect();
+        Ok(self.claim(&claim.template, args, at)?.negated_if(!claim.holds))
+    }
+
+    /// An initial state in which a term about [`At::Start`] holds.
+    pub fn initial_state(
+        &mut self,
+        term: Term,
+    ) -> std::result::Result<Option<eval::State>, Ending> {
+        let encoder = &mut self.step.unrolling.encoder;
+        if !is_satisfiable(encoder.check(&[self.starts, term], None))? {
+            return Ok(None);
+        }
+        let cells = self.views[At::Start as usize].state.cells.iter();
+        let state: Option<_> =
+            cells.map(|&cell| encoder.arena.decode(cell?, encoder.solver.model())).collect();
+        state.map(Some).ok_or_else(|| bug("a state has no value"))
     }
 
     pub fn encoder(&mut self) -> &mut Encoder<'m> {
@@ -135,7 +223,7 @@ impl<'a, 'm> System<'a, 'm> {
 
     /// What a step must satisfy to go from a frame to where these terms hold.
     pub fn entering(&self, frame: &[Term], terms: &[Term]) -> Vec<Term> {
-        [frame, &[self.step.moves], terms].concat()
+        [frame, &[self.step.moves, self.step.within], terms].concat()
     }
 
     /// The terms that made the last query impossible.
@@ -148,11 +236,16 @@ impl<'a, 'm> System<'a, 'm> {
         is_satisfiable(self.encoder().check(terms, None))?.then(|| self.found()).transpose()
     }
 
-    fn found(&mut self) -> std::result::Result<Found, Ending> {
+    /// The step that the last query found.
+    pub fn example(&mut self) -> std::result::Result<Example, Ending> {
         if self.instance.context.control.is_stopped() {
             return Err(eval::Error::stopped().into());
         }
-        let example = self.step.unrolling.example().ok_or_else(|| bug("a state has no value"))?;
+        self.step.unrolling.example().ok_or_else(|| bug("a state has no value"))
+    }
+
+    fn found(&mut self) -> std::result::Result<Found, Ending> {
+        let example = self.example()?;
         let Encoder { arena, solver, .. } = &mut self.step.unrolling.encoder;
         Ok(Found { cube: self.vocabulary.describe(&arena.circuit, solver.model()), example })
     }

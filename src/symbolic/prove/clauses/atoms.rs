@@ -1,0 +1,412 @@
+//! The claims that clauses are made of: comparisons of the parts of a state, the fields of its
+//! messages, the spec's own operators, and what a quorum satisfies.
+
+use super::parts::{Kind, Part, Parts, Values};
+use super::quorums::{Body, Family};
+use crate::eval::Result;
+use crate::model::{Call, Claim, Expr, Positions, Predicate, Range, Shape, Template, Type};
+use crate::symbolic::arena::{self, CellId};
+use crate::symbolic::circuit::{FALSE, Term};
+use crate::symbolic::prove::claims::{Claims, Scope};
+use crate::symbolic::prove::system::{At, System};
+use crate::value::Value;
+use foldhash::HashSet;
+use itertools::Itertools;
+use std::sync::Arc;
+
+/// What the simplest claim costs.
+pub const UNIT: u32 = 3;
+const MAX_ATOMS: usize = 60_000;
+const MAX_INSTANCES: usize = 8_000;
+/// For an operator of the spec, which may be costly to encode.
+const MAX_CALLS: usize = 300;
+/// A claim about a message names this many fields at most, or all.
+const MAX_FIELDS: usize = 4;
+
+/// A template with values in its holes.
+pub struct Atom {
+    pub claim: Claim,
+    pub term: Term,
+}
+
+#[derive(Default)]
+pub struct Atoms {
+    /// Each with a sign in which it is of use.
+    pub all: Vec<Atom>,
+    pub families: Vec<Family>,
+    /// What each member of a quorum may be said to satisfy.
+    pub bodies: Vec<Body>,
+    known: HashSet<Arc<Template>>,
+}
+
+pub fn instances(holes: &[Range]) -> impl Iterator<Item = Positions> + use<> {
+    holes
+        .iter()
+        .map(Range::positions)
+        .collect_vec()
+        .into_iter()
+        .multi_cartesian_product()
+        .map(Positions::from)
+}
+
+pub fn count(holes: &[Range]) -> usize {
+    holes.iter().map(Range::size).fold(1, usize::saturating_mul)
+}
+
+/// The predicate with `bound` in one of its holes, and the holes that are left.
+pub fn binding(template: &Template, hole: usize, bound: &Expr) -> (Predicate, Vec<Range>) {
+    let fill = |index| {
+        if index == hole { bound.clone() } else { Expr::Hole(index - usize::from(index > hole)) }
+    };
+    let mut holes = template.holes.clone();
+    holes.remove(hole);
+    (template.predicate.filled(&fill), holes)
+}
+
+/// That no value for one of the holes makes a claim true. That some does takes only a variable.
+fn denials(template: &Template, holds: bool) -> impl Iterator<Item = Arc<Template>> {
+    let open =
+        (0..template.holes.len()).filter(|&hole| !template.holes[hole].universe.is_enumeration());
+    open.map(move |hole| {
+        let (body, holes) = binding(template, hole, &Expr::Witness);
+        let some =
+            Predicate::Exists(template.holes[hole].clone(), body.negated_unless(holds).into());
+        Template::new(some, holes, template.cost + 1)
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Signs {
+    Both,
+    /// That a part is not a named value is found by widening the value that it is.
+    Valued,
+    Negative,
+}
+
+struct Builder<'b, 'a, 'm> {
+    system: &'b mut System<'a, 'm>,
+    parts: Parts,
+    atoms: Atoms,
+    /// The templates that others are built on, each with whether it speaks of one part only.
+    basic: Vec<(Arc<Template>, bool)>,
+}
+
+impl Atoms {
+    pub fn new(system: &mut System, parts: Parts) -> Result<Atoms> {
+        let _phase = tracing::info_span!("atoms").entered();
+        let mut builder = Builder { system, parts, atoms: Atoms::default(), basic: Vec::new() };
+        builder.build()?;
+        tracing::info!(atoms = builder.atoms.all.len(), templates = builder.atoms.known.len());
+        Ok(builder.atoms)
+    }
+}
+
+impl Builder<'_, '_, '_> {
+    fn build(&mut self) -> Result<()> {
+        for call in self.parts.typing.calls.clone().into_iter().unique() {
+            self.add_call(&call);
+        }
+        self.add_counts();
+        let parts = self.parts.all.clone();
+        parts.iter().try_for_each(|part| self.of_part(part))?;
+        for kind in std::mem::take(&mut self.parts.kinds) {
+            self.of_kind(&parts[kind.set], &kind)?;
+        }
+        for (index, first) in parts.iter().enumerate() {
+            let mut others = parts[index..].iter().filter(|other| other.of == first.of);
+            others.try_for_each(|second| self.of_pair(first, &second.after(first.holes.len())))?;
+        }
+
+        let basic = std::mem::take(&mut self.basic);
+        for (template, is_simple) in &basic {
+            let is_fact =
+                matches!(template.predicate.conjuncts().last(), Some(Predicate::Equal(..)));
+            for holds in [true, false].into_iter().filter(|_| *is_simple && is_fact) {
+                denials(template, holds)
+                    .try_for_each(|denial| self.add(denial, Signs::Negative).map(drop))?;
+            }
+        }
+        self.atoms.bodies = Body::all(&basic, &self.atoms.families);
+        for (family, body) in
+            self.atoms.families.clone().iter().cartesian_product(self.atoms.bodies.clone())
+        {
+            let Some(template) = family.of(&[&body], true) else { continue };
+            if self.add(template.clone(), Signs::Both)? && body.is_fact {
+                denials(&template, true)
+                    .try_for_each(|denial| self.add(denial, Signs::Negative).map(drop))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether the template is new, and says something.
+    fn add(&mut self, template: Arc<Template>, signs: Signs) -> Result<bool> {
+        let (size, before) = (count(&template.holes), self.atoms.all.len());
+        if size > MAX_INSTANCES
+            || before + 2 * size > MAX_ATOMS
+            || !self.atoms.known.insert(template.clone())
+        {
+            return Ok(false);
+        }
+        for args in instances(&template.holes) {
+            let term = match self.system.claim(&template, args.clone(), At::Now) {
+                Ok(term) if term.node() > 0 => term,
+                Err(error) if error.kind() == crate::eval::ErrorKind::Stopped => return Err(error),
+                Err(_) => {
+                    self.atoms.all.truncate(before);
+                    break;
+                }
+                Ok(_) => continue,
+            };
+            let is_named = template.holes.last().zip(args.last()).is_some_and(|(hole, &at)| {
+                hole.universe.named >> at & 1 == 1 && !hole.universe.is_ordered
+            });
+            for holds in [true, false] {
+                if if holds {
+                    signs != Signs::Negative
+                } else {
+                    signs != Signs::Valued || !is_named
+                } {
+                    let claim = Claim { template: template.clone(), holds, args: args.clone() };
+                    self.atoms.all.push(Atom { claim, term: term.negated_if(!holds) });
+                }
+            }
+        }
+        Ok(self.atoms.all.len() > before)
+    }
+
+    fn ranges(&self, holes: &[Values]) -> Option<Vec<Range>> {
+        holes.iter().map(|hole| self.parts.range(hole)).collect()
+    }
+
+    /// A claim about some parts, which may have further holes.
+    fn add_basic(
+        &mut self,
+        parts: &[&Part],
+        (guards, claim): (Vec<Predicate>, Predicate),
+        more: &[Range],
+        signs: Signs,
+    ) -> Result<()> {
+        let holes = parts.iter().flat_map(|part| part.holes.clone()).collect_vec();
+        let Some(mut holes) = self.ranges(&holes) else { return Ok(()) };
+        holes.extend_from_slice(more);
+        let cost = UNIT
+            + parts.iter().map(|part| part.cost).sum::<u32>()
+            + more.len().saturating_sub(2) as u32;
+        let template =
+            Template::new(Predicate::all(guards.into_iter().chain([claim])), holes, cost);
+        if self.add(template.clone(), signs)? {
+            self.basic.push((template, parts.len() == 1));
+        }
+        Ok(())
+    }
+
+    fn of_part(&mut self, part: &Part) -> Result<()> {
+        let (it, hole) = (|| part.expr.clone(), || Expr::Hole(part.holes.len()));
+        let plain = |claim| (part.guards.clone(), claim);
+        let numeric = |claim| (part.guards_without(|value| !value.is_integer()), claim);
+        if let Some((Predicate::HasKey(_, Expr::Hole(_)), outer)) = part.guards.split_last() {
+            let guard = part.guards[outer.len()].clone();
+            self.add_basic(&[part], (outer.to_vec(), guard), &[], Signs::Both)?;
+        }
+        if part.shape.is_boolean() {
+            return self.add_basic(
+                &[part],
+                plain(Predicate::Equal(it(), Expr::Value(true.into()))),
+                &[],
+                Signs::Both,
+            );
+        }
+        if part.shape.integers.is_some() {
+            let named =
+                self.parts.typing.class(part.of).named.clone().into_iter().chain([Value::Int(0)]);
+            for limit in named.filter(Value::is_integer).map(Expr::Value) {
+                self.add_basic(
+                    &[part],
+                    numeric(Predicate::Less(it(), limit.clone())),
+                    &[],
+                    Signs::Both,
+                )?;
+                self.add_basic(&[part], numeric(Predicate::Less(limit, it())), &[], Signs::Both)?;
+            }
+        }
+        let Some(own) = self.parts.range(&(part.of, part.shape.scalars.clone())) else {
+            return Ok(());
+        };
+        if own.mask != 0 {
+            self.add_basic(
+                &[part],
+                plain(Predicate::Equal(it(), hole())),
+                std::slice::from_ref(&own),
+                Signs::Valued,
+            )?;
+        }
+        if own.universe.is_ordered && part.is_number() {
+            let numbers = [own.with(own.universe.mask(Value::is_integer))];
+            self.add_basic(&[part], numeric(Predicate::Less(it(), hole())), &numbers, Signs::Both)?;
+            self.add_basic(&[part], numeric(Predicate::Less(hole(), it())), &numbers, Signs::Both)?;
+        }
+        Ok(())
+    }
+
+    fn of_pair(&mut self, first: &Part, second: &Part) -> Result<()> {
+        let parts = [first, second];
+        let is_enumeration =
+            self.parts.whole(first.of).is_some_and(|all| all.universe.is_enumeration());
+        let [a, b] = parts.map(|part| part.expr.clone());
+        if is_enumeration
+            || parts.iter().any(|part| part.holes.is_empty() && part.shape.has_functions())
+        {
+            return Ok(());
+        }
+        let guards = parts.iter().flat_map(|part| part.guards.clone()).collect();
+        self.add_basic(&parts, (guards, Predicate::Equal(a.clone(), b.clone())), &[], Signs::Both)?;
+        if self.parts.typing.class(first.of).is_ordered && parts.iter().all(|part| part.is_number())
+        {
+            let guards = parts
+                .iter()
+                .flat_map(|part| part.guards_without(|value| !value.is_integer()))
+                .collect_vec();
+            self.add_basic(
+                &parts,
+                (guards.clone(), Predicate::Less(a.clone(), b.clone())),
+                &[],
+                Signs::Both,
+            )?;
+            if first.after(first.holes.len()).expr != b {
+                self.add_basic(&parts, (guards, Predicate::Less(b, a)), &[], Signs::Both)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn of_kind(&mut self, set: &Part, kind: &Kind) -> Result<()> {
+        let open = kind.fields.iter().filter(|field| field.1.1.len() > 1);
+        let open =
+            open.filter_map(|(path, values)| Some((path, self.parts.range(values)?))).collect_vec();
+        let sizes = (0..=open.len()).filter(|&size| size <= MAX_FIELDS || size == open.len());
+        for chosen in sizes.flat_map(|size| open.iter().combinations(size)) {
+            let tag = kind.tag.clone().map(|(key, tag)| (vec![key], Expr::Value(tag)));
+            let holes = (set.holes.len()..).map(Expr::Hole);
+            let fields =
+                tag.into_iter().chain(chosen.iter().map(|field| field.0.clone()).zip(holes));
+            let has = Predicate::Has {
+                set: set.expr.clone(),
+                domain: kind.domain.clone(),
+                fields: fields.collect(),
+            };
+            let ranges = chosen.iter().map(|field| field.1.clone()).collect_vec();
+            self.add_basic(&[set], (set.guards_without(|_| true), has), &ranges, Signs::Both)?;
+        }
+        Ok(())
+    }
+
+    /// What may be passed for an argument: any value of its type, or else any part of that type.
+    fn arguments(&self, (of, constant): &(Type, Option<Value>)) -> Vec<(Expr, Vec<Values>)> {
+        let scalars = self
+            .parts
+            .whole(*of)
+            .filter(|all| !all.values().any(|it| it.is_set() || it.domain().is_ok()));
+        match (constant, scalars) {
+            (Some(set), _) => vec![(Expr::Value(set.clone()), Vec::new())],
+            (_, Some(all)) => vec![(Expr::Hole(0), vec![(*of, all.values().cloned().collect())])],
+            _ => {
+                let parts =
+                    self.parts.all.iter().filter(|part| part.of == *of && part.guards.is_empty());
+                let is_plain = |part: &&Part| !matches!(part.expr, Expr::Call(..));
+                parts.filter(is_plain).map(|part| (part.expr.clone(), part.holes.clone())).collect()
+            }
+        }
+    }
+
+    fn add_call(&mut self, call: &Call) {
+        let instance = self.system.instance;
+        let Some(name) = instance.hints.name_of(&instance.model.program, call.def) else { return };
+        if instance.model.properties.iter().any(|property| property.name == name) {
+            return;
+        }
+        let choices = call.args.iter().map(|arg| self.arguments(arg)).collect_vec();
+        for choice in choices.into_iter().multi_cartesian_product().take(MAX_CALLS) {
+            let (mut args, mut holes) = (Vec::new(), Vec::new());
+            for (arg, own) in choice {
+                args.push(arg.filled(&|index| Expr::Hole(index + holes.len())));
+                holes.extend(own);
+            }
+            let expr = Expr::Call(call.def, name.clone(), args);
+            if self.parts.all.iter().any(|part| part.expr == expr && part.holes == holes) {
+                continue;
+            }
+            let Some(ranges) = self.ranges(&holes).filter(|ranges| count(ranges) <= MAX_CALLS)
+            else {
+                continue;
+            };
+            let Some(cells) = self.results(&expr, &ranges) else { continue };
+            let element = |of: Type| self.parts.typing.class(of).element;
+            if let Some(members) =
+                element(call.result).and_then(element).and_then(|of| self.parts.whole(of))
+            {
+                let family = Family::Sets { sets: expr, holes: ranges, members };
+                if !self.atoms.families.contains(&family) {
+                    self.atoms.families.push(family);
+                }
+            } else if let Some(shape) = shape_of(&self.system.encoder().arena, &cells) {
+                self.parts.all.push(Part {
+                    expr,
+                    holes,
+                    guards: Vec::new(),
+                    shape,
+                    of: call.result,
+                    cost: 0,
+                });
+            }
+        }
+    }
+
+    /// The cells of a call, if it always has a value.
+    fn results(&mut self, call: &Expr, holes: &[Range]) -> Option<Vec<CellId>> {
+        let (claims, encoder) = self.system.claims(At::Now);
+        claims.undefined = FALSE;
+        let result = |args: Positions| {
+            let args = Claims::holes(&mut encoder.arena, holes, &args);
+            claims.cell(encoder, call, Scope::new(&args)).ok()
+        };
+        let cells = instances(holes).map(result).collect::<Option<_>>()?;
+        let undefined = claims.undefined;
+        (!self.system.is_possible(&[undefined]).ok()?).then_some(cells)
+    }
+
+    /// Where the spec counts the members of a sort and names no quorums, they are its majorities.
+    fn add_counts(&mut self) {
+        let keys = self.parts.all.iter().flat_map(|part| &part.holes).map(|hole| hole.0).unique();
+        for members in keys
+            .filter(|&of| self.parts.typing.class(of).is_counted)
+            .filter_map(|of| self.parts.whole(of))
+        {
+            let members = members.with(members.mask & !members.universe.named);
+            if members.size() > 2
+                && !self.atoms.families.iter().any(|family| family.members().is_like(&members))
+            {
+                let sizes =
+                    [members.size() / 2 + 1, 2 * members.size() / 3 + 1].into_iter().dedup();
+                let sizes = sizes.filter(|&least| least < members.size());
+                self.atoms
+                    .families
+                    .extend(sizes.map(|least| Family::AtLeast(least, members.clone())));
+            }
+        }
+    }
+}
+
+/// That of cells which are all Booleans, or all other scalars, and not all constants.
+fn shape_of(arena: &arena::Arena, cells: &[CellId]) -> Option<Shape> {
+    let mut shape = Shape::default();
+    for (_, case) in cells.iter().flat_map(|&cell| arena.cases(cell)) {
+        match (arena.type_of(case), arena.value(case)) {
+            (arena::Type::Set | arena::Type::Function, _) => return None,
+            (_, Some(value)) => _ = shape.scalars.insert(value.clone()),
+            (arena::Type::Boolean, None) => shape.scalars.extend([false, true].map(Value::Bool)),
+            (_, None) => shape.integers = Shape::of_integers(None, None).integers,
+        }
+    }
+    cells.iter().any(|cell| !cell.is_constant()).then_some(shape)
+}

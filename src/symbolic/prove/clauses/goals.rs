@@ -1,0 +1,270 @@
+//! Which lemmas each goal rests on, and the steps that reach a goal in spite of them all.
+
+use super::cause::Cause;
+use crate::eval::State;
+use crate::model::{Gap, Lemma, Obligation, Shape};
+use crate::symbolic::bounded::{Ending, bug, is_satisfiable};
+use crate::symbolic::circuit::{Node, Setting, Table, Term};
+use crate::symbolic::prove::lemmas::Lemmas;
+use crate::symbolic::prove::system::{At, Fault, System};
+use crate::symbolic::unrolling::Example;
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+/// The queries that may go into making a state more like an initial one.
+const MAX_TIDYING: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    Fault(Fault, Term),
+    Deadlock,
+    Lemma(usize),
+}
+
+/// A counterexample to induction.
+pub struct Step {
+    pub example: Example,
+    pub cause: Cause,
+    /// Those that the cause lies in.
+    variables: Vec<usize>,
+}
+
+pub struct Graph<'a, 'm> {
+    pub system: System<'a, 'm>,
+    lemmas: Lemmas,
+    /// The lemmas that nothing has refuted.
+    pool: IndexSet<usize, FixedState>,
+    supports: HashMap<Goal, Vec<usize>>,
+    /// The inputs of the state as an initial one has them.
+    start: Vec<Term>,
+}
+
+impl<'a, 'm> Graph<'a, 'm> {
+    pub fn new(mut system: System<'a, 'm>, start: &[Setting]) -> Self {
+        let truths: HashSet<_> = start.iter().flat_map(|setting| &setting.truths).collect();
+        let (inputs, circuit) = (system.inputs(), &system.encoder().arena.circuit);
+        let start =
+            inputs.filter_map(|node| match (circuit.node(node), truths.contains(&(node as u32))) {
+                (Node::Input, is_true) | (Node::Selector { .. }, is_true @ true) => {
+                    Some(Term::of_node(node).negated_if(!is_true))
+                }
+                _ => None,
+            });
+        let (start, (lemmas, pool, supports)) = (start.collect(), Default::default());
+        Graph { system, lemmas, pool, supports, start }
+    }
+
+    /// Adds a lemma to the pool, or returns an initial state that does not satisfy it.
+    pub fn admit(&mut self, lemma: Lemma) -> Result<Option<State>, Ending> {
+        let at_start = self.system.violation(&lemma, At::Start)?;
+        if let Some(initial) = self.system.initial_state(at_start)? {
+            return Ok(Some(initial));
+        }
+        let index = self.lemmas.add(&mut self.system, lemma)?;
+        let (instance, lemma) = (self.system.instance, &self.lemmas.all[index].lemma);
+        tracing::debug!(index, lemma = %instance.aids.scribe.lemma(lemma, &instance.invariant(self.system.shapes(), Vec::new())));
+        self.pool.insert(index);
+        Ok(None)
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        self.pool.shift_remove(&index);
+        self.supports.retain(|_, support| !support.contains(&index));
+    }
+
+    pub fn remove_refuted(&mut self, state: &[Setting]) {
+        let (mut table, circuit) = (Table::default(), &self.system.encoder().arena.circuit);
+        table.push(state);
+        let mut holds = |term: &Term| table.column(circuit, *term).word(0) & 1 == 1;
+        let is_refuted = |&index: &usize| {
+            // The term of a given lemma may have witnesses, which the table does not set.
+            !matches!(self.lemmas.all[index].lemma, Lemma::Given(_))
+                && self.lemmas.cubes(index).iter().any(|cube| cube.iter().all(&mut holds))
+        };
+        self.pool
+            .iter()
+            .copied()
+            .filter(is_refuted)
+            .collect_vec()
+            .into_iter()
+            .for_each(|index| self.remove(index));
+    }
+
+    fn named(&self, indices: impl IntoIterator<Item = usize>) -> Vec<Lemma> {
+        indices.into_iter().map(|index| self.lemmas.all[index].lemma.clone()).collect()
+    }
+
+    pub fn pool(&self) -> Vec<Lemma> {
+        self.named(self.pool.iter().copied())
+    }
+
+    /// The faults, and then the lemmas that they rest on, breadth first.
+    fn goals(&self) -> IndexSet<Goal, FixedState> {
+        let faults = self.system.faults.iter().map(|&(fault, term)| Goal::Fault(fault, term));
+        let deadlock = self.system.instance.model.check_deadlock.then_some(Goal::Deadlock);
+        let (mut goals, mut done) = (IndexSet::from_iter(faults.chain(deadlock)), 0);
+        while let Some(goal) = goals.get_index(done) {
+            let support = self.supports.get(goal).into_iter().flatten();
+            goals.extend(support.map(|&index| Goal::Lemma(index)));
+            done += 1;
+        }
+        goals
+    }
+
+    fn needed(&self) -> Vec<usize> {
+        self.goals()
+            .into_iter()
+            .filter_map(|goal| if let Goal::Lemma(index) = goal { Some(index) } else { None })
+            .collect()
+    }
+
+    pub fn next_goal(&self) -> Option<Goal> {
+        self.goals().into_iter().find(|goal| !self.supports.contains_key(goal))
+    }
+
+    /// The lemmas that rest on no open goal but the faults.
+    pub fn proved(&self) -> Vec<Lemma> {
+        let support = |index| self.supports.get(&Goal::Lemma(index));
+        let mut proved: IndexSet<_, FixedState> =
+            self.pool.iter().copied().filter(|&it| support(it).is_some()).collect();
+        let is_open = |proved: &IndexSet<_, _>, index| {
+            support(index).into_iter().flatten().any(|it| !proved.contains(it))
+        };
+        while let Some(&open) = proved.iter().find(|&&index| is_open(&proved, index)) {
+            proved.shift_remove(&open);
+        }
+        self.named(proved)
+    }
+
+    pub fn proof(&mut self) -> Result<Vec<Lemma>, Ending> {
+        let all = self.needed();
+        let needed = self.lemmas.needed(&mut self.system, all)?;
+        Ok(self.named(needed))
+    }
+
+    pub fn gap(&self, goal: Goal, step: &Step, shapes: &[Shape]) -> Gap {
+        let is_step = !matches!(goal, Goal::Deadlock | Goal::Fault(Fault::InState, _));
+        Gap {
+            proved: self.system.instance.invariant(shapes, self.proved()),
+            goals: self.goals().iter().filter(|goal| !self.supports.contains_key(goal)).count(),
+            open: match goal {
+                Goal::Lemma(index) => Obligation::Lemma(self.lemmas.all[index].lemma.clone()),
+                Goal::Fault(Fault::Escape, _) => Obligation::Shapes,
+                Goal::Fault(..) | Goal::Deadlock => Obligation::Safety,
+            },
+            states: step.example.states[..1 + usize::from(is_step)].to_vec(),
+            witnesses: step.example.witnesses.clone(),
+            variables: step.variables.clone(),
+        }
+    }
+
+    /// Where a step reaches a goal. A deadlock has no such terms.
+    fn terms(&self, goal: Goal) -> Vec<Term> {
+        match goal {
+            Goal::Fault(Fault::InState, term) => vec![self.system.stays(), term],
+            Goal::Fault(_, term) => vec![term],
+            Goal::Lemma(index) => self.system.entering(&[], &[self.lemmas.all[index].broken]),
+            Goal::Deadlock => Vec::new(),
+        }
+    }
+
+    /// Those of some lemmas that rule a goal out, if they do.
+    fn core(&mut self, goal: Goal, lemmas: &[usize]) -> Result<Option<Vec<usize>>, Ending> {
+        let frame = self.lemmas.switches(lemmas);
+        if goal == Goal::Deadlock {
+            return Ok((!self.system.can_deadlock(&frame)?).then(|| lemmas.to_vec()));
+        }
+        let terms = [self.terms(goal), frame].concat();
+        if self.system.is_possible(&terms)? {
+            return Ok(None);
+        }
+        let core = self.system.core();
+        Ok(Some(
+            lemmas
+                .iter()
+                .copied()
+                .filter(|&index| core.contains(&self.lemmas.all[index].switch))
+                .collect(),
+        ))
+    }
+
+    /// Finds what a goal rests on, with as few new lemmas as it can; or else a step that reaches it.
+    pub fn discharge(&mut self, goal: Goal) -> Result<Option<Step>, Ending> {
+        let needed = self.needed();
+        let new = self.pool.iter().copied().filter(|index| !needed.contains(index));
+        let mut new = new.sorted_by_key(|&index| self.lemmas.all[index].lemma.cost()).collect_vec();
+        let Some(mut core) = self.core(goal, &[&needed[..], &new].concat())? else {
+            return self.step(goal).map(Some);
+        };
+        if let Some(old) = self.core(goal, &needed)? {
+            (core, new) = (old, Vec::new());
+        }
+        for position in (0..new.len()).rev() {
+            let index = new.remove(position);
+            if core.contains(&index) {
+                match self.core(goal, &[&needed[..], &new].concat())? {
+                    Some(other) => core = other,
+                    None => new.push(index),
+                }
+            }
+        }
+        tracing::debug!(support = ?core);
+        self.supports.insert(goal, core);
+        Ok(None)
+    }
+
+    fn step(&mut self, goal: Goal) -> Result<Step, Ending> {
+        let _phase = tracing::debug_span!("step").entered();
+        let frame = self.lemmas.switches(&self.pool.iter().copied().collect_vec());
+        let given = [self.terms(goal), frame.clone()].concat();
+        let is_found = match goal {
+            Goal::Deadlock => self.system.can_deadlock(&frame)?,
+            _ => is_satisfiable(self.system.encoder().check(&given, None))?,
+        };
+        let mut step =
+            if is_found { self.found(goal)? } else { return Err(bug("a step is lost")) };
+
+        // Whatever else the solver has put into the state would only suggest lemmas of no use.
+        let (mut pinned, mut wishes) = (given, self.start.clone());
+        pinned.extend(self.system.taken(&mut step.cause.model));
+        let (inputs, circuit) = (self.system.inputs(), &self.system.encoder().arena.circuit);
+        let is_boolean =
+            |&node: &usize| matches!(circuit.node(node), Node::Input | Node::Selector { .. });
+        for input in inputs.filter(is_boolean).map(Term::of_node) {
+            if step.cause.includes(input.node()) {
+                pinned.push(input.negated_if(!step.cause.holds(circuit, input)));
+            }
+        }
+        wishes.retain(|wish| !step.cause.includes(wish.node()));
+        for _ in 0..if wishes.is_empty() { 0 } else { MAX_TIDYING } {
+            if is_satisfiable(self.system.encoder().check(&[&pinned[..], &wishes].concat(), None))?
+            {
+                return self.found(goal);
+            }
+            let core = self.system.core();
+            wishes.retain(|wish| !core.contains(wish));
+        }
+        Ok(step)
+    }
+
+    fn found(&mut self, goal: Goal) -> Result<Step, Ending> {
+        let example = self.system.example()?;
+        let mut model = self.system.encoder().solver.take_model();
+        let mut terms = self.terms(goal);
+        if let Goal::Lemma(index) = goal {
+            terms = vec![self.lemmas.all[index].broken];
+        }
+        if goal != Goal::Deadlock {
+            terms.extend(self.system.taken(&mut model));
+        }
+        let (inputs, circuit) = (self.system.inputs(), &self.system.encoder().arena.circuit);
+        let cause = Cause::new(circuit, model, inputs, &terms);
+        let variables = self
+            .system
+            .inputs_by_variable()
+            .positions(|mut own| own.any(|node| cause.includes(node)));
+        Ok(Step { example, variables: variables.collect(), cause })
+    }
+}
