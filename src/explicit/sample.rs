@@ -20,8 +20,8 @@ const LONG: usize = 1_500;
 const LONG_WALKS: usize = 12;
 /// The most states that are taken from one step.
 const MAX_SUCCESSORS: usize = 16;
-/// Walking is given up once fewer than one in so many states are new.
-const MAX_REPETITION: usize = 12;
+/// Walking is given up once it has generated so many states for each that it has, or that is wanted.
+const MAX_WORK: [u64; 2] = [60, 6];
 
 type Seen = IndexSet<SmallVec<[Word; 8]>, FixedState>;
 
@@ -40,8 +40,10 @@ pub fn sample(model: &Model, context: &Context, count: usize) -> Option<Sample> 
         seen.len() < count && compiled.heap.bytes() < MAX_HEAP && !context.control.is_stopped()
     };
 
-    let (mut met, mut walks) = (0, 0);
-    while goes_on(&seen) && met < MAX_REPETITION * seen.len() {
+    let mut walks = 0;
+    while goes_on(&seen)
+        && walk.work < (MAX_WORK[0] * seen.len() as u64).min(MAX_WORK[1] * count as u64)
+    {
         let is_long = walks < LONG_WALKS && walk.work < count as u64;
         let goes_back = !is_long && random.bool();
         let way = goes_back.then(|| frontier.pick(&mut random)).flatten().unwrap_or_default();
@@ -55,20 +57,25 @@ pub fn sample(model: &Model, context: &Context, count: usize) -> Option<Sample> 
             for index in picker.choose_multiple(0..options, taken) {
                 seen.insert(walk.option(index).into());
             }
-            met += options.min(taken);
+
             walk.work - work < count as u64 / 4
         };
         wander(&mut walk, known + steps, &mut random, &mut note).ok()?;
         if !is_long {
             frontier.record(&walk.states, known);
         }
-        (walks, met) = (walks + 1, met + 1);
+        walks += 1;
     }
     let (mut expanded, mut successors, width) = (0, Batch::default(), worker.width());
-    while goes_on(&seen) && expanded < seen.len() {
+    // The states that were met last are the rarest.
+    let mut pending = Vec::from_iter((0..seen.len()).rev());
+    while let Some(&index) =
+        pending.get(expanded).filter(|_| goes_on(&seen) && expanded < count / 2)
+    {
         successors.clear();
-        worker.expand(Some(&seen[expanded]), 2, Some(&mut successors)).ok()?;
+        worker.expand(Some(&seen[index]), 2, Some(&mut successors)).ok()?;
         seen.extend(successors.words.chunks(width.max(1)).map(SmallVec::from));
+        pending.extend(pending.len()..seen.len());
         expanded += 1;
     }
 

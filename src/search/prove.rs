@@ -27,7 +27,7 @@ const MAX_K: usize = 8;
 const EXPLORING_SHARE: f64 = 0.15;
 
 /// How long a proof without the constraints is tried before one within them.
-const UNCONSTRAINED_TIME: Duration = Duration::from_secs(3);
+const UNCONSTRAINED_TIME: Duration = Duration::from_secs(10);
 
 struct Prover<'a> {
     project: &'a Project,
@@ -66,7 +66,7 @@ pub fn prove(
             return Verdict::unsupported(error).into();
         }
         // What goes wrong beyond a constraint is no fault of this model.
-        let unconstrained = free.as_ref().map(|free| {
+        let unconstrained = free.as_ref().filter(|free| free.is_promising(context)).map(|free| {
             let _phase = tracing::info_span!("unconstrained").entered();
             schedule::within(control, UNCONSTRAINED_TIME, |control| {
                 free.race(&context.under(control), false)
@@ -172,6 +172,13 @@ impl Prover<'_> {
         )
     }
 
+    fn is_promising(&self, context: &Context) -> bool {
+        let quiet = context.quiet();
+        symbolic::is_promising(self.model, context, &self.aids, &|count| {
+            explicit::sample(self.model, &quiet, count)
+        })
+    }
+
     fn conjecture(&self, context: &Context) -> Finding {
         let (model, quiet) = (self.model, context.quiet());
         let sampler = |count| explicit::sample(model, &quiet, count);
@@ -187,7 +194,9 @@ impl Prover<'_> {
         let confirm =
             |invariant| self.confirm(&invariant, 1, context.control).unwrap_or_else(unconfirmed);
         let finding = found.map_or_else(|finding| *finding, |invariant| confirm(invariant).into());
-        tracing::info!(verdict = ?finding.verdict);
+        if let Verdict::Unknown(Reason::GaveUp(why, _)) = &finding.verdict {
+            tracing::info!(why);
+        }
         finding
     }
 

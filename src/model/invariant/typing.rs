@@ -52,6 +52,8 @@ pub struct Typing {
     classes: Vec<Class>,
     pub variables: Vec<Type>,
     pub calls: Vec<Call>,
+    /// The constant sets that stand in the program as values.
+    pub sets: Vec<(Value, Type)>,
 }
 
 type Env<'a> = crate::ir::env::Env<'a, Type, Cell<Option<Type>>>;
@@ -106,7 +108,11 @@ impl Typing {
             .calls
             .iter_mut()
             .flat_map(|call| call.args.iter_mut().map(|arg| &mut arg.0).chain([&mut call.result]));
-        within.chain(called).chain(&mut self.variables).for_each(|one| *one = roots[one.0]);
+        within
+            .chain(called)
+            .chain(self.sets.iter_mut().map(|set| &mut set.1))
+            .chain(&mut self.variables)
+            .for_each(|one| *one = roots[one.0]);
         self
     }
 
@@ -210,7 +216,11 @@ impl Walk<'_> {
         let kind = self.program.kind(expr);
         let result = match self.constant(expr) {
             Some(Value::Function(_) | Value::Tuple(_)) | None => self.compute(expr, kind, env),
-            Some(set) if set.is_set() => self.typing.fresh(),
+            Some(set) if set.is_set() => {
+                let own = self.typing.fresh();
+                self.typing.sets.extend(matches!(kind, Kind::Literal(_)).then_some((set, own)));
+                own
+            }
             Some(scalar) => {
                 return self.typing.with(Class { named: [scalar].into(), ..Class::default() });
             }

@@ -45,14 +45,23 @@ impl Names {
             .sorted_by_key(|(name, def)| (**def, *name));
         let (standard, own): (Vec<_>, Vec<_>) =
             in_order.partition(|(_, def)| program.def(**def).built_in);
-        let constants = own.iter().filter_map(|&(name, &def)| {
-            let def = program.def(def);
+        let constants = own.iter().filter_map(|&(name, &id)| {
+            let def = program.def(id);
             let is_plain = def.params.is_empty() && !name.contains('!');
             let body = def.body.filter(|&body| is_plain && program.facts(body).constant)?;
             let value = evaluator.constant_within(body, FUEL).ok()?;
             let is_useful = matches!(value, Value::Model(_) | Value::Str(_))
                 || value.is_set() && value.has_at_most(MAX_NAMED_SET);
-            is_useful.then(|| (name.clone(), value.canonical()))
+            let value = is_useful.then(|| value.canonical())?;
+            // Many sets of numbers are equal by chance, and the wrong name would mislead.
+            let is_numbers =
+                matches!(&value, Value::Set(items) if items.iter().all(Value::is_integer));
+            let is_used = || {
+                program
+                    .find(model.formulas(), |kind| matches!(kind, Kind::Call(def, _) if *def == id))
+                    .is_some()
+            };
+            (!is_numbers || is_used()).then(|| (name.clone(), value))
         });
         let (strings, models): (Vec<_>, Vec<_>) =
             program.names().partition(|name| matches!(name, Value::Str(_)));

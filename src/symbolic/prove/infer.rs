@@ -14,6 +14,7 @@ use crate::value::Value;
 const MAX_ROUNDS: usize = 40;
 /// The values that the solver may add to the shapes, one at a time.
 const MAX_ADDITIONS: usize = 2_000;
+const HASTY_ADDITIONS: usize = 150;
 
 /// The variable whose values have no shape that can be encoded.
 pub struct Boundless(pub usize);
@@ -123,7 +124,8 @@ impl Growth<'_, '_> {
                 }
                 let Some(value) = encoder.arena.decode(cell, encoder.solver.model()) else { break };
                 self.additions += 1;
-                if !shape.add(&value, &self.instance.sorts) || self.additions > MAX_ADDITIONS {
+                let most = if self.instance.is_hasty { HASTY_ADDITIONS } else { MAX_ADDITIONS };
+                if !shape.add(&value, &self.instance.sorts) || self.additions > most {
                     return Ok(Err(Boundless(variable)));
                 }
                 grown = Some(variable);

@@ -55,7 +55,7 @@ pub struct Instance<'m> {
     /// What a still smaller instance suggests.
     guesses: Vec<Lemma>,
     aids: &'m Aids<'m>,
-    /// Whether IC3 gives up at its first pause.
+    /// Whether IC3 gives up on all that is not cheap, at the same point in every run.
     is_hasty: bool,
     /// Is told what is known so far, where integers may keep IC3 from finishing. Only the model
     /// itself has one.
@@ -86,6 +86,11 @@ pub fn find_clauses(
     instance
         .prove_by_clauses(sampler, tell)
         .map_err(|ending| ending.finding(context.control).into())
+}
+
+/// Whether random behaviours meet no fault, and no value that a proof could not describe.
+pub fn is_promising(model: &Model, context: &Context, aids: &Aids, sampler: Sampler) -> bool {
+    Instance::new(model, context, aids, None).is_promising(sampler)
 }
 
 /// How an attempt with fixed shapes ends, if not for good.

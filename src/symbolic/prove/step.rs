@@ -40,9 +40,15 @@ pub struct Step<'m> {
 
 impl<'m> Instance<'m> {
     pub fn unrolling(&self) -> Unrolling<'m> {
-        let solver = Solver::new(self.context.control, self.context.optimisations, None);
+        let mut solver = Solver::new(self.context.control, self.context.optimisations, None);
+        if self.is_hasty {
+            solver.ration();
+        }
         let mut encoder = Encoder::new(self.context, self.context.control, solver);
         encoder.limit_memory(self.aids.max_memory);
+        if self.is_hasty {
+            encoder.max_gates = encoder.max_gates.min(crate::symbolic::THRIFTY_SIZE);
+        }
         // Lemmas about integers are made from the comparisons in the circuit.
         encoder.arena.circuit.uses_bits = false;
         Unrolling::new(self.model, encoder)

@@ -15,7 +15,7 @@ use itertools::Itertools;
 use std::sync::Arc;
 
 /// What the simplest claim costs.
-pub const UNIT: u32 = 3;
+pub const UNIT: u32 = 4;
 const MAX_ATOMS: usize = 60_000;
 const MAX_INSTANCES: usize = 8_000;
 /// For an operator of the spec, which may be costly to encode.
@@ -106,6 +106,9 @@ impl Builder<'_, '_, '_> {
         for call in self.parts.typing.calls.clone().into_iter().unique() {
             self.add_call(&call);
         }
+        for (set, of) in self.parts.typing.sets.clone() {
+            self.add_family(&Expr::Value(set), Vec::new(), of);
+        }
         self.add_counts();
         let parts = self.parts.all.clone();
         parts.iter().try_for_each(|part| self.of_part(part))?;
@@ -190,9 +193,7 @@ impl Builder<'_, '_, '_> {
         let holes = parts.iter().flat_map(|part| part.holes.clone()).collect_vec();
         let Some(mut holes) = self.ranges(&holes) else { return Ok(()) };
         holes.extend_from_slice(more);
-        let cost = UNIT
-            + parts.iter().map(|part| part.cost).sum::<u32>()
-            + more.len().saturating_sub(2) as u32;
+        let cost = UNIT + parts.iter().map(|part| part.cost).sum::<u32>();
         let template =
             Template::new(Predicate::all(guards.into_iter().chain([claim])), holes, cost);
         if self.add(template.clone(), signs)? {
@@ -255,6 +256,7 @@ impl Builder<'_, '_, '_> {
             self.parts.whole(first.of).is_some_and(|all| all.universe.is_enumeration());
         let [a, b] = parts.map(|part| part.expr.clone());
         if is_enumeration
+            || first.shape.is_boolean()
             || parts.iter().any(|part| part.holes.is_empty() && part.shape.has_functions())
         {
             return Ok(());
@@ -333,7 +335,10 @@ impl Builder<'_, '_, '_> {
                 holes.extend(own);
             }
             let expr = Expr::Call(call.def, name.clone(), args);
-            if self.parts.all.iter().any(|part| part.expr == expr && part.holes == holes) {
+            if self.parts.all.iter().any(|part| {
+                part.expr == expr
+                    && part.holes.iter().map(|it| it.0).eq(holes.iter().map(|it| it.0))
+            }) {
                 continue;
             }
             let Some(ranges) = self.ranges(&holes).filter(|ranges| count(ranges) <= MAX_CALLS)
@@ -341,25 +346,48 @@ impl Builder<'_, '_, '_> {
                 continue;
             };
             let Some(cells) = self.results(&expr, &ranges) else { continue };
-            let element = |of: Type| self.parts.typing.class(of).element;
-            if let Some(members) =
-                element(call.result).and_then(element).and_then(|of| self.parts.whole(of))
+            // An operator is not asked about `Nil`, say, if its answer is then always the same.
+            let open = instances(&ranges)
+                .zip(&cells)
+                .filter(|pair| !pair.1.is_constant())
+                .map(|pair| pair.0)
+                .collect_vec();
+            for (index, (hole, range)) in
+                holes.iter_mut().zip(&ranges).enumerate().filter(|_| !open.is_empty())
             {
-                let family = Family::Sets { sets: expr, holes: ranges, members };
-                if !self.atoms.families.contains(&family) {
-                    self.atoms.families.push(family);
-                }
-            } else if let Some(shape) = shape_of(&self.system.encoder().arena, &cells) {
+                let idle = range
+                    .with(range.universe.named)
+                    .positions()
+                    .filter(|&at| open.iter().all(|args| args[index] != at));
+                idle.for_each(|at| _ = hole.1.remove(range.value(at)));
+            }
+            if !self.add_family(&expr, ranges, call.result)
+                && let Some(shape) = shape_of(&self.system.encoder().arena, &cells)
+            {
                 self.parts.all.push(Part {
                     expr,
                     holes,
                     guards: Vec::new(),
                     shape,
                     of: call.result,
-                    cost: 0,
+                    cost: 1,
                 });
             }
         }
+    }
+
+    /// Returns whether the type is that of sets of sets.
+    fn add_family(&mut self, sets: &Expr, holes: Vec<Range>, of: Type) -> bool {
+        let element = |of: Type| self.parts.typing.class(of).element;
+        let Some(members) = element(of).and_then(element).and_then(|of| self.parts.whole(of))
+        else {
+            return false;
+        };
+        let family = Family::Sets { sets: sets.clone(), holes, members };
+        if !self.atoms.families.contains(&family) {
+            self.atoms.families.push(family);
+        }
+        true
     }
 
     /// The cells of a call, if it always has a value.

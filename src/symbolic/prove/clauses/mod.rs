@@ -51,8 +51,8 @@ struct Effort {
 }
 
 const EFFORTS: [Effort; 3] = [
-    Effort { cost: 6 * UNIT, work: 200_000_000, reach: Reach::Alike, pares: false },
-    Effort { cost: 8 * UNIT, work: 1_000_000_000, reach: Reach::Alike, pares: true },
+    Effort { cost: 7 * UNIT, work: 200_000_000, reach: Reach::Alike, pares: false },
+    Effort { cost: 9 * UNIT, work: 1_000_000_000, reach: Reach::Alike, pares: true },
     Effort { cost: 6 * UNIT, work: 50_000_000, reach: Reach::Exact, pares: true },
 ];
 
@@ -64,19 +64,24 @@ struct Search<'a, 'm, 's> {
 }
 
 impl Instance<'_> {
+    fn draw(&self, sampler: Sampler, count: usize) -> Result<(Sample, Vec<Shape>), Ending> {
+        let sample = sampler(count).filter(|sample| !sample.rows.is_empty());
+        let sample =
+            sample.ok_or_else(|| Ending::Unknown("there is no sample of its states".into()))?;
+        let shapes = self.shapes_of(&sample).map_err(|variable| self.boundless(variable))?;
+        Ok((sample, shapes))
+    }
+
+    pub fn is_promising(&self, sampler: Sampler) -> bool {
+        self.draw(sampler, SAMPLES[0]).is_ok()
+    }
     pub fn prove_by_clauses(
         &self,
         sampler: Sampler,
         tell: &dyn Fn(Gap),
     ) -> Result<Invariant, Ending> {
         let _phase = tracing::info_span!("clauses").entered();
-        let draw = |count| {
-            let sample = sampler(count).filter(|sample| !sample.rows.is_empty());
-            let sample =
-                sample.ok_or_else(|| Ending::Unknown("there is no sample of its states".into()))?;
-            let shapes = self.shapes_of(&sample).map_err(|variable| self.boundless(variable))?;
-            Ok::<_, Ending>((sample, shapes))
-        };
+        let draw = |count| self.draw(sampler, count);
         let (mut sample, mut shapes) = draw(SAMPLES[0])?;
         if !sample.is_complete {
             (sample, shapes) = draw(SAMPLES[1])?;
@@ -171,11 +176,7 @@ impl Search<'_, '_, '_> {
                     || distance == 0
                     || atoms::count(&claim.template.holes) <= FEW_INSTANCES
                 {
-                    candidates.push(Candidate {
-                        claim,
-                        term: *term,
-                        cost: claim.template.cost + distance,
-                    });
+                    candidates.push(Candidate::new(claim, *term, distance));
                 }
             }
         }
@@ -185,7 +186,7 @@ impl Search<'_, '_, '_> {
         let mut found = separation.find(UNIT..=effort.cost)?;
         if found.is_none() && effort.pares {
             separation.work = 0;
-            found = separation.pare(|candidate| candidate.cost == candidate.claim.template.cost)?;
+            found = separation.pare()?;
         }
         tracing::debug!(candidates = count, work = separation.work, found = found.is_some());
         let Some(found) = found else { return Ok(None) };

@@ -15,9 +15,35 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 pub struct Candidate<'c> {
-    pub claim: &'c Claim,
-    pub term: Term,
-    pub cost: u32,
+    claim: &'c Claim,
+    term: Term,
+    /// Without that of its values, each of which costs 1 in a clause.
+    cost: u32,
+    is_fixed: bool,
+    /// A bit for each of those values. Two may share one.
+    values: u128,
+}
+
+impl<'c> Candidate<'c> {
+    /// A claim costs more the further it is from the cause.
+    pub fn new(claim: &'c Claim, term: Term, distance: u32) -> Self {
+        let values = claim
+            .template
+            .holes
+            .iter()
+            .zip(&claim.args)
+            .filter(|pair| !pair.0.universe.is_enumeration());
+        let values = values.fold(0, |all, (hole, &at)| {
+            all | 1 << ((13 * hole.universe.number + usize::from(at)) % 128)
+        });
+        Candidate {
+            claim,
+            term,
+            cost: claim.template.cost + distance,
+            is_fixed: distance == 0,
+            values,
+        }
+    }
 }
 
 /// What finding a row costs for each candidate, in operations on words.
@@ -61,7 +87,7 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
     }
 
     /// The claims that the cause fixes, less each that is not needed. It may be far from the cheapest.
-    pub fn pare(&mut self, is_fixed: impl Fn(&Candidate) -> bool) -> Result<Found> {
+    pub fn pare(&mut self) -> Result<Found> {
         self.chosen.clear();
         let mut open = Vec::new();
         let mut seen = 0;
@@ -76,8 +102,7 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
             }
             let hits =
                 |&index: &usize| open.iter().filter(|&&row| self.rows[row].contains(index)).count();
-            let fixed =
-                self.rows[open[0]].ones().filter(|&index| is_fixed(&self.candidates[index]));
+            let fixed = self.rows[open[0]].ones().filter(|&index| self.candidates[index].is_fixed);
             let Some(best) = fixed.rev().max_by_key(hits) else { return Ok(None) };
             self.chosen.push(best);
         };
@@ -124,6 +149,7 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
             self.catch_up(&mut open, &mut seen);
         }
         allowed.remove_range(self.affordable(budget)..);
+        let paid = self.chosen.iter().fold(0, |all, &index| all | self.candidates[index].values);
         let words = allowed.as_slice().len();
         self.work += words * open.len();
         let Some(&row) =
@@ -137,7 +163,10 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
                 break;
             }
             allowed.remove(index);
-            let left = budget - self.candidates[index].cost;
+            let Candidate { cost, values, .. } = self.candidates[index];
+            let Some(left) = budget.checked_sub(cost + (values & !paid).count_ones()) else {
+                continue;
+            };
             if left >= 2 * least || self.can_end(&open, index, &allowed, left) {
                 let rest =
                     open.iter().copied().filter(|&row| !self.rows[row].contains(index)).collect();

@@ -166,21 +166,18 @@ impl Widening<'_, '_, '_, '_> {
             let own = reach.peers(&range, origin[usize::from(variable)]) | range.mask;
             let parts =
                 (1..=(uses.len() / 2).min(2)).flat_map(|size| uses.iter().combinations(size));
-            for (moved, keeps_relations) in parts.cartesian_product([false, true]) {
+            for (moved, order) in parts.cartesian_product([None, Some(false), Some(true)]) {
                 let part = |clause: &mut Clause| {
                     let new = clause.variables.len() as u8;
                     moved.iter().for_each(|&&(claim, at)| clause.claims[claim].args[at] = new);
                     clause.variables.push(range.with(own & room(clause, new)));
-                    let renamed = |one| if one == variable { new } else { one };
-                    let copies = clause
-                        .relations
-                        .iter()
-                        .filter(|it| keeps_relations && (it.0 == variable || it.2 == variable));
-                    let copies = copies.map(|&(a, relation, b)| (renamed(a), relation, renamed(b)));
-                    clause.relations.extend(copies.collect_vec());
+                    let ends = order
+                        .map(|is_above| if is_above { (variable, new) } else { (new, variable) });
+                    clause.relations.extend(ends.map(|(low, high)| (low, Relation::AtMost, high)));
                 };
-                if self.attempt(part)? {
-                    self.weaken_relations()?;
+                if (order.is_none() || range.universe.is_ordered && range.size() > 1)
+                    && self.attempt(part)?
+                {
                     break;
                 }
             }
