@@ -36,6 +36,10 @@ pub enum Optimisation {
     Ordering,
     /// Try steps that take many actions at once, once 14 are cleared
     Relaxation,
+    /// In a proof, learn lemmas by IC3
+    Ic3,
+    /// In a proof, look for short clauses that a sample of states satisfies
+    Clauses,
     /// Give formulas without integers to CaDiCaL, if it is built in, in place of Z3
     Cadical,
     /// Give the first of several searches the cores to itself for a while

@@ -200,6 +200,9 @@ pub struct Prove {
     /// State predicates whose conjuncts may serve as lemmas; false ones are left out
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
     pub candidates: Vec<String>,
+    /// Take no lemmas or types from the definitions that the model does not use
+    #[arg(long, help_heading = "The proof")]
+    pub no_hints: bool,
     /// Wait for a shortest trace, where random behaviours would find a longer one sooner
     #[arg(long, help_heading = "The proof")]
     pub shortest: bool,

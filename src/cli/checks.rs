@@ -126,7 +126,7 @@ pub fn induct(session: &mut Session, args: &Induct) -> Result<Conclusion> {
 pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
     let candidates = session.reader.names("candidates", &args.candidates);
     let project = session.load(&args.spec, &args.constants, &args.formulas)?;
-    let model = session.model(&project, &Purpose::Proof { candidates })?;
+    let model = session.model(&project, &Purpose::Proof { candidates, borrows: !args.no_hints })?;
     session.products.evidence = Evidence::of(&model);
     let names = Names::of(&model, &project.sources, session.control);
     let module = match &args.save_invariant {

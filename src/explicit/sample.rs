@@ -19,9 +19,11 @@ const LENGTHS: [usize; 6] = [10, 25, 10, 50, 15, 30];
 const LONG: usize = 1_500;
 const LONG_WALKS: usize = 12;
 /// The most states that are taken from one step.
-const MAX_SUCCESSORS: usize = 16;
+const MAX_SUCCESSORS: usize = 4;
+/// One in so many behaviours may be gone back to.
+const RECORDED: usize = 5;
 /// Walking is given up once it has generated so many states for each that it has, or that is wanted.
-const MAX_WORK: [u64; 2] = [60, 6];
+const MAX_WORK: [u64; 2] = [60, 12];
 
 type Seen = IndexSet<SmallVec<[Word; 8]>, FixedState>;
 
@@ -61,7 +63,7 @@ pub fn sample(model: &Model, context: &Context, count: usize) -> Option<Sample> 
             walk.work - work < count as u64 / 4
         };
         wander(&mut walk, known + steps, &mut random, &mut note).ok()?;
-        if !is_long {
+        if !is_long && walks % RECORDED == 0 {
             frontier.record(&walk.states, known);
         }
         walks += 1;

@@ -62,10 +62,11 @@ impl Model {
                 parts.induction =
                     Some(induction::prepare(&mut parts, of_constants, implied).map_err(&misfit)?);
             }
-            Purpose::Proof { candidates } => {
+            Purpose::Proof { candidates, borrows } => {
                 parts.cover_every_behaviour(setup, "a proof")?;
-                parts.hints =
-                    Some(Hints::of(&mut parts, builder.spec, candidates).map_err(&misfit)?);
+                parts.hints = Some(
+                    Hints::of(&mut parts, builder.spec, candidates, *borrows).map_err(&misfit)?,
+                );
             }
             Purpose::Confirmation { name } => {
                 parts.cover_every_behaviour(setup, "a proof")?;

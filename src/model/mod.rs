@@ -169,6 +169,8 @@ pub enum Purpose {
     /// An inductive invariant is to be found, perhaps with the conjuncts of these.
     Proof {
         candidates: Vec<Name>,
+        /// Whether definitions that the model does not use may suggest types and lemmas.
+        borrows: bool,
     },
     /// The last expression, by this name, is to be inductive and to imply all that a proof claims.
     Confirmation {
@@ -177,6 +179,17 @@ pub enum Purpose {
 }
 
 impl Parts {
+    /// Every formula that a search evaluates.
+    pub fn formulas(&self) -> impl Iterator<Item = ExprId> {
+        let behaviour =
+            self.behaviour.iter().flat_map(|behaviour| [behaviour.init, behaviour.next]);
+        (self.properties.iter().map(|property| property.expr))
+            .chain(self.constraints.iter().chain(&self.action_constraints).copied())
+            .chain(self.liveness.atoms.iter().map(|atom| atom.expr))
+            .chain(self.view)
+            .chain(behaviour)
+    }
+
     /// That of a formula which the configuration names.
     pub fn name_of(&self, formula: ExprId) -> Arc<str> {
         match self.program.kind(formula) {
@@ -278,18 +291,7 @@ impl Model {
         ))
     }
 
-    /// Every formula that a search evaluates.
-    pub fn formulas(&self) -> impl Iterator<Item = ExprId> {
-        let behaviour =
-            self.behaviour.iter().flat_map(|behaviour| [behaviour.init, behaviour.next]);
-        (self.properties.iter().map(|property| property.expr))
-            .chain(self.constraints.iter().chain(&self.action_constraints).copied())
-            .chain(self.liveness.atoms.iter().map(|atom| atom.expr))
-            .chain(self.view)
-            .chain(behaviour)
-    }
-
-    /// Those, and what a check assumes or implies.
+    /// Those that a search evaluates, and what a check assumes or implies.
     pub fn checked_formulas(&self) -> impl Iterator<Item = ExprId> {
         let implied = self.induction.iter().flat_map(|induction| &induction.implied);
         let once = self.assumptions.iter().chain(&self.postconditions).map(|one| one.expr);

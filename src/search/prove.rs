@@ -9,6 +9,7 @@ use crate::eval::{Context, Error};
 use crate::explicit;
 use crate::ir::{Kind, Op, Outside};
 use crate::model::{Gap, Invariant, Model, Purpose, Scribe};
+use crate::optimisation::Optimisation;
 use crate::project::Project;
 use crate::schedule::{self, Entrant};
 use crate::symbolic::{self, Aids, Options};
@@ -165,6 +166,9 @@ impl Prover<'_> {
     }
 
     fn deduce(&self, context: &Context, is_hasty: bool) -> Finding {
+        if !context.optimisations.has(Optimisation::Ic3) {
+            return Verdict::gave_up("IC3 is switched off", context.control).into();
+        }
         let observer = |invariant| *self.partial() = Some(invariant);
         self.confirmed(
             symbolic::find_invariant(self.model, context, &self.aids, is_hasty, &observer),
@@ -180,6 +184,10 @@ impl Prover<'_> {
     }
 
     fn conjecture(&self, context: &Context) -> Finding {
+        if !context.optimisations.has(Optimisation::Clauses) {
+            return Verdict::gave_up("the search for clauses is switched off", context.control)
+                .into();
+        }
         let (model, quiet) = (self.model, context.quiet());
         let sampler = |count| explicit::sample(model, &quiet, count);
         let tell = |gap| *self.gap.lock().expect("storing does not panic") = Some(gap);

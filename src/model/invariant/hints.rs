@@ -7,6 +7,7 @@ use crate::resolve::Spec;
 use crate::syntax::tla::ast::Name;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 /// A recursive definition may unfold without end.
@@ -23,18 +24,26 @@ pub struct Hints {
     pub candidates: Vec<Candidate>,
 }
 
-/// A conjunct that the user offers as a lemma.
+/// A conjunct that may serve as a lemma.
 #[derive(Clone)]
 pub struct Candidate {
     pub expr: ExprId,
     /// The definition that it is the whole of.
     pub name: Option<Arc<str>>,
+    /// Unless the user has named it: the unused definition that it is taken from.
+    pub borrowed: Option<Arc<str>>,
 }
 
 type Definitions = HashMap<Arc<str>, DefId>;
 
 impl Hints {
-    pub fn of(model: &mut Parts, spec: Spec, offered: &[Name]) -> Result<Hints, Diagnostic> {
+    pub fn of(
+        model: &mut Parts,
+        spec: Spec,
+        offered: &[Name],
+        borrows: bool,
+    ) -> Result<Hints, Diagnostic> {
+        let formulas_in_use = model.formulas().collect_vec();
         let (program, definitions) = (&mut model.program, &spec.definitions);
         let mut candidates = Vec::new();
         for name in offered {
@@ -47,7 +56,8 @@ impl Hints {
             split(program, definitions, (body, Some(&name.text)), 0, &mut candidates);
         }
 
-        let typing = definitions.iter().filter(|(name, _)| name.contains("Type")).sorted();
+        let typing =
+            definitions.iter().filter(|(name, _)| borrows && name.contains("Type")).sorted();
         let formulas: Vec<_> = (model.properties.iter().filter(|one| one.is_invariant))
             .map(|property| property.expr)
             .chain(candidates.iter().map(|candidate: &Candidate| candidate.expr))
@@ -68,6 +78,31 @@ impl Hints {
         }
         program.analyse();
         types.retain(|&(_, set)| program.facts(set).constant);
+        let used = RefCell::new(HashSet::default());
+        program.find(formulas_in_use, |kind| {
+            used.borrow_mut().extend(if let Kind::Call(def, _) = kind { Some(*def) } else { None });
+            false
+        });
+        let unused = definitions.iter().filter(|(name, def)| {
+            borrows && !used.borrow().contains(def) && !spec.hidden.contains(*name)
+        });
+        for (name, &def) in unused
+            .filter(|pair| !program.def(*pair.1).built_in)
+            .sorted_by_key(|pair| (pair.1, pair.0))
+        {
+            let is_fit = |&body: &ExprId| {
+                program.facts(body).level == Level::State
+                    && !program.facts(body).volatile
+                    && !program.facts(body).chooses
+            };
+            if let Some(body) = predicate(program, def).filter(is_fit) {
+                let known = candidates.len();
+                split(program, definitions, (body, Some(name)), 0, &mut candidates);
+                candidates[known..]
+                    .iter_mut()
+                    .for_each(|candidate| candidate.borrowed = Some(name.clone()));
+            }
+        }
         let Spec { name, definitions, hidden, .. } = spec;
         Ok(Hints { root: name.text, definitions, hidden, types, candidates })
     }
@@ -109,6 +144,6 @@ fn split(
             split(program, definitions, (body, Some(name)), depth + 1, found)
         }
         _ if found.iter().any(|known| known.expr == expr) => {}
-        _ => found.push(Candidate { expr, name: name.cloned() }),
+        _ => found.push(Candidate { expr, name: name.cloned(), borrowed: None }),
     }
 }

@@ -210,12 +210,13 @@ impl Shape {
     }
 
     pub fn is_encodable(&self) -> bool {
-        self.size() <= MAX_PARTS && !self.has_long_sequences()
+        self.size() <= MAX_PARTS && self.longest() <= MAX_SEQUENCE
     }
 
-    fn has_long_sequences(&self) -> bool {
-        self.is_sequence() && self.functions.keys().any(|keys| keys.len() > MAX_SEQUENCE)
-            || self.parts().any(Shape::has_long_sequences)
+    /// The greatest length of a sequence in it that can be empty.
+    pub fn longest(&self) -> usize {
+        let own = self.functions.keys().filter(|_| self.is_sequence()).map(Vec::len);
+        own.chain(self.parts().map(Shape::longest)).max().unwrap_or(0)
     }
 
     /// Keys that have shapes of their own are in no sort, so they keep their order.

@@ -21,7 +21,7 @@ const CONSTANT_FUEL: u64 = 20_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Type(usize);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Class {
     pub element: Option<Type>,
     /// The keys and the values, of a function that is applied to more than literals.
@@ -46,7 +46,7 @@ pub struct Call {
 }
 
 /// All types that it gives out are the representatives of their classes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Typing {
     parents: Vec<Type>,
     classes: Vec<Class>,

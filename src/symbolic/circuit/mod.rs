@@ -13,7 +13,7 @@ mod table;
 pub use assignment::{Assignment, Input};
 pub use number::{Arithmetic, Bounds, Number};
 pub use simulation::Simulation;
-pub use table::{Setting, Table};
+pub use table::{Column, Setting, Table};
 
 use crate::value::Value;
 use foldhash::fast::FixedState;

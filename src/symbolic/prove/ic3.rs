@@ -10,19 +10,21 @@ use super::system::{At, Fault, Found, System};
 use crate::model::{Cube, Lemma};
 use crate::symbolic::bounded::Ending;
 use crate::symbolic::circuit::Term;
+use crate::symbolic::solver::Statistics;
 use crate::symbolic::unrolling::Example;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// A proof that has learnt this many lemmas is likely to gain from guesses.
 const PATIENCE: usize = 25;
-const STRETCH: usize = 200;
+/// In queries times clauses, of which this many take about a second.
+const STRETCH: usize = 200_000_000;
 
 pub enum Conclusion {
     Proof(Vec<Lemma>),
     /// Comes once at most.
     Slow,
-    /// Comes after each so many lemmas, for the caller to look around.
+    /// Comes after each stretch of work, for the caller to look around.
     Pause,
     /// The steps to a fault, from an initial state on. With unbounded integers they need not connect.
     Path(Fault, Vec<Example>),
@@ -133,8 +135,10 @@ impl<'a, 'm> Ic3<'a, 'm> {
                 if self.patience.take_if(|left| *left == 0).is_some() {
                     return Ok(Conclusion::Slow);
                 }
-                if self.lemmas.all.len() >= self.next_pause {
-                    self.next_pause = self.lemmas.all.len() + STRETCH;
+                let Statistics { queries, clauses, .. } = self.system.encoder().solver.statistics;
+                if queries * clauses >= self.next_pause {
+                    tracing::debug!(queries, clauses, lemmas = self.levels.len());
+                    self.next_pause = queries * clauses + STRETCH;
                     return Ok(Conclusion::Pause);
                 }
             }

@@ -108,7 +108,11 @@ impl<'m> Instance<'m> {
         observer: Option<&'m dyn Fn(Invariant)>,
     ) -> Self {
         let hints = model.hints.as_ref().expect("the model was made for a proof");
-        let candidates = hints.candidates.iter().map(|candidate| candidate.expr);
+        let candidates = hints
+            .candidates
+            .iter()
+            .filter(|it| it.borrowed.is_none())
+            .map(|candidate| candidate.expr);
         let sorts = Sorts::of(context, model.formulas().chain(candidates));
         Instance {
             model,
@@ -120,6 +124,11 @@ impl<'m> Instance<'m> {
             is_hasty: false,
             observer,
         }
+    }
+
+    /// The candidates that the user has named.
+    fn offered(&self) -> impl Iterator<Item = Lemma> {
+        self.hints.candidates.iter().positions(|it| it.borrowed.is_none()).map(Lemma::Given)
     }
 
     fn shared(&self) -> std::sync::MutexGuard<'_, Vec<Lemma>> {
@@ -176,8 +185,7 @@ impl<'m> Instance<'m> {
         let observer = self.observer.filter(|_| shapes.iter().any(Shape::has_interval));
         observer.inspect(|tell| tell(self.invariant(shapes, Vec::new())));
         let mut ic3 = Ic3::new(System::new(self, shapes, true)?);
-        let given = (0..self.hints.candidates.len()).map(Lemma::Given);
-        let mut guesses = given.chain(self.guesses.iter().cloned()).collect_vec();
+        let mut guesses = self.offered().chain(self.guesses.iter().cloned()).collect_vec();
         let mut sizes = SMALL_SIZES.into_iter().filter(|_| self.observer.is_some());
         loop {
             if let Some(lemmas) = ic3.offer(guesses.clone())? {
@@ -205,17 +213,17 @@ impl<'m> Instance<'m> {
             }
             let (fault, mut path) = match ic3.run(cleared)? {
                 Conclusion::Pause if self.is_hasty => {
-                    self.observer.inspect(|_| self.share(ic3.lasting()));
                     return Err(Ending::Unknown("IC3 is slow".into()));
                 }
                 Conclusion::Pause => continue,
                 Conclusion::Proof(lemmas) => return Ok(Attempt::Proof(lemmas)),
                 Conclusion::Slow => {
                     let guesses = self.inductive_guesses(&ic3.system, shapes)?;
-                    match ic3.offer(guesses)? {
-                        Some(lemmas) => return Ok(Attempt::Proof(lemmas)),
-                        None => continue,
+                    if let Some(lemmas) = ic3.offer(guesses)? {
+                        return Ok(Attempt::Proof(lemmas));
                     }
+                    self.observer.inspect(|_| self.share(ic3.lasting()));
+                    continue;
                 }
                 Conclusion::Path(fault, path) => (fault, path),
             };

@@ -203,6 +203,36 @@ impl<'a, 'm> System<'a, 'm> {
         Ok((encoder.arena.circuit.or(!holds, undefined), undefined))
     }
 
+    /// Where a candidate holds before the step, without witnesses. `None` if it may be undefined
+    /// there, or is too large.
+    pub fn candidate_exactly(&mut self, index: usize) -> std::result::Result<Option<Term>, Ending> {
+        const MAX_GATES: usize = 300_000;
+        let (expr, state) =
+            (self.instance.hints.candidates[index].expr, &self.views[At::Now as usize].state);
+        let encoder = &mut self.step.unrolling.encoder;
+        let (usual, size) = (encoder.max_gates, encoder.arena.circuit.len() + encoder.arena.len());
+        encoder.max_gates = usual.min(size + MAX_GATES);
+        let encoded = encoder.formula(expr, state, None, Polarity::Both);
+        encoder.max_gates = usual;
+        let Ok((holds, undefined)) = encoded else { return Ok(None) };
+        Ok((!self.is_possible(&[undefined])?).then_some(holds))
+    }
+
+    /// A value outside a shape that a step within the constraints gives to a variable.
+    pub fn escaping(
+        &mut self,
+        variable: usize,
+        shape: &Shape,
+    ) -> std::result::Result<Option<Value>, Ending> {
+        let cell = self.views[At::Next as usize].state.cells[variable]
+            .expect("a state gives every variable a value");
+        let escapes = !fits(&mut self.encoder().arena, cell, shape)?;
+        let terms = self.entering(&[!self.step.options.undefined], &[escapes]);
+        let encoder = self.encoder();
+        let is_found = is_satisfiable(encoder.check(&terms, None))?;
+        Ok(is_found.then(|| encoder.arena.decode(cell, encoder.solver.model())).flatten())
+    }
+
     pub fn refine(&mut self) -> Result<bool> {
         let [_, now, next] = &mut self.views;
         self.vocabulary.refine(&mut self.step.unrolling.encoder.arena, now, next)

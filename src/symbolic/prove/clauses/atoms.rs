@@ -21,7 +21,7 @@ const MAX_INSTANCES: usize = 8_000;
 /// For an operator of the spec, which may be costly to encode.
 const MAX_CALLS: usize = 300;
 /// A claim about a message names this many fields at most, or all.
-const MAX_FIELDS: usize = 4;
+const MAX_FIELDS: usize = 3;
 
 /// A template with values in its holes.
 pub struct Atom {

@@ -2,7 +2,7 @@
 
 use crate::eval::Result;
 use crate::model::{Clause, Positions, Sample};
-use crate::symbolic::circuit::{FALSE, Setting, Table};
+use crate::symbolic::circuit::{Column, FALSE, Setting, Table};
 use crate::symbolic::prove::system::{At, System};
 use crate::value::Value;
 use itertools::Itertools;
@@ -14,7 +14,7 @@ const FAR_ROWS: usize = 1 << 16;
 const MAX_BITS: usize = 1 << 31;
 
 pub struct Evidence<'s> {
-    sample: &'s Sample,
+    pub sample: &'s Sample,
     /// By variable and value.
     settings: Vec<Vec<Option<Setting>>>,
     /// The first stop for each guess: some of the sample, and all of it that has refuted a guess.
@@ -23,6 +23,32 @@ pub struct Evidence<'s> {
     certain: Table,
     /// The sample, each row with its number there.
     far: Vec<(Table, Vec<u32>)>,
+    /// The first states of the counterexamples so far. A clause that rules out many is a general one.
+    pub strays: Table,
+}
+
+/// Goes through the instances of a clause, each with the columns of its claims.
+fn for_each_instance<B>(
+    system: &mut System,
+    table: &mut Table,
+    clause: &Clause,
+    mut visit: impl FnMut(&[u8], &Table, &[Column]) -> Option<B>,
+) -> Result<Option<B>> {
+    let mut columns = Vec::new();
+    let mut instance = |values: &[u8]| {
+        columns.clear();
+        for claim in &clause.claims {
+            match system.instance_of(claim, values, At::Now)? {
+                FALSE => return Ok(None),
+                term => columns.push(table.column(&system.encoder().arena.circuit, term)),
+            }
+        }
+        Ok(visit(values, table, &columns))
+    };
+    let ended = clause.for_each_instance(&|_| true, &mut |values| {
+        instance(values).transpose().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    });
+    ended.break_value().transpose()
 }
 
 /// The first values of a clause's variables with which some row refutes it, and that row.
@@ -31,26 +57,10 @@ pub fn refutation(
     table: &mut Table,
     clause: &Clause,
 ) -> Result<Option<(Positions, usize)>> {
-    let mut columns = Vec::new();
-    let mut refute = |values: &[u8]| -> Result<Option<usize>> {
-        columns.clear();
-        for claim in &clause.claims {
-            match system.instance_of(claim, values, At::Now)? {
-                FALSE => return Ok(None),
-                term => columns.push(table.column(&system.encoder().arena.circuit, term)),
-            }
-        }
-        Ok(table
-            .matches(&columns)
-            .next()
-            .map(|(word, bits)| 64 * word + bits.trailing_zeros() as usize))
-    };
-    let found =
-        clause.for_each_instance(&|_| true, &mut |values| match refute(values).transpose() {
-            Some(row) => ControlFlow::Break(row.map(|row| (values.into(), row))),
-            None => ControlFlow::Continue(()),
-        });
-    found.break_value().transpose()
+    for_each_instance(system, table, clause, |values, table, columns| {
+        let (word, bits) = table.matches(columns).next()?;
+        Some((values.into(), 64 * word + bits.trailing_zeros() as usize))
+    })
 }
 
 impl<'s> Evidence<'s> {
@@ -61,8 +71,8 @@ impl<'s> Evidence<'s> {
             values.iter().map(|value| system.setting(variable, value)).collect()
         };
         let settings = sample.values.iter().enumerate().map(of_variable).collect();
-        let (near, certain, far) = Default::default();
-        let mut this = Evidence { sample, settings, near, certain, far };
+        let (near, certain, far, strays) = Default::default();
+        let mut this = Evidence { sample, settings, near, certain, far, strays };
         let count = sample.states().len();
         let kept = count.min(MAX_BITS / system.inputs().len().max(1));
         let spread = |wanted: usize| (0..wanted).map(move |index| (index * count / wanted) as u32);
@@ -97,6 +107,20 @@ impl<'s> Evidence<'s> {
             }
         }
         Ok(false)
+    }
+
+    pub fn refutes(&mut self, system: &mut System, clause: &Clause) -> Result<bool> {
+        Ok(refutation(system, &mut self.near, clause)?.is_some()
+            || self.fetch_refutation(system, clause)?)
+    }
+
+    pub fn strays_caught(&mut self, system: &mut System, clause: &Clause) -> Result<u32> {
+        let mut caught = self.strays.matches(&[]).map(|_| 0u64).collect_vec();
+        for_each_instance::<()>(system, &mut self.strays, clause, |_, table, columns| {
+            table.matches(columns).for_each(|(word, bits)| caught[word] |= bits);
+            None
+        })?;
+        Ok(caught.into_iter().map(u64::count_ones).sum())
     }
 
     pub fn add(&mut self, state: &[Setting], is_certain: bool) {

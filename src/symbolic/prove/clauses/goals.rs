@@ -15,6 +15,8 @@ use itertools::Itertools;
 
 /// The queries that may go into making a state more like an initial one.
 const MAX_TIDYING: usize = 40;
+/// What a lemma costs just by being there.
+const LINE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
@@ -67,6 +69,17 @@ impl<'a, 'm> Graph<'a, 'm> {
         tracing::debug!(index, lemma = %instance.aids.scribe.lemma(lemma, &instance.invariant(self.system.shapes(), Vec::new())));
         self.pool.insert(index);
         Ok(None)
+    }
+
+    /// Adds those of some guesses that steps keep, given the lemmas that are proved.
+    pub fn admit_inductive(&mut self, guesses: Vec<Lemma>) -> Result<(), Ending> {
+        let (known, proved) = (self.pool.clone(), self.proved_indices());
+        guesses.into_iter().try_for_each(|guess| self.admit(guess).map(drop))?;
+        let new = self.pool.split_off(known.len());
+        let kept =
+            self.lemmas.inductive(&mut self.system, proved.into_iter().chain(new).collect())?;
+        self.pool.extend(kept);
+        Ok(())
     }
 
     pub fn remove(&mut self, index: usize) {
@@ -126,6 +139,10 @@ impl<'a, 'm> Graph<'a, 'm> {
 
     /// The lemmas that rest on no open goal but the faults.
     pub fn proved(&self) -> Vec<Lemma> {
+        self.named(self.proved_indices())
+    }
+
+    fn proved_indices(&self) -> IndexSet<usize, FixedState> {
         let support = |index| self.supports.get(&Goal::Lemma(index));
         let mut proved: IndexSet<_, FixedState> =
             self.pool.iter().copied().filter(|&it| support(it).is_some()).collect();
@@ -135,13 +152,47 @@ impl<'a, 'm> Graph<'a, 'm> {
         while let Some(&open) = proved.iter().find(|&&index| is_open(&proved, index)) {
             proved.shift_remove(&open);
         }
-        self.named(proved)
+        proved
     }
 
+    /// Once no goal is open: does without each lemma in turn, the hardest to read first, wherever
+    /// the rest of the pool makes a shorter proof.
     pub fn proof(&mut self) -> Result<Vec<Lemma>, Ending> {
+        let _phase = tracing::info_span!("shorten", lemmas = self.needed().len()).entered();
+        let cost = |this: &Self, index: usize| this.lemmas.all[index].lemma.cost() + LINE;
+        let length =
+            |this: &Self| this.needed().into_iter().map(|index| cost(this, index)).sum::<usize>();
+        let queries = |this: &mut Self| this.system.encoder().solver.statistics.queries;
+        let (mut tried, last_query) = (HashSet::default(), 2 * queries(self));
+        while let Some(index) = self
+            .needed()
+            .into_iter()
+            .filter(|it| !tried.contains(it))
+            .max_by_key(|&it| cost(self, it))
+            && queries(self) < last_query
+        {
+            tried.insert(index);
+            let (before, kept) = (length(self), (self.pool.clone(), self.supports.clone()));
+            self.remove(index);
+            if !self.settle()? || length(self) > before {
+                (self.pool, self.supports) = kept;
+            }
+        }
         let all = self.needed();
         let needed = self.lemmas.needed(&mut self.system, all)?;
         Ok(self.named(needed))
+    }
+
+    /// Drops the lemmas that the pool does not keep, and returns whether the rest is a proof.
+    fn settle(&mut self) -> Result<bool, Ending> {
+        while let Some(goal) = self.next_goal() {
+            match goal {
+                _ if self.discharge(goal)? => {}
+                Goal::Lemma(index) => self.remove(index),
+                Goal::Fault(..) | Goal::Deadlock => return Ok(false),
+            }
+        }
+        Ok(true)
     }
 
     pub fn gap(&self, goal: Goal, step: &Step, shapes: &[Shape]) -> Gap {
@@ -190,13 +241,13 @@ impl<'a, 'm> Graph<'a, 'm> {
         ))
     }
 
-    /// Finds what a goal rests on, with as few new lemmas as it can; or else a step that reaches it.
-    pub fn discharge(&mut self, goal: Goal) -> Result<Option<Step>, Ending> {
+    /// Finds what a goal rests on, with as few new lemmas as it can, if the pool rules it out.
+    pub fn discharge(&mut self, goal: Goal) -> Result<bool, Ending> {
         let needed = self.needed();
         let new = self.pool.iter().copied().filter(|index| !needed.contains(index));
         let mut new = new.sorted_by_key(|&index| self.lemmas.all[index].lemma.cost()).collect_vec();
         let Some(mut core) = self.core(goal, &[&needed[..], &new].concat())? else {
-            return self.step(goal).map(Some);
+            return Ok(false);
         };
         if let Some(old) = self.core(goal, &needed)? {
             (core, new) = (old, Vec::new());
@@ -212,10 +263,11 @@ impl<'a, 'm> Graph<'a, 'm> {
         }
         tracing::debug!(support = ?core);
         self.supports.insert(goal, core);
-        Ok(None)
+        Ok(true)
     }
 
-    fn step(&mut self, goal: Goal) -> Result<Step, Ending> {
+    /// One that reaches a goal which the pool does not rule out.
+    pub fn step(&mut self, goal: Goal) -> Result<Step, Ending> {
         let _phase = tracing::debug_span!("step").entered();
         let frame = self.lemmas.switches(&self.pool.iter().copied().collect_vec());
         let given = [self.terms(goal), frame.clone()].concat();

@@ -7,6 +7,7 @@
 //! clauses does, so the state and its successor count as reachable (Flanagan and Leino, 2001).
 
 mod atoms;
+mod borrow;
 mod cause;
 mod evidence;
 mod goals;
@@ -16,7 +17,8 @@ mod separate;
 mod shapes;
 mod widen;
 
-use super::system::{Fault, System};
+use super::infer::Boundless;
+use super::system::Fault;
 use super::{Attempt, Instance};
 use crate::eval::State;
 use crate::model::{Gap, Invariant, Lemma, Sample, Shape, Typing};
@@ -25,21 +27,26 @@ use crate::symbolic::circuit::Setting;
 use atoms::{Atoms, UNIT};
 use cause::Cause;
 use evidence::Evidence;
-use goals::{Goal, Graph, Step};
+use goals::{Goal, Graph};
 use itertools::Itertools;
 use parts::Parts;
 use separate::{Candidate, Separation};
-use widen::{Reach, widened};
+use widen::{Reach, widest};
 
 /// Gives about so many reachable states, unless something is wrong in one.
 pub type Sampler<'a> = &'a (dyn Fn(usize) -> Option<Sample> + Sync);
 
-/// The first sample only has to show whether the variables have shapes.
-const SAMPLES: [usize; 2] = [20_000, 600_000];
+/// The sizes of the samples, each with the number of guesses after which the next is drawn. The first
+/// only has to show whether the variables have shapes.
+const SAMPLES: [(usize, usize); 3] = [(20_000, 0), (150_000, 250), (1_200_000, usize::MAX)];
+/// A lemma that has to be dropped counts as so many guesses.
+const DROPPED: usize = 40;
 /// How often the shapes are enlarged.
 const MAX_ESCAPES: usize = 4;
 /// A claim that a set lacks an element is made of so small a template, or else only for a cause.
 const FEW_INSTANCES: usize = 150;
+
+const STUCK: &str = "no short lemma rules out the last counterexample to induction";
 
 /// How hard a clause is looked for. The more clauses there are to choose from, the more of them fit
 /// the sample by chance, so the effort rises only when a fault cannot be ruled out.
@@ -61,102 +68,172 @@ struct Search<'a, 'm, 's> {
     atoms: Atoms,
     evidence: Evidence<'s>,
     effort: usize,
+    /// The guesses that are left before a larger sample is drawn, if there is one.
+    patience: Option<usize>,
 }
 
 impl Instance<'_> {
-    fn draw(&self, sampler: Sampler, count: usize) -> Result<(Sample, Vec<Shape>), Ending> {
+    /// Enlarges the shapes to fit it.
+    fn draw(&self, sampler: Sampler, count: usize, shapes: &mut [Shape]) -> Result<Sample, Ending> {
         let sample = sampler(count).filter(|sample| !sample.rows.is_empty());
         let sample =
             sample.ok_or_else(|| Ending::Unknown("there is no sample of its states".into()))?;
-        let shapes = self.shapes_of(&sample).map_err(|variable| self.boundless(variable))?;
-        Ok((sample, shapes))
+        let misfit = shapes
+            .iter_mut()
+            .zip(&sample.values)
+            .position(|(shape, values)| !shape.add_all(values, &self.sorts));
+        misfit.map_or(Ok(sample), |variable| Err(self.boundless(Boundless(variable))))
     }
 
     pub fn is_promising(&self, sampler: Sampler) -> bool {
-        self.draw(sampler, SAMPLES[0]).is_ok()
+        self.draw(sampler, SAMPLES[0].0, &mut self.finite_types()).is_ok()
     }
+
     pub fn prove_by_clauses(
         &self,
         sampler: Sampler,
         tell: &dyn Fn(Gap),
     ) -> Result<Invariant, Ending> {
         let _phase = tracing::info_span!("clauses").entered();
-        let draw = |count| self.draw(sampler, count);
-        let (mut sample, mut shapes) = draw(SAMPLES[0])?;
-        if !sample.is_complete {
-            (sample, shapes) = draw(SAMPLES[1])?;
-        }
-        let mut guesses = Vec::new();
-        for _ in 0..=MAX_ESCAPES {
-            let typing = Typing::of(self.context, self.model.formulas());
-            shapes::round_off(&mut shapes, &typing, &self.sorts);
-            let mut system = System::new(self, &shapes, false)?;
-            let atoms = Atoms::new(&mut system, Parts::new(typing, &shapes, &self.sorts))?;
-            let evidence = Evidence::new(&system, &sample);
-            let start = evidence.row(0).into_iter().flatten().cloned().collect_vec();
-            let mut search =
-                Search { graph: Graph::new(system, &start), atoms, evidence, effort: 0 };
-            guesses.into_iter().try_for_each(|guess| search.graph.admit(guess).map(drop))?;
-            match search.run(&shapes, tell)? {
-                Attempt::Proof(lemmas) => return Ok(self.invariant(&shapes, lemmas)),
-                Attempt::Escape(state) => {
-                    self.add(&mut shapes, &state).map_err(|it| self.boundless(it))?
+        let (mut shapes, typing) =
+            (self.finite_types(), Typing::of(self.context, self.model.formulas()));
+        let (mut guesses, mut escapes) = (self.offered().collect_vec(), 0);
+        for (round, (count, patience)) in SAMPLES.into_iter().enumerate() {
+            let sample = self.draw(sampler, count, &mut shapes)?;
+            let is_last = sample.is_complete || round + 1 == SAMPLES.len();
+            let patience = Some(patience).filter(|_| !is_last);
+            while patience != Some(0) {
+                let mut system = self.roomy_system(&mut shapes, &typing)?;
+                let atoms =
+                    Atoms::new(&mut system, Parts::new(typing.clone(), &shapes, &self.sorts))?;
+                let evidence = Evidence::new(&system, &sample);
+                let start = evidence.row(0).into_iter().flatten().cloned().collect_vec();
+                let mut search = Search {
+                    graph: Graph::new(system, &start),
+                    atoms,
+                    evidence,
+                    effort: 0,
+                    patience,
+                };
+                guesses.extend(self.shared().iter().cloned());
+                for guess in search.plausible(guesses)? {
+                    search.graph.admit(guess)?;
+                }
+                let attempt = search.run(&shapes, tell, round + 1 == SAMPLES.len())?;
+                self.share(search.graph.proved());
+                guesses = search.graph.pool();
+                match attempt {
+                    Some(Attempt::Proof(lemmas)) => return Ok(self.invariant(&shapes, lemmas)),
+                    Some(Attempt::Escape(state)) if escapes < MAX_ESCAPES => {
+                        self.add(&mut shapes, &state).map_err(|it| self.boundless(it))?;
+                        escapes += 1;
+                    }
+                    None if !is_last => break,
+                    _ => return Err(Ending::Unknown(STUCK.into())),
                 }
             }
-            guesses = search.graph.pool();
         }
-        Err(Ending::Unknown(
-            "no lemmas were found that keep the variables within their shapes".into(),
-        ))
+        unreachable!("the last round ends the search")
     }
 }
 
 impl Search<'_, '_, '_> {
-    fn run(&mut self, shapes: &[Shape], tell: &dyn Fn(Gap)) -> Result<Attempt, Ending> {
-        let instance = self.graph.system.instance;
+    /// Those that the evidence does not refute.
+    fn plausible(&mut self, guesses: Vec<Lemma>) -> Result<Vec<Lemma>, Ending> {
+        let (system, mut kept) = (&mut self.graph.system, Vec::new());
+        for guess in guesses.into_iter().unique() {
+            let is_refuted = match guess {
+                Lemma::Denies(ref clause) => self.evidence.refutes(system, clause)?,
+                Lemma::Given(index) => system.candidate_exactly(index)?.is_none_or(|holds| {
+                    let column = self.evidence.near.column(&system.encoder().arena.circuit, !holds);
+                    self.evidence.near.matches(&[column]).next().is_some()
+                }),
+                Lemma::Excludes(_) => false,
+            };
+            kept.extend((!is_refuted).then_some(guess));
+        }
+        Ok(kept)
+    }
+
+    /// Tries the state predicates that the spec defines and the model does not use.
+    fn borrow(&mut self) -> Result<(), Ending> {
+        let _phase = tracing::info_span!("borrow").entered();
+        let unused = self.graph.system.instance.unused(self.evidence.sample);
+        let plausible = self.plausible(unused)?;
+        self.graph.admit_inductive(plausible)
+    }
+
+    /// `None` if it gets no further with this sample.
+    fn run(
+        &mut self,
+        shapes: &[Shape],
+        tell: &dyn Fn(Gap),
+        borrows_at_once: bool,
+    ) -> Result<Option<Attempt>, Ending> {
+        if borrows_at_once {
+            self.borrow()?;
+        }
         while let Some(goal) = self.graph.next_goal() {
             let _phase = tracing::debug_span!("goal", ?goal).entered();
-            let Some(mut step) = self.graph.discharge(goal)? else { continue };
-            tell(self.graph.gap(goal, &step, shapes));
-            if let Some(lemma) = self.separate(&mut step.cause)? {
-                if let Some(initial) = self.graph.admit(lemma)? {
-                    self.take_as_reachable(&initial, true)?;
-                }
+            if self.graph.discharge(goal)? {
                 continue;
             }
-            let Step { example, .. } = step;
-            match goal {
-                Goal::Lemma(index) => {
+            let mut step = self.graph.step(goal)?;
+            tell(self.graph.gap(goal, &step, shapes));
+            let states = step.example.states;
+            let first = self.settings(&states[0])?;
+            self.evidence.strays.push(&first);
+            let mut spent = 1;
+            match (self.separate(&mut step.cause)?, goal) {
+                (Some(lemma), _) => {
+                    if let Some(initial) = self.graph.admit(lemma)? {
+                        self.take_as_reachable(&initial, true)?;
+                    }
+                }
+                (None, Goal::Lemma(index)) => {
                     tracing::debug!(dropped = index);
                     self.graph.remove(index);
-                    example
-                        .states
-                        .iter()
+                    // A step that leaves the shapes is the business of another goal.
+                    let fitting =
+                        states.iter().filter(|state| self.settings(state).is_ok()).collect_vec();
+                    fitting
+                        .into_iter()
                         .try_for_each(|state| self.take_as_reachable(state, false))?;
+                    spent = DROPPED;
                 }
-                Goal::Fault(Fault::Escape, _) => {
-                    return Ok(Attempt::Escape(example.states[1].clone()));
+                (None, Goal::Fault(Fault::Escape, _)) => {
+                    return Ok(Some(Attempt::Escape(states[1].clone())));
                 }
-                Goal::Fault(..) | Goal::Deadlock if self.effort + 1 < EFFORTS.len() => {
+                (None, _) if self.effort + 1 == EFFORTS.len() || self.patience.is_some() => {
+                    return Ok(None);
+                }
+                (None, _) => {
+                    if self.effort == 0 && !borrows_at_once {
+                        self.borrow()?;
+                    }
                     self.effort += 1;
                     tracing::info!(effort = self.effort);
                     self.evidence.drop_suppositions();
                 }
-                Goal::Fault(..) | Goal::Deadlock => {
-                    instance.share(self.graph.proved());
-                    return Err(Ending::Unknown("no short lemma rules out what is left".into()));
-                }
+            }
+            self.patience = self.patience.map(|left| left.saturating_sub(spent));
+            if self.patience == Some(0) {
+                return Ok(None);
             }
         }
-        self.graph.proof().map(Attempt::Proof)
+        self.graph.proof().map(|lemmas| Some(Attempt::Proof(lemmas)))
+    }
+
+    fn settings(&self, state: &State) -> Result<Vec<Setting>, Ending> {
+        let settings =
+            state.iter().enumerate().map(|(index, value)| self.graph.system.setting(index, value));
+        settings
+            .collect::<Option<_>>()
+            .ok_or_else(|| Ending::Unknown("a state lacks the shapes".into()))
     }
 
     fn take_as_reachable(&mut self, state: &State, is_certain: bool) -> Result<(), Ending> {
-        let settings =
-            state.iter().enumerate().map(|(index, value)| self.graph.system.setting(index, value));
-        let settings: Vec<Setting> = settings
-            .collect::<Option<_>>()
-            .ok_or_else(|| Ending::Unknown("a state lacks the shapes".into()))?;
+        let settings = self.settings(state)?;
         self.evidence.add(&settings, is_certain);
         self.graph.remove_refuted(&settings);
         Ok(())
@@ -183,14 +260,11 @@ impl Search<'_, '_, '_> {
         let count = candidates.len();
         let mut separation =
             Separation::new(system, &mut self.evidence, candidates, effort.reach, effort.work);
-        let mut found = separation.find(UNIT..=effort.cost)?;
-        if found.is_none() && effort.pares {
-            separation.work = 0;
-            found = separation.pare()?;
+        let mut found = separation.cheapest(effort.cost)?;
+        tracing::debug!(candidates = count, work = separation.work, found = found.len());
+        if found.is_empty() && effort.pares {
+            found.extend(separation.pare()?);
         }
-        tracing::debug!(candidates = count, work = separation.work, found = found.is_some());
-        let Some(found) = found else { return Ok(None) };
-        let clause = widened(system, &mut self.evidence, &found, effort.reach)?;
-        Ok(Some(Lemma::Denies(clause)))
+        Ok(widest(system, &mut self.evidence, found, effort.reach)?.map(Lemma::Denies))
     }
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 /// The most claims with two bodies that are made for one state.
 const MAX_PAIRS: usize = 1_500;
 const MAX_BODIES: usize = 600;
+const MAX_HOLES: usize = 4;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Family {
@@ -33,7 +34,8 @@ pub struct Body {
 impl Body {
     pub fn all(templates: &[(Arc<Template>, bool)], families: &[Family]) -> Vec<Body> {
         let mut bodies = Vec::new();
-        for (template, is_simple) in templates {
+        for (template, is_simple) in templates.iter().filter(|pair| pair.0.holes.len() <= MAX_HOLES)
+        {
             let is_order =
                 matches!(template.predicate.conjuncts().last(), Some(Predicate::Less(..)));
             for hole in template

@@ -5,7 +5,7 @@
 //! row with few false claims leaves few to branch on.
 
 use super::evidence::{Evidence, refutation};
-use super::widen::{MAX_INSTANCES, Reach, lifted};
+use super::widen::{Lifted, MAX_INSTANCES, Reach, lifted};
 use crate::eval::{Error, Result};
 use crate::model::{Claim, Clause, Positions};
 use crate::symbolic::circuit::Term;
@@ -39,7 +39,7 @@ impl<'c> Candidate<'c> {
         Candidate {
             claim,
             term,
-            cost: claim.template.cost + distance,
+            cost: claim.template.cost + 2 * distance,
             is_fixed: distance == 0,
             values,
         }
@@ -48,6 +48,10 @@ impl<'c> Candidate<'c> {
 
 /// What finding a row costs for each candidate, in operations on words.
 const ROW_WORK: usize = 60;
+/// After the first clause, so many are looked for, with so much more cost and work.
+const MAX_FOUND: usize = 12;
+const SLACK: u32 = 2;
+const EXTRA_WORK: usize = 5_000_000;
 
 pub struct Separation<'p, 'a, 'm, 's> {
     system: &'p mut System<'a, 'm>,
@@ -58,11 +62,12 @@ pub struct Separation<'p, 'a, 'm, 's> {
     /// Each has the candidates that are false in it.
     rows: Vec<FixedBitSet>,
     chosen: Vec<usize>,
+    /// The clauses so far, and their claims.
+    found: Vec<Lifted>,
+    solutions: Vec<Vec<usize>>,
     pub work: usize,
     most_work: usize,
 }
-
-type Found = Option<(Clause, Positions)>;
 
 impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
     pub fn new(
@@ -73,22 +78,41 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
         most_work: usize,
     ) -> Self {
         candidates.sort_by_key(|candidate| candidate.cost);
-        let (rows, chosen) = Default::default();
-        Separation { system, evidence, candidates, reach, rows, chosen, work: 0, most_work }
+        let (rows, chosen, found, solutions) = Default::default();
+        Separation {
+            system,
+            evidence,
+            candidates,
+            reach,
+            rows,
+            chosen,
+            found,
+            solutions,
+            work: 0,
+            most_work,
+        }
     }
 
-    /// The first clause within one of some budgets.
-    pub fn find(&mut self, budgets: impl IntoIterator<Item = u32>) -> Result<Found> {
+    /// Some of the cheapest clauses that cost no more than this.
+    pub fn cheapest(&mut self, mut most: u32) -> Result<Vec<Lifted>> {
         let mut allowed = FixedBitSet::with_capacity(self.candidates.len());
         allowed.insert_range(..);
-        let mut found =
-            budgets.into_iter().map(|budget| self.branch(Vec::new(), 0, allowed.clone(), budget));
-        found.find_map(Result::transpose).transpose()
+        let mut budget = 0;
+        while budget < most && !self.is_over() {
+            budget += 1;
+            self.branch(Vec::new(), 0, allowed.clone(), budget)?;
+            most = if self.found.is_empty() { most } else { most.min(budget + SLACK) };
+        }
+        Ok(std::mem::take(&mut self.found))
+    }
+
+    fn is_over(&self) -> bool {
+        self.work > self.most_work || self.found.len() >= MAX_FOUND
     }
 
     /// The claims that the cause fixes, less each that is not needed. It may be far from the cheapest.
-    pub fn pare(&mut self) -> Result<Found> {
-        self.chosen.clear();
+    pub fn pare(&mut self) -> Result<Option<Lifted>> {
+        self.work = 0;
         let mut open = Vec::new();
         let mut seen = 0;
         let mut found = loop {
@@ -137,14 +161,21 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
         mut seen: usize,
         mut allowed: FixedBitSet,
         budget: u32,
-    ) -> Result<Found> {
+    ) -> Result<()> {
         if self.system.instance.context.control.is_stopped() {
             return Err(Error::stopped());
         }
         self.catch_up(&mut open, &mut seen);
         if open.is_empty() {
-            if let found @ Some(_) = self.examine()? {
-                return Ok(found);
+            let chosen = self.chosen.iter().copied().sorted().collect_vec();
+            if self.solutions.iter().any(|known| known.iter().all(|claim| chosen.contains(claim))) {
+                return Ok(());
+            }
+            if let Some(found) = self.examine()? {
+                self.most_work = self.most_work.min(2 * self.work + EXTRA_WORK);
+                self.solutions.push(chosen);
+                self.found.push(found);
+                return Ok(());
             }
             self.catch_up(&mut open, &mut seen);
         }
@@ -155,11 +186,11 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
         let Some(&row) =
             open.iter().min_by_key(|&&row| self.rows[row].intersection_count(&allowed))
         else {
-            return Ok(None);
+            return Ok(());
         };
         let least = self.candidates.first().map_or(0, |first| first.cost);
         for index in self.rows[row].intersection(&allowed).collect_vec() {
-            if self.work > self.most_work {
+            if self.is_over() {
                 break;
             }
             allowed.remove(index);
@@ -172,15 +203,12 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
                     open.iter().copied().filter(|&row| !self.rows[row].contains(index)).collect();
                 self.work += open.len() + words;
                 self.chosen.push(index);
-                let found = self.branch(rest, seen, allowed.clone(), left);
+                self.branch(rest, seen, allowed.clone(), left)?;
                 self.chosen.pop();
-                if let found @ Some(_) = found? {
-                    return Ok(found);
-                }
                 self.catch_up(&mut open, &mut seen);
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Whether a candidate, perhaps with one more, is false in each of some rows.
@@ -211,7 +239,7 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
     }
 
     /// The clause of the chosen claims, unless the evidence refutes it. That adds a row.
-    fn examine(&mut self) -> Result<Found> {
+    fn examine(&mut self) -> Result<Option<Lifted>> {
         if self.add_row(None)? {
             return Ok(None);
         }

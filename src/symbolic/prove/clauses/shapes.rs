@@ -1,8 +1,9 @@
 //! Shapes from a sample, made regular enough to be written in a line and kept by most steps.
 
-use crate::model::{Sample, Shape, Sorts, Type, Typing};
+use crate::model::{Shape, Sorts, Type, Typing};
+use crate::symbolic::bounded::Ending;
 use crate::symbolic::prove::Instance;
-use crate::symbolic::prove::infer::Boundless;
+use crate::symbolic::prove::system::System;
 use crate::value::Value;
 use foldhash::HashSet;
 use itertools::Itertools;
@@ -11,14 +12,91 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The most elements that a set of records is filled up to.
 const MAX_PRODUCT: usize = 12_000;
 
-impl Instance<'_> {
-    /// Where a type invariant leaves a number unbounded, the sample may know better.
-    pub fn shapes_of(&self, sample: &Sample) -> Result<Vec<Shape>, Boundless> {
-        let shape = |(index, (values, given)): (usize, (&Vec<Value>, Option<Shape>))| {
-            let mut shape = given.filter(|given| !given.has_interval()).unwrap_or_default();
-            shape.add_all(values, &self.sorts).then_some(shape).ok_or(Boundless(index))
-        };
-        sample.values.iter().zip(self.types()).enumerate().map(shape).collect()
+/// How often the shapes are enlarged by what steps make of them, and by how many values at a time.
+const MAX_ROUNDS: usize = 6;
+const MAX_ADDITIONS: usize = 30;
+
+impl<'m> Instance<'m> {
+    /// Where a type invariant leaves a number unbounded, a sample may know better.
+    pub fn finite_types(&self) -> Vec<Shape> {
+        let types = self.types().into_iter();
+        types.map(|given| given.filter(|given| !given.has_interval()).unwrap_or_default()).collect()
+    }
+
+    /// A system whose shapes also have the values that steps make from others of the same types. It
+    /// would take lemmas to keep those out, and the proof may have no other use for them.
+    pub fn roomy_system(
+        &self,
+        shapes: &mut [Shape],
+        typing: &Typing,
+    ) -> Result<System<'_, 'm>, Ending> {
+        let _phase = tracing::info_span!("shapes").entered();
+        round_off(shapes, typing, &self.sorts);
+        let mut known = HashSet::default();
+        for (shape, &of) in shapes.iter_mut().zip(&typing.variables) {
+            walk(shape, Some(of), typing, &mut |shape, of| {
+                let element = of.and_then(|of| typing.class(of).element);
+                let own = shape.scalars.iter().map(|value| (value, of));
+                let keys = shape
+                    .keys()
+                    .into_iter()
+                    .map(|key| (key, of.and_then(|of| Some(typing.class(of).mapping?[0]))));
+                for (value, of) in own
+                    .chain(keys)
+                    .chain(shape.subsets.iter().flatten().map(|value| (value, element)))
+                {
+                    leaves(value, of, typing, &mut |leaf| known.insert(leaf) || true);
+                }
+            });
+        }
+        let mut rounds = 0..MAX_ROUNDS;
+        loop {
+            let mut system = System::new(self, shapes, false)?;
+            let before = shapes.to_vec();
+            for (variable, &of) in
+                typing.variables.iter().enumerate().filter(|_| !rounds.is_empty())
+            {
+                for _ in 0..MAX_ADDITIONS {
+                    let Some(value) = system.escaping(variable, &shapes[variable])? else { break };
+                    let mut larger = shapes[variable].clone();
+                    let is_known =
+                        leaves(&value, Some(of), typing, &mut |leaf| known.contains(&leaf));
+                    if !is_known
+                        || !larger.add(&value, &self.sorts)
+                        || larger.longest() > before[variable].longest()
+                    {
+                        break;
+                    }
+                    shapes[variable] = larger;
+                    round_off(shapes, typing, &self.sorts);
+                }
+            }
+            if rounds.next().is_none() || *shapes == before {
+                return Ok(system);
+            }
+        }
+    }
+}
+
+/// Whether `test` holds of all numbers in a value, each with its type.
+fn leaves(
+    value: &Value,
+    of: Option<Type>,
+    typing: &Typing,
+    test: &mut impl FnMut((Option<Type>, Value)) -> bool,
+) -> bool {
+    let class = of.map(|of| typing.class(of));
+    match (value, value.pairs()) {
+        (Value::Set(items), _) => {
+            items.iter().all(|item| leaves(item, class.and_then(|it| it.element), typing, test))
+        }
+        (_, Ok(mut pairs)) => pairs.all(|(key, part)| {
+            let of = class.and_then(|it| {
+                it.mapping.map(|mapping| mapping[1]).or(it.fields.get(&key).copied())
+            });
+            leaves(part, of, typing, test)
+        }),
+        _ => !value.is_integer() || test((of, value.clone())),
     }
 }
 
@@ -41,7 +119,7 @@ fn walk(
 }
 
 /// Lets a number be unbounded if another of its type is, and a set have all records of its fields.
-pub fn round_off(shapes: &mut [Shape], typing: &Typing, sorts: &Sorts) {
+fn round_off(shapes: &mut [Shape], typing: &Typing, sorts: &Sorts) {
     let mut unbounded = HashSet::default();
     for (shape, &of) in shapes.iter_mut().zip(&typing.variables) {
         walk(shape, Some(of), typing, &mut |shape, of| unbounded.extend(shape.integers.and(of)));

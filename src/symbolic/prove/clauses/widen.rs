@@ -6,6 +6,7 @@ use crate::model::{Claim, Clause, Positions, Range, Relation};
 use crate::symbolic::prove::system::System;
 use crate::value::Value;
 use itertools::Itertools;
+use std::cmp::Reverse;
 
 /// A clause with more instances takes too long to try, and to assume.
 pub const MAX_INSTANCES: usize = 300_000;
@@ -46,11 +47,11 @@ fn room(clause: &Clause, variable: u8) -> u64 {
     holes.filter(|hole| *hole.0 == variable).fold(!0, |room, hole| room & hole.1.mask)
 }
 
-/// The clause against all values that are related as these are, and these as its variables' values.
-pub fn lifted<'c>(
-    claims: impl IntoIterator<Item = &'c Claim>,
-    reach: Reach,
-) -> (Clause, Positions) {
+/// A clause, with the values of its variables in the state that it was made for.
+pub type Lifted = (Clause, Positions);
+
+/// The clause against all values that are related as those of the claims are.
+pub fn lifted<'c>(claims: impl IntoIterator<Item = &'c Claim>, reach: Reach) -> Lifted {
     let (mut clause, mut origin) = (Clause::default(), Positions::new());
     for claim in claims {
         let variable = |(hole, &position): (&Range, &u8)| {
@@ -88,20 +89,39 @@ struct Widening<'w, 'a, 'm, 's> {
     clause: Clause,
 }
 
-/// The clause must agree with all the evidence. `origin` is one of its instances.
-pub fn widened(
+/// Of some clauses that agree with all the evidence, the one that rules out most once it is widened.
+pub fn widest(
     system: &mut System,
     evidence: &mut Evidence,
-    (clause, origin): &(Clause, Positions),
+    found: Vec<Lifted>,
     reach: Reach,
-) -> Result<Clause> {
-    loop {
+) -> Result<Option<Clause>> {
+    let mut ranked = Vec::new();
+    for (clause, origin) in found {
         let mut widening = Widening { system, evidence, clause: clause.clone() };
-        widening.run(origin, reach)?;
-        let wide = widening.clause;
-        if !evidence.fetch_refutation(system, &wide)? {
-            return Ok(tidied(wide));
+        widening.run(&origin, reach)?;
+        let wide = tidied(widening.clause);
+        ranked.push((
+            Reverse(evidence.strays_caught(system, &wide)?),
+            wide,
+            false,
+            (clause, origin),
+        ));
+    }
+    loop {
+        let best = ranked.iter_mut().min_by_key(|one| (one.0, one.1.cost()));
+        let Some((Reverse(caught), wide, is_checked, (clause, origin))) = best else {
+            return Ok(None);
+        };
+        if *is_checked {
+            return Ok(Some(wide.clone()));
         }
+        while evidence.refutes(system, wide)? {
+            let mut widening = Widening { system, evidence, clause: clause.clone() };
+            widening.run(origin, reach)?;
+            *wide = tidied(widening.clause);
+        }
+        (*caught, *is_checked) = (evidence.strays_caught(system, wide)?, true);
     }
 }
 
@@ -154,7 +174,7 @@ impl Widening<'_, '_, '_, '_> {
         Ok(())
     }
 
-    /// Two roles may have had one value by chance.
+    /// Two roles may have had one value by chance. A further variable must be seen to be of use.
     fn part_variables(&mut self, origin: &[u8], reach: Reach) -> Result<()> {
         for variable in 0..origin.len() as u8 {
             let claims = self.clause.claims.iter().enumerate();
@@ -175,10 +195,15 @@ impl Widening<'_, '_, '_, '_> {
                         .map(|is_above| if is_above { (variable, new) } else { (new, variable) });
                     clause.relations.extend(ends.map(|(low, high)| (low, Relation::AtMost, high)));
                 };
+                let before = self.clause.clone();
                 if (order.is_none() || range.universe.is_ordered && range.size() > 1)
                     && self.attempt(part)?
                 {
-                    break;
+                    let mut caught = |clause| self.evidence.strays_caught(self.system, clause);
+                    if caught(&self.clause)? > caught(&before)? {
+                        break;
+                    }
+                    self.clause = before;
                 }
             }
         }
