@@ -57,6 +57,8 @@ struct Node {
     flags: AtomicU8,
     reason: OnceLock<Stop>,
     progress: Arc<Mutex<Progress>>,
+    /// The same for the whole tree.
+    remark: Arc<Mutex<String>>,
     max_memory: OnceLock<u64>,
     parent: Option<Control>,
     children: Mutex<Vec<Weak<Node>>>,
@@ -73,8 +75,15 @@ impl Control {
     }
 
     fn child_with(&self, progress: Arc<Mutex<Progress>>) -> Control {
-        let child =
-            Control(Node { parent: Some(self.clone()), progress, ..Node::default() }.into());
+        let child = Control(
+            Node {
+                parent: Some(self.clone()),
+                progress,
+                remark: self.0.remark.clone(),
+                ..Node::default()
+            }
+            .into(),
+        );
         let mut children = self.0.children.lock().expect("listing a child does not panic");
         children.retain(|other| other.strong_count() > 0);
         children.push(Arc::downgrade(&child.0));
@@ -138,6 +147,11 @@ impl Control {
             Some(&most) if used > most => self.stop(Stop::Memory),
             _ => self.children().iter().for_each(|child| child.note_memory(used)),
         }
+    }
+
+    /// What a proof is at, for the line of progress.
+    pub fn remark(&self) -> MutexGuard<'_, String> {
+        self.0.remark.lock().expect("storing a remark does not panic")
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {

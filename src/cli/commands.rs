@@ -64,7 +64,8 @@ pub fn run(
             html::page(&spec.display().to_string(), &report, started.elapsed().as_secs_f64());
         inputs.write(path, page.as_bytes())
     });
-    let saved = match (command, report.statement.proof) {
+    let partial = report.statement.shortfall.map(|shortfall| &shortfall.partial);
+    let saved = match (command, report.statement.proof.or(partial)) {
         (Command::Prove(args), Some(proof)) => {
             args.save_invariant.as_ref().map(|path| inputs.write(path, proof.module.as_bytes()))
         }

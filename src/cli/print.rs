@@ -75,6 +75,10 @@ fn render_text(
     if let Some(proof) = &statement.proof {
         writeln!(out, "{}", proof.definitions)?;
     }
+    statement
+        .shortfall
+        .iter()
+        .try_for_each(|shortfall| text::shortfall(out, shortfall, sources))?;
     text::coverage(out, &report.figures.coverage, sources)?;
     report.comparison.iter().try_for_each(|compared| comparison::table(out, &compared.runs))?;
     text::conclusion(out, report, seconds)

@@ -72,7 +72,7 @@ impl Job for Terminal {
         self.finish(&Halt::from(verdict).into())
     }
 
-    fn show(&self, progress: Progress) {
+    fn show(&self, progress: Progress, remark: &str) {
         let (bar, elapsed) = (&self.bar, self.started.elapsed());
         if elapsed < LONG_SEARCH / 2 {
             self.earlier_queue.store(progress.queue, Relaxed);
@@ -89,7 +89,11 @@ impl Job for Terminal {
             && !bar.is_hidden()
             && !bar.is_finished()
         {
-            bar.set_message(describe(progress, elapsed));
+            bar.set_message(if remark.is_empty() {
+                describe(progress, elapsed)
+            } else {
+                remark.into()
+            });
             bar.tick();
         }
     }

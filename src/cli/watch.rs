@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 const TICK: Duration = Duration::from_millis(25);
 /// How long a stopped command may take to answer, before the answer is given without it.
 const GRACE: Duration = Duration::from_millis(250);
+/// A proof that has begun has its partial result to give.
+const PROOF_GRACE: Duration = Duration::from_secs(3);
 
 /// A command, and how it shows what it does.
 pub trait Job: Send + Sync + 'static {
@@ -25,7 +27,7 @@ pub trait Job: Send + Sync + 'static {
     fn work(&self, control: &Control) -> Output;
     /// For when the work gives no answer.
     fn output(&self, verdict: Verdict, control: &Control) -> Output;
-    fn show(&self, progress: Progress);
+    fn show(&self, progress: Progress, remark: &str);
 }
 
 pub fn run(job: impl Job) -> Output {
@@ -62,16 +64,17 @@ pub fn run(job: impl Job) -> Output {
         if signals.has_come() {
             control.stop(Stop::Interrupt);
         }
-        let progress = *control.progress();
+        let (progress, remark) = (*control.progress(), control.remark().clone());
+        let grace = if remark.is_empty() { GRACE } else { PROOF_GRACE };
         // What still allocates cannot be waited for.
         let is_far_over = used.saturating_sub(most) > most / 16;
         // `compare` has only its processes to wait for, and none may outlive it.
         if let Some(reason) = control.reason().filter(|_| has_limits)
-            && (is_far_over || stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE)
+            && (is_far_over || stopped_at.get_or_insert_with(Instant::now).elapsed() > grace)
         {
             break output(Verdict::Unknown(Reason::Stopped(reason, progress)));
         }
-        job.show(progress);
+        job.show(progress, &remark);
     }
 }
 

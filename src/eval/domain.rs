@@ -93,7 +93,7 @@ impl Evaluator<'_> {
     }
 
     /// Stops after so many calls and loop turns, which count against any limit around it too.
-    pub fn within_fuel<R>(&mut self, most: u64, run: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn within_fuel<R>(&mut self, most: u64, run: impl FnOnce(&mut Self) -> R) -> R {
         let spare = self.fuel.get().saturating_sub(most);
         self.fuel.set(self.fuel.get() - spare);
         let result = run(self);

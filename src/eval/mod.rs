@@ -200,6 +200,11 @@ impl<'p> Evaluator<'p> {
         self.within_fuel(fuel, |this| this.constant(expr))
     }
 
+    /// Has it stopped after so many more calls and loop turns.
+    pub fn refuel(&mut self, fuel: u64) {
+        self.fuel.set(fuel);
+    }
+
     pub fn context(&self) -> &'p Context<'p> {
         self.context
     }

@@ -46,6 +46,8 @@ struct Answer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     invariant: Option<Invariant<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    partial: Option<Partial<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     engines: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     others: Vec<Other<'a>>,
@@ -61,6 +63,18 @@ struct Invariant<'a> {
     name: &'a str,
     text: &'a str,
     k: usize,
+    borrowed: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Partial<'a> {
+    name: &'a str,
+    text: &'a str,
+    lemmas: usize,
+    open: &'a str,
+    action: Option<&'a str>,
+    counterexample: Itf<'a>,
+    stuck: bool,
 }
 
 #[derive(Serialize)]
@@ -164,6 +178,16 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
             name: &proof.name,
             text: &proof.definitions,
             k: proof.k,
+            borrowed: names(statement.borrowed),
+        }),
+        partial: statement.shortfall.map(|shortfall| Partial {
+            name: &shortfall.partial.name,
+            text: &shortfall.partial.definitions,
+            lemmas: shortfall.lemmas,
+            open: &shortfall.open,
+            action: shortfall.trace.states.get(1).map(|state| &*state.action.name),
+            counterexample: Itf::of(&shortfall.trace, sources),
+            stuck: shortfall.is_stuck,
         }),
         engines: comparison.map(Comparison::json),
         violated: statement.violated,

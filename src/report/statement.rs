@@ -4,8 +4,8 @@ use crate::control::{Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 use crate::verdict::{
-    Behaviours, Bound, Breach, Claim, Extent, Outcome, Proof, Reason, Reduction, Shortest, Theorem,
-    Trace, Verdict, Violation, steps,
+    Behaviours, Bound, Breach, Claim, Extent, Outcome, Proof, Reason, Reduction, Shortest,
+    Shortfall, Theorem, Trace, Verdict, Violation, steps,
 };
 use itertools::Itertools;
 
@@ -27,6 +27,8 @@ pub struct Statement<'a> {
     /// For a trace from an initial state that is no lasso, whether none is shorter.
     pub is_shortest: Option<bool>,
     pub proof: Option<&'a Proof>,
+    pub borrowed: &'a [std::sync::Arc<str>],
+    pub shortfall: Option<&'a Shortfall>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -45,8 +47,18 @@ impl<'a> Statement<'a> {
             trace: None,
             is_shortest: None,
             proof: None,
+            borrowed: &[],
+            shortfall: None,
             diagnostics: Vec::new(),
         }
+    }
+
+    pub fn short_of(mut self, shortfall: Option<&'a Shortfall>) -> Self {
+        self.summary.extend(shortfall.map(|shortfall| match shortfall.is_stuck {
+            true => "; the search for short lemmas has ended, so a lemma of yours is likelier to help than more time",
+            false => "; lemmas were still being found, so more time may help",
+        }));
+        Statement { shortfall, ..self }
     }
 
     pub fn of(verdict: &'a Verdict, sources: &Sources) -> Self {
@@ -89,7 +101,8 @@ impl<'a> Statement<'a> {
         match verdict {
             Verdict::Holds(extent) => Statement {
                 complete: extent.is_complete(),
-                proof: verdict.proof(),
+                proof: verdict.theorem().map(|theorem| &theorem.proof),
+                borrowed: verdict.theorem().map_or(&[], |theorem| &theorem.borrowed),
                 ..holding(extent, &|said| said)
             },
             Verdict::Violated(violation) => violated(violation),
@@ -268,7 +281,7 @@ fn of_behaviours(behaviours: &Behaviours, extent: &Extent) -> String {
     said.unwrap_or_else(|| "no violation in any behaviour".into())
 }
 
-fn proved(Theorem { properties, rules_out_deadlock, proof }: &Theorem) -> String {
+fn proved(Theorem { properties, rules_out_deadlock, borrowed, proof }: &Theorem) -> String {
     let names = properties.iter().map(|(name, is_partial)| match is_partial {
         true => format!("the safety part of {name}"),
         false => name.to_string(),
@@ -287,5 +300,29 @@ fn proved(Theorem { properties, rules_out_deadlock, proof }: &Theorem) -> String
     } else {
         String::new()
     };
-    format!("{claim}; this is proved for these constants only{method}")
+    let credit = if borrowed.is_empty() { "" } else { ", with lemmas from the spec's own " };
+    format!(
+        "{claim}; this is proved for these constants only{method}{credit}{}",
+        borrowed.join(", ")
+    )
+}
+
+impl Shortfall {
+    /// What stands before the partial invariant, and before the counterexample.
+    pub fn headings(&self) -> [String; 2] {
+        let lemmas = if self.lemmas == 1 {
+            "1 lemma is".into()
+        } else {
+            format!("{} lemmas are", self.lemmas)
+        };
+        let cause = self
+            .trace
+            .states
+            .get(1)
+            .map_or("this state".into(), |state| format!("this step of {}", state.action));
+        [
+            format!("{lemmas} kept by every step, for as long as the other conjuncts are"),
+            format!("Still open, because of {cause}, which may not be reachable"),
+        ]
+    }
 }

@@ -9,7 +9,7 @@ use crate::ir::Variable;
 use crate::model::Steps;
 use crate::source::Sources;
 use crate::value::{Pretty, Value};
-use crate::verdict::{Action, Coverage, Loop, Outcome, Simulated, Trace, TraceState};
+use crate::verdict::{Action, Coverage, Loop, Outcome, Shortfall, Simulated, Trace, TraceState};
 use console::style;
 use indicatif::HumanCount;
 use itertools::Itertools;
@@ -101,6 +101,17 @@ fn actions(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         numbered(out, cycle, lead.len(), &rows)?;
     }
     if rows.is_empty() { Ok(()) } else { writeln!(out) }
+}
+
+pub fn shortfall(out: &mut impl Write, shortfall: &Shortfall, sources: &Sources) -> io::Result<()> {
+    let [proved, open] = shortfall.headings().map(|heading| style(heading + ":").bold());
+    writeln!(
+        out,
+        "{proved}\n{}\n{open}\n    {}\n",
+        shortfall.partial.definitions,
+        shortfall.open.replace('\n', "\n    ")
+    )?;
+    trace(out, &shortfall.trace, sources)
 }
 
 pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Result<()> {

@@ -5,6 +5,7 @@ mod bounds;
 mod check;
 pub mod compare;
 mod engines;
+mod gap;
 mod hunt;
 mod induct;
 mod picture;

@@ -2,28 +2,30 @@
 //! beside it. Whatever finds an invariant, only a check of its text makes the verdict `ok`.
 
 use super::check::{around, has_no_state};
-use super::{Search, bounds, hunt, induct};
+use super::{Search, bounds, gap, hunt, induct};
 use crate::control::{Control, Engine, Progress};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, Error};
 use crate::explicit;
 use crate::ir::{Kind, Op, Outside};
-use crate::model::{Gap, Invariant, Model, Purpose, Scribe};
+use crate::model::{Gap, Invariant, Lemma, Model, Purpose, Scribe};
 use crate::optimisation::Optimisation;
 use crate::project::Project;
 use crate::schedule::{self, Entrant};
 use crate::symbolic::{self, Aids, Options};
-use crate::verdict::{Claim, Extent, Finding, Reason, Theorem, Verdict};
+use crate::verdict::{Claim, Extent, Finding, Outcome, Reason, Theorem, Verdict};
 use itertools::Itertools;
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Most proofs are over by now, and never pay for a second solver.
 const HEAD_START: Duration = Duration::from_millis(500);
 /// Once IC3 has given up, the search for a counterexample goes at least this far.
 const LAST_LENGTH: usize = 10;
 const MAX_K: usize = 8;
+const REMARK_TIME: Duration = Duration::from_millis(500);
 /// The time of bounded search, against that of the search for clauses.
 const EXPLORING_SHARE: f64 = 0.15;
 
@@ -38,7 +40,8 @@ struct Prover<'a> {
     aids: Aids<'a>,
     /// What k-induction starts from, if the state has unbounded integers.
     partial: Mutex<Option<Invariant>>,
-    gap: Mutex<Option<Gap>>,
+    /// Where the search for clauses last was, and whether it has given up there.
+    gap: Mutex<Option<(Gap, bool)>>,
     /// The first model whose invariant was confirmed.
     confirmed: OnceLock<Model>,
 }
@@ -78,6 +81,11 @@ pub fn prove(
             .filter(|finding| finding.verdict.holds())
             .unwrap_or_else(|| hunt::beside(model, context, search, |context| prover.run(context)))
     });
+    if finding.verdict.outcome() == Outcome::Unknown {
+        let gap = prover.gap.lock().expect("storing does not panic").take();
+        finding.shortfall =
+            gap.map(|(gap, is_stuck)| gap::shortfall(model, &gap, scribe, is_stuck).into());
+    }
     let confirmed = free.iter().chain([&prover]).find_map(|prover| prover.confirmed.get());
     if let Some(confirmed) = confirmed.filter(|_| finding.verdict.holds()) {
         finding.warnings.extend(induct::never_taken(confirmed, search, control));
@@ -190,8 +198,20 @@ impl Prover<'_> {
         }
         let (model, quiet) = (self.model, context.quiet());
         let sampler = |count| explicit::sample(model, &quiet, count);
-        let tell = |gap| *self.gap.lock().expect("storing does not panic") = Some(gap);
-        self.confirmed(symbolic::find_clauses(model, context, &self.aids, &sampler, &tell), context)
+        let (last, remarked) =
+            (|| self.gap.lock().expect("storing does not panic"), Cell::new(None::<Instant>));
+        let tell = |gap| {
+            if remarked.get().is_none_or(|when| when.elapsed() > REMARK_TIME) {
+                let remark = gap::remark(model, &gap, self.aids.scribe);
+                *context.control.remark() = remark;
+                remarked.set(Some(Instant::now()));
+            }
+            *last() = Some((gap, false));
+        };
+        let found = symbolic::find_clauses(model, context, &self.aids, &sampler, &tell);
+        last().iter_mut().for_each(|gap| gap.1 = context.control.reason().is_none());
+        last().take_if(|_| found.is_ok());
+        self.confirmed(found, context)
     }
 
     fn confirmed(&self, found: Result<Invariant, Box<Finding>>, context: &Context) -> Finding {
@@ -217,7 +237,7 @@ impl Prover<'_> {
         control: &Control,
     ) -> Result<Verdict, String> {
         let _phase = tracing::info_span!("confirm", k).entered();
-        let proof = self.aids.scribe.proof(invariant, k);
+        let proof = self.aids.scribe.proof(invariant, Some(k));
         tracing::debug!(proof.module);
         let text = format!("LET\n{}IN {}", proof.definitions, proof.name);
         let purpose = Purpose::Confirmation { name: proof.name.as_str().into() };
@@ -248,7 +268,11 @@ impl Prover<'_> {
         let names = self.model.properties.iter().map(|property| &property.name).unique();
         let properties =
             names.map(|name| (name.clone(), self.model.left_out.contains(name))).collect();
-        let theorem = Theorem { properties, rules_out_deadlock: self.model.check_deadlock, proof };
+        let candidates = self.model.hints.iter().flat_map(|hints| &hints.candidates).enumerate();
+        let given = candidates.filter(|pair| invariant.lemmas.contains(&Lemma::Given(pair.0)));
+        let borrowed = given.filter_map(|pair| pair.1.borrowed.clone()).unique().collect();
+        let theorem =
+            Theorem { properties, rules_out_deadlock: self.model.check_deadlock, borrowed, proof };
         Ok(Verdict::Holds(Extent::new(Claim::Proved(theorem.into()), bounds)))
     }
 

@@ -45,6 +45,8 @@ pub struct Theorem {
     /// Each with whether only its safety part is proved.
     pub properties: Vec<(Arc<str>, bool)>,
     pub rules_out_deadlock: bool,
+    /// The definitions that lemmas were taken from, though nobody had named them.
+    pub borrowed: Vec<Arc<str>>,
     pub proof: Proof,
 }
 

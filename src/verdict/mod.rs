@@ -98,6 +98,21 @@ pub struct Finding {
     pub checklist: Checklist,
     /// For a model with postconditions, the way to a state that the search found farthest from the start.
     pub deepest: Vec<State>,
+    pub shortfall: Option<Box<Shortfall>>,
+}
+
+/// What a search for a proof has, and what it lacks.
+#[derive(Debug)]
+pub struct Shortfall {
+    /// The shapes, the lemmas that are proved, and the model's invariants.
+    pub partial: Proof,
+    pub lemmas: usize,
+    /// A lemma's text, or else a phrase.
+    pub open: String,
+    /// A counterexample to its induction, in the variables that matter.
+    pub trace: Trace,
+    /// Whether the search for lemmas ended by itself.
+    pub is_stuck: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -255,9 +270,9 @@ impl Verdict {
         }
     }
 
-    pub fn proof(&self) -> Option<&Proof> {
+    pub fn theorem(&self) -> Option<&Theorem> {
         match self {
-            Verdict::Holds(Extent { claim: Claim::Proved(theorem), .. }) => Some(&theorem.proof),
+            Verdict::Holds(Extent { claim: Claim::Proved(theorem), .. }) => Some(theorem),
             _ => None,
         }
     }
@@ -266,7 +281,15 @@ impl Verdict {
 impl From<Verdict> for Finding {
     fn from(verdict: Verdict) -> Finding {
         let (others, warnings, figures, checklist) = Default::default();
-        Finding { verdict, others, warnings, figures, checklist, deepest: Vec::new() }
+        Finding {
+            verdict,
+            others,
+            warnings,
+            figures,
+            checklist,
+            deepest: Vec::new(),
+            shortfall: None,
+        }
     }
 }
 

@@ -31,6 +31,22 @@ impl Trace {
         }
     }
 
+    /// With only some of the variables, and no alias.
+    pub fn cut_down(mut self, is_kept: impl Fn(usize) -> bool) -> Trace {
+        fn kept<T: Clone, C: FromIterator<T>>(all: &[T], is_kept: impl Fn(usize) -> bool) -> C {
+            all.iter()
+                .enumerate()
+                .filter(|pair| is_kept(pair.0))
+                .map(|pair| pair.1.clone())
+                .collect()
+        }
+        for state in &mut self.states {
+            (state.values, state.alias) = (kept(&state.values, &is_kept), None);
+        }
+        self.forms.declared = kept(&self.forms.declared, &is_kept);
+        Trace { variables: kept(&self.variables, &is_kept), warning: None, ..self }
+    }
+
     /// The fields of a state's `ALIAS`, or else the variables.
     pub fn shown(&self, index: usize) -> Vec<(&str, &Value)> {
         let state = &self.states[index];

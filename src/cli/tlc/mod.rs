@@ -135,7 +135,7 @@ impl Job for Tlc {
         self.finish(&Halt::from(verdict).into(), Ending::default(), control)
     }
 
-    fn show(&self, progress: Progress) {
+    fn show(&self, progress: Progress, _: &str) {
         let mut shown = self.shown();
         if progress.counts.is_some_and(|counts| counts.depth > 1) {
             self.show_initial_states(&mut shown, progress);

@@ -20,6 +20,7 @@ pub enum Expr {
     Value(Value),
     Variable(usize),
     Apply(Box<[Expr; 2]>),
+    Tuple(Vec<Expr>),
     Len(Box<Expr>),
     /// One of the spec's operators, by the name that the root module has for it.
     Call(DefId, Arc<str>, Vec<Expr>),
@@ -38,6 +39,8 @@ pub enum Predicate {
     Equal(Expr, Expr),
     Less(Expr, Expr),
     HasKey(Expr, Expr),
+    /// The second sequence starts with the first.
+    Prefix(Expr, Expr),
     /// Some element has these fields, and this domain if one is given.
     Has {
         set: Expr,
@@ -52,6 +55,15 @@ pub enum Predicate {
 }
 
 impl Expr {
+    pub fn holes(&self) -> Vec<usize> {
+        let found = std::cell::RefCell::new(Vec::new());
+        self.filled(&|hole| {
+            found.borrow_mut().push(hole);
+            Expr::Hole(hole)
+        });
+        found.into_inner()
+    }
+
     pub fn at(&self, key: Expr) -> Expr {
         Expr::Apply([self.clone(), key].into())
     }
@@ -61,6 +73,7 @@ impl Expr {
             Expr::Hole(index) => hole(*index),
             Expr::Member | Expr::Witness | Expr::Value(_) | Expr::Variable(_) => self.clone(),
             Expr::Apply(parts) => parts[0].filled(hole).at(parts[1].filled(hole)),
+            Expr::Tuple(items) => Expr::Tuple(items.iter().map(|item| item.filled(hole)).collect()),
             Expr::Len(sequence) => Expr::Len(sequence.filled(hole).into()),
             Expr::Call(def, name, args) => {
                 Expr::Call(*def, name.clone(), args.iter().map(|arg| arg.filled(hole)).collect())
@@ -100,6 +113,7 @@ impl Predicate {
             Predicate::Equal(a, b) => Predicate::Equal(a.filled(hole), b.filled(hole)),
             Predicate::Less(a, b) => Predicate::Less(a.filled(hole), b.filled(hole)),
             Predicate::HasKey(a, b) => Predicate::HasKey(a.filled(hole), b.filled(hole)),
+            Predicate::Prefix(a, b) => Predicate::Prefix(a.filled(hole), b.filled(hole)),
             Predicate::Has { set, domain, fields } => Predicate::Has {
                 set: set.filled(hole),
                 domain: domain.clone(),

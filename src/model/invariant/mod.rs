@@ -56,8 +56,8 @@ pub enum Obligation {
 
 /// Puts lemmas and invariants into TLA+.
 pub trait Scribe: Sync {
-    /// The invariant is k-inductive.
-    fn proof(&self, invariant: &Invariant, k: usize) -> Proof;
+    /// The invariant is k-inductive, or without a `k` only a part of one that may be.
+    fn proof(&self, invariant: &Invariant, k: Option<usize>) -> Proof;
     /// For a lemma that goes with the shapes and sorts of this invariant.
     fn lemma(&self, lemma: &Lemma, invariant: &Invariant) -> String;
 }

@@ -98,6 +98,15 @@ impl Typing {
         Type(self.classes.len() - 1)
     }
 
+    /// A new type of counts, each of which stands for itself.
+    pub fn tally(&mut self, most: usize) -> Type {
+        self.with(Class {
+            is_ordered: true,
+            named: (0..=most).map(Value::from).collect(),
+            ..Class::default()
+        })
+    }
+
     fn settled(mut self) -> Typing {
         let roots = (0..self.parents.len()).map(|index| self.root(Type(index))).collect_vec();
         let within = self.classes.iter_mut().flat_map(|class| {

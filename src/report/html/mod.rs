@@ -49,6 +49,12 @@ pub fn page(title: &str, report: &Report, seconds: f64) -> String {
                 header { h1 { (title) } (outcome(statement)) }
                 @for one in folded(&statement.diagnostics) { (diagnostic(&one, sources)) }
                 @if let Some(proof) = &statement.proof { h2 { "The invariant" } .source { pre { (proof.definitions) } } }
+                @if let Some(shortfall) = statement.shortfall {
+                    @let [proved, open] = shortfall.headings();
+                    h2 { (proved) } .source { pre { (shortfall.partial.definitions) } }
+                    h2 { (open) } .source { pre { (shortfall.open) } }
+                    (trace::viewer(Some(&shortfall.trace), &Evidence::default(), sources))
+                }
                 (trace::viewer(statement.trace, evidence, sources))
                 @for other in &report.others {
                     (outcome(other))

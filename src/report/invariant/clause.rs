@@ -16,8 +16,8 @@ struct Scope {
     member: String,
     witness: String,
     names: Vec<String>,
-    /// How many quantifiers are open, which any further ones must not shadow.
-    bindings: Vec<String>,
+    /// Those of the whole clause: names with their sets.
+    bindings: Vec<(String, String)>,
 }
 
 fn values(range: &Range) -> BTreeSet<Value> {
@@ -55,12 +55,11 @@ impl Writer<'_> {
         name
     }
 
-    /// A new name, and its binding to a range.
+    /// A new name, and the set that it ranges over.
     fn ranging(&mut self, scope: &mut Scope, range: &Range) -> (String, String) {
         let set = self.set(&values(range)).text;
         let name = self.new_name(scope, &set, range.values().all(Value::is_integer));
-        let binding = format!("{name} \\in {set}");
-        (name, binding)
+        (name, set)
     }
 
     fn term(&mut self, scope: &mut Scope, expr: &Expr) -> String {
@@ -76,8 +75,16 @@ impl Writer<'_> {
                     let whole = self.term(scope, whole);
                     self.path(whole, std::slice::from_ref(key))
                 }
+                [whole, Expr::Tuple(keys)] => format!(
+                    "{}[{}]",
+                    self.term(scope, whole),
+                    keys.iter().map(|key| self.term(scope, key)).join(", ")
+                ),
                 [whole, key] => format!("{}[{}]", self.term(scope, whole), self.term(scope, key)),
             },
+            Expr::Tuple(items) => {
+                format!("<<{}>>", items.iter().map(|item| self.term(scope, item)).join(", "))
+            }
             Expr::Len(sequence) => {
                 format!("{}({})", self.standard("Sequences", "Len"), self.term(scope, sequence))
             }
@@ -86,7 +93,8 @@ impl Writer<'_> {
                 format!("{name}({})", args.iter().map(|arg| self.term(scope, arg)).join(", "))
             }
             Expr::Count(range, body) => self.inside(scope, |this, scope| {
-                let (name, binding) = this.ranging(scope, range);
+                let (name, set) = this.ranging(scope, range);
+                let binding = format!("{name} \\in {set}");
                 scope.member = name;
                 let body = this.predicate(scope, body).holds;
                 format!("{}({{{binding} : {body}}})", this.standard("FiniteSets", "Cardinality"))
@@ -155,6 +163,16 @@ impl Writer<'_> {
                 let operators = [self.arithmetic("<"), ">="];
                 self.relation(scope, [a, b], operators)
             }
+            Predicate::Prefix(short, long) => {
+                let [short, long] = [short, long].map(|one| self.term(scope, one));
+                let [length, slice] =
+                    ["Len", "SubSeq"].map(|name| self.standard("Sequences", name));
+                let at_most = self.arithmetic("<=");
+                let holds = format!(
+                    "({length}({short}) {at_most} {length}({long}) /\\ {slice}({long}, 1, {length}({short})) = {short})"
+                );
+                Claim { fails: format!("~{holds}"), holds }
+            }
             Predicate::HasKey(function, key) => {
                 let domain = format!("DOMAIN {}", self.term(scope, function));
                 Claim::relation(&self.term(scope, key), ["\\in", "\\notin"], &domain)
@@ -190,7 +208,8 @@ impl Writer<'_> {
                 }
             }
             Predicate::Exists(range, body) => self.inside(scope, |this, scope| {
-                let (name, binding) = this.ranging(scope, range);
+                let (name, set) = this.ranging(scope, range);
+                let binding = format!("{name} \\in {set}");
                 scope.witness = name;
                 either(
                     ["\\E", "\\A"].map(|it| format!("{it} {binding}")),
@@ -245,8 +264,8 @@ impl Writer<'_> {
             scope.variables[variable] = Some(match range.values().exactly_one() {
                 Ok(only) => self.value(only),
                 Err(_) => {
-                    let (name, binding) = self.ranging(scope, range);
-                    scope.bindings.push(binding);
+                    let (name, set) = self.ranging(scope, range);
+                    scope.bindings.push((name.clone(), set));
                     name
                 }
             });
@@ -264,7 +283,7 @@ impl Writer<'_> {
     ) -> (String, Vec<Claim>) {
         let set = self.term(scope, set);
         let name = self.new_name(scope, "M", false);
-        scope.bindings.push(format!("{name} \\in {set}"));
+        scope.bindings.push((name.clone(), set));
         let mut conditions = Vec::new();
         for (path, wanted) in fields {
             let text = self.path(name.clone(), path);
@@ -286,6 +305,7 @@ impl Writer<'_> {
     pub fn clause(&mut self, clause: &Clause) -> String {
         let mut scope = Scope { variables: vec![None; clause.variables.len()], ..Scope::default() };
         let (uses, mut messages, mut others) = (uses(clause), Vec::new(), Vec::new());
+        let mut stated = Vec::new();
         for claim in &clause.claims {
             let predicate =
                 claim.template.predicate.filled(&|hole| Expr::Hole(claim.args[hole].into()));
@@ -295,17 +315,13 @@ impl Writer<'_> {
                 .iter()
                 .zip(&claim.template.holes)
                 .for_each(|(&it, hole)| room[usize::from(it)] |= hole.mask);
-            match &predicate {
-                Predicate::Has { set, domain, fields }
-                    if claim.holds && fields.iter().any(|field| !field.0.is_empty()) =>
-                {
-                    let keys = claim.args.len()
-                        - fields.iter().filter(|field| matches!(field.1, Expr::Hole(_))).count();
-                    self.bind_all(
-                        &mut scope,
-                        clause,
-                        claim.args[..keys].iter().map(|&it| it.into()),
-                    );
+            let mut rest = predicate.conjuncts();
+            while let [has @ Predicate::Has { set, domain, fields }, later @ ..] = rest
+                && claim.holds
+                && fields.iter().any(|field| !field.0.is_empty())
+            {
+                if !stated.contains(has) {
+                    self.bind_all(&mut scope, clause, set.holes());
                     let (name, conditions) = self.element(&mut scope, clause, set, fields, &room);
                     messages.extend(
                         self.form(&name, domain)
@@ -313,9 +329,13 @@ impl Writer<'_> {
                             .chain(conditions)
                             .map(|it| (it, false)),
                     );
+                    stated.push(has.clone());
                 }
-                _ => others.push((predicate, claim.holds, room)),
+                rest = later;
             }
+            others.extend(
+                (!rest.is_empty()).then(|| (Predicate::all(rest.to_vec()), claim.holds, room)),
+            );
         }
         let is_own = |scope: &Scope, (predicate, holds, _): &(Predicate, bool, _)| match predicate
             .conjuncts()
@@ -329,11 +349,44 @@ impl Writer<'_> {
             _ => None,
         };
         let own = others.iter().map(|other| is_own(&scope, other)).collect_vec();
+        // An index that must be in a domain is taken from there.
+        let mut domains: Vec<(usize, &Predicate, &Expr)> = Vec::new();
+        for (predicate, _, room) in others.iter().filter(|other| other.1) {
+            if let Some(guard @ Predicate::HasKey(function, Expr::Hole(key))) =
+                predicate.conjuncts().first()
+                && scope.variables[*key].is_none()
+                && clause.variables[*key].mask == room[*key]
+                && function
+                    .holes()
+                    .iter()
+                    .all(|hole| hole != key && domains.iter().all(|known| known.0 != *hole))
+                && domains.iter().all(|known| known.0 != *key && !known.2.holes().contains(key))
+                && predicate.conjuncts().len() > 1
+            {
+                domains.push((*key, guard, function));
+            }
+        }
+        let is_free = |variable: &usize| {
+            !own.contains(&Some(*variable)) && domains.iter().all(|it| it.0 != *variable)
+        };
         self.bind_all(
             &mut scope,
             clause,
-            (0..uses.len()).filter(|&variable| !own.contains(&Some(variable))),
+            (0..uses.len())
+                .filter(is_free)
+                .sorted_by_key(|&it| clause.variables[it].universe.number),
         );
+        for (key, guard, function) in domains {
+            let name = self.new_name(
+                &mut scope,
+                "",
+                clause.variables[key].values().all(Value::is_integer),
+            );
+            let domain = format!("DOMAIN {}", self.term(&mut scope, function));
+            scope.bindings.push((name.clone(), domain));
+            scope.variables[key] = Some(name);
+            stated.push(guard.clone());
+        }
 
         let mut claims = messages;
         for &(a, relation, b) in &clause.relations {
@@ -351,7 +404,6 @@ impl Writer<'_> {
                 false,
             ));
         }
-        let mut stated = Vec::new();
         for ((predicate, holds, room), own) in
             others.iter().zip(own).sorted_by_key(|other| !other.0.1)
         {
@@ -377,6 +429,13 @@ impl Writer<'_> {
                 );
             }
         }
-        quantified(&scope.bindings, denial(claims))
+        let is_alone = claims.len() == 1;
+        let body = denial(claims);
+        // A quantifier that is all of the body needs no parentheses.
+        let bare = body
+            .strip_prefix('(')
+            .and_then(|it| it.strip_suffix(')'))
+            .filter(|it| is_alone && it.starts_with('\\'));
+        quantified(&scope.bindings, bare.map_or(body.clone(), String::from))
     }
 }

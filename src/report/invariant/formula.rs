@@ -52,10 +52,21 @@ pub fn denial(mut claims: Vec<(Claim, bool)>) -> String {
     if text.is_empty() { "FALSE".into() } else { text.replace("\n\\/", "\n   \\/") }
 }
 
-/// One quantifier for each binding that reads another, and else one for all.
-pub fn quantified(bindings: &[String], body: String) -> String {
-    let is_nested = bindings.iter().any(|binding| binding.contains('['));
-    let head = format!("\\A {} :", bindings.join(if is_nested { " : \\A " } else { ", " }));
+/// Binds names to sets. A set that reads one of the names starts a quantifier of its own.
+pub fn quantified(bindings: &[(String, String)], body: String) -> String {
+    let (mut head, mut open) = (String::new(), Vec::new());
+    for group in bindings.chunk_by(|a, b| a.1 == b.1) {
+        let mut words = group[0].1.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        if words.any(|word| open.contains(&word)) {
+            head += " : ";
+            open.clear();
+        }
+        head += if open.is_empty() { "\\A " } else { ", " };
+        head +=
+            &format!("{} \\in {}", group.iter().map(|binding| &binding.0).join(", "), group[0].1);
+        open.extend(group.iter().map(|binding| &*binding.0));
+    }
+    head += " :";
     let is_short = !body.contains('\n') && super::BULLET.len() + head.len() + body.len() < WIDTH;
     match bindings.is_empty() {
         true => body,
@@ -252,9 +263,8 @@ impl Writer<'_> {
         let mut bindings = Vec::new();
         for sort in sorts.all() {
             let own = members.iter().filter(|member| sort.contains(member)).collect_vec();
-            if let Some(&first) = own.first() {
-                let names = own.iter().map(|member| self.bind(member, own.len() == 1)).join(", ");
-                bindings.push(format!("{names} \\in {}", self.sort(first).text));
+            for member in &own {
+                bindings.push((self.bind(member, own.len() == 1), self.sort(member).text));
             }
         }
         let mut claims = self.conjuncts(&cube.literals);
@@ -263,6 +273,6 @@ impl Writer<'_> {
             claims.push((Claim::relation(&self.value(&a), ["#", "="], &self.value(&b)), false));
         }
         self.bound.clear();
-        quantified(&[bindings.join(", ")][..bindings.len().min(1)], denial(claims))
+        quantified(&bindings, denial(claims))
     }
 }

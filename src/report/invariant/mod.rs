@@ -15,6 +15,7 @@ use itertools::Itertools;
 
 /// By this line a file is known as ours to overwrite.
 pub const SIGNATURE: &str = "\\* An inductive invariant, written by symcheck.";
+const SCOPE: &str = "for the constants and constraints that it was found with";
 const BULLET: &str = "    /\\ ";
 
 struct Writer<'a> {
@@ -65,7 +66,7 @@ pub struct Module {
 }
 
 impl Scribe for Module {
-    fn proof(&self, invariant: &Invariant, k: usize) -> Proof {
+    fn proof(&self, invariant: &Invariant, k: Option<usize>) -> Proof {
         write(&self.name, invariant, k, &self.names)
     }
 
@@ -74,7 +75,7 @@ impl Scribe for Module {
     }
 }
 
-fn write(module: &str, invariant: &Invariant, k: usize, names: &Names) -> Proof {
+fn write(module: &str, invariant: &Invariant, k: Option<usize>, names: &Names) -> Proof {
     let mut writer = Writer::new(invariant, names);
     let types = names.variables.iter().zip(&invariant.shapes);
     let mut conjuncts = types.map(|(variable, shape)| writer.typing(variable, shape)).collect_vec();
@@ -98,10 +99,14 @@ fn write(module: &str, invariant: &Invariant, k: usize, names: &Names) -> Proof 
         ),
     };
     let module = format!(
-        "---- MODULE {module} ----\n{SIGNATURE}\n\\* It is {}inductive for the constants that it was found with.\nEXTENDS {}{}\n\n{order}{definitions}====\n",
-        if k > 1 { format!("{k}-") } else { String::new() },
+        "---- MODULE {module} ----\n{SIGNATURE}\n\\* It is {}.\nEXTENDS {}{}\n\n{order}{definitions}====\n",
+        match k {
+            None => "not complete: add a lemma, and pass the module to `symcheck prove`".into(),
+            Some(1) => format!("inductive {SCOPE}"),
+            Some(k) => format!("{k}-inductive {SCOPE}"),
+        },
         names.root,
         if writer.needs_integers { ", Integers" } else { "" },
     );
-    Proof { name, definitions, module, k }
+    Proof { name, definitions, module, k: k.unwrap_or(1) }
 }

@@ -123,7 +123,7 @@ impl Table {
     }
 
     /// What does not fit a word is zero. A table only sifts guesses, so that does no harm.
-    fn number(&mut self, circuit: &Circuit, number: Number) -> Rc<[i64]> {
+    pub fn number(&mut self, circuit: &Circuit, number: Number) -> Rc<[i64]> {
         if let Some(known) = self.numbers.get(&number) {
             return known.clone();
         }

@@ -2,6 +2,7 @@
 
 use super::cells::{cases_of, descend, joined};
 use crate::eval::{Error, Result};
+use crate::ir::DefId;
 use crate::model::{Expr, Field, Positions, Predicate, Range, Template};
 use crate::symbolic::arena::{Arena, CellId, Edge, Type};
 use crate::symbolic::circuit::{Arithmetic, FALSE, TRUE, Term};
@@ -9,6 +10,7 @@ use crate::symbolic::encode::{Encoder, State};
 use crate::value::Value;
 use foldhash::HashMap;
 use itertools::Itertools;
+use std::collections::hash_map::Entry;
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -35,6 +37,8 @@ pub struct Claims {
     state: State,
     known: HashMap<(u64, Positions), Term>,
     applications: HashMap<[CellId; 2], CellId>,
+    /// Each with where it is undefined.
+    calls: HashMap<(DefId, Vec<CellId>), (CellId, Term)>,
     projections: HashMap<(CellId, Option<Value>, Vec<Vec<Value>>), Projection>,
     /// Where one of the spec's operators had no value, since this was last reset.
     pub undefined: Term,
@@ -53,8 +57,8 @@ fn edges(arena: &mut Arena, cell: CellId) -> Result<Vec<Edge>> {
 
 impl Claims {
     pub fn new(state: State) -> Claims {
-        let (known, applications, projections) = Default::default();
-        Claims { state, known, applications, projections, undefined: FALSE }
+        let (known, applications, calls, projections) = Default::default();
+        Claims { state, known, applications, calls, projections, undefined: FALSE }
     }
 
     pub fn term(
@@ -95,6 +99,11 @@ impl Claims {
                     _ => descend(&mut encoder.arena, function, key).1,
                 })
             }
+            Expr::Tuple(items) => {
+                let items =
+                    items.iter().map(|item| self.cell(encoder, item, scope)).try_collect()?;
+                encoder.arena.tuple(items)
+            }
             Expr::Len(sequence) => {
                 let sequence = self.cell(encoder, sequence, scope)?;
                 encoder.arena.parts(sequence)?.0
@@ -102,7 +111,15 @@ impl Claims {
             Expr::Call(def, _, args) => {
                 let args: Vec<_> =
                     args.iter().map(|arg| self.cell(encoder, arg, scope)).try_collect()?;
-                let (cell, undefined) = encoder.call(*def, &args, &self.state)?;
+                let is_absent = args.contains(&CellId::NEVER);
+                let (cell, undefined) = match self.calls.entry((*def, args)) {
+                    _ if is_absent => (CellId::NEVER, TRUE),
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        let result = encoder.call(*def, &new.key().1, &self.state)?;
+                        *new.insert(result)
+                    }
+                };
                 self.undefined = encoder.arena.circuit.or(self.undefined, undefined);
                 cell
             }
@@ -160,7 +177,7 @@ impl Claims {
         sets.map(|set| Ok((set.guard, edges(arena, set.element)?))).collect()
     }
 
-    fn predicate(
+    pub fn predicate(
         &mut self,
         encoder: &mut Encoder,
         predicate: &Predicate,
@@ -186,6 +203,17 @@ impl Claims {
             }
             Predicate::Has { set, domain, fields } => {
                 self.has(encoder, set, domain, fields, scope)?
+            }
+            Predicate::Prefix(short, long) => {
+                let ([short, long], arena) =
+                    (self.cells(encoder, [short, long], scope)?, &mut encoder.arena);
+                let (short, long) = (arena.parts(short)?, arena.parts(long)?);
+                let mut conditions = vec![arena.at_most(short.0, long.0)];
+                for (index, (&a, &b)) in short.1.iter().zip(long.1.iter()).enumerate() {
+                    let (is_there, is_same) = (arena.is_longer(short.0, index), arena.equal(a, b));
+                    conditions.push(arena.circuit.implies(is_there, is_same));
+                }
+                arena.circuit.all(conditions)
             }
             Predicate::Not(inner) => !self.predicate(encoder, inner, scope)?,
             Predicate::And(parts) => {
@@ -232,10 +260,8 @@ impl Claims {
         let arena = &mut encoder.arena;
         let key = (set, domain.clone(), fields.iter().map(|field| field.0.clone()).collect_vec());
         let projection = match self.projections.entry(key) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(new) => {
-                new.insert(project(arena, set, domain, fields)?)
-            }
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(project(arena, set, domain, fields)?),
         };
         let mut ways = projection.constant.get(&wanted).cloned().unwrap_or_default();
         for (guard, parts) in &projection.symbolic {

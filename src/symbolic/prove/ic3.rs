@@ -10,15 +10,13 @@ use super::system::{At, Fault, Found, System};
 use crate::model::{Cube, Lemma};
 use crate::symbolic::bounded::Ending;
 use crate::symbolic::circuit::Term;
-use crate::symbolic::solver::Statistics;
+
 use crate::symbolic::unrolling::Example;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// A proof that has learnt this many lemmas is likely to gain from guesses.
 const PATIENCE: usize = 25;
-/// In queries times clauses, of which this many take about a second.
-const STRETCH: usize = 200_000_000;
 
 pub enum Conclusion {
     Proof(Vec<Lemma>),
@@ -41,7 +39,7 @@ pub struct Ic3<'a, 'm> {
     frames: Vec<Term>,
     /// How many more lemmas are learnt before [`Conclusion::Slow`].
     patience: Option<usize>,
-    next_pause: usize,
+    last_pause: usize,
 }
 
 impl<'a, 'm> Ic3<'a, 'm> {
@@ -54,7 +52,7 @@ impl<'a, 'm> Ic3<'a, 'm> {
             levels: BTreeMap::new(),
             frames,
             patience: Some(PATIENCE),
-            next_pause: STRETCH,
+            last_pause: 0,
         }
     }
 
@@ -135,10 +133,8 @@ impl<'a, 'm> Ic3<'a, 'm> {
                 if self.patience.take_if(|left| *left == 0).is_some() {
                     return Ok(Conclusion::Slow);
                 }
-                let Statistics { queries, clauses, .. } = self.system.encoder().solver.statistics;
-                if queries * clauses >= self.next_pause {
-                    tracing::debug!(queries, clauses, lemmas = self.levels.len());
-                    self.next_pause = queries * clauses + STRETCH;
+                if self.system.work() > self.last_pause {
+                    self.last_pause = self.system.work();
                     return Ok(Conclusion::Pause);
                 }
             }

@@ -212,9 +212,6 @@ impl<'m> Instance<'m> {
                 return Ok(Attempt::Proof(lemmas));
             }
             let (fault, mut path) = match ic3.run(cleared)? {
-                Conclusion::Pause if self.is_hasty => {
-                    return Err(Ending::Unknown("IC3 is slow".into()));
-                }
                 Conclusion::Pause => continue,
                 Conclusion::Proof(lemmas) => return Ok(Attempt::Proof(lemmas)),
                 Conclusion::Slow => {

@@ -10,6 +10,7 @@ use crate::model::{Claim, Literal, Positions, Scope, Shape, Template};
 use crate::symbolic::bounded::{Ending, bug, is_satisfiable};
 use crate::symbolic::circuit::{Assignment, FALSE, Setting, TRUE, Term};
 use crate::symbolic::encode::{Encoder, Polarity};
+use crate::symbolic::solver::Statistics;
 use crate::symbolic::unrolling::Example;
 use crate::value::Value;
 use foldhash::HashSet;
@@ -240,7 +241,24 @@ impl<'a, 'm> System<'a, 'm> {
 
     /// Whether terms can hold together. This leaves no model behind.
     pub fn is_possible(&mut self, terms: &[Term]) -> std::result::Result<bool, Ending> {
+        self.check_haste()?;
         is_satisfiable(self.encoder().probe(terms)?)
+    }
+
+    /// What the solver has done so far. A unit takes very roughly a second.
+    pub fn work(&self) -> usize {
+        const QUERIES_TIMES_CLAUSES: usize = 60_000_000;
+        const ARITHMETIC: usize = 30;
+        let Statistics { queries, clauses, .. } = self.step.unrolling.encoder.solver.statistics;
+        let weight = if self.shapes.iter().any(Shape::has_interval) { ARITHMETIC } else { 1 };
+        queries * clauses * weight / QUERIES_TIMES_CLAUSES
+    }
+
+    fn check_haste(&self) -> std::result::Result<(), Ending> {
+        match self.instance.is_hasty && self.work() > 0 {
+            true => Err(Ending::Unknown("IC3 is slow".into())),
+            false => Ok(()),
+        }
     }
 
     /// Whether terms about [`At::Start`] can hold in an initial state.
@@ -263,6 +281,7 @@ impl<'a, 'm> System<'a, 'm> {
 
     /// A step in which the terms hold.
     pub fn find(&mut self, terms: &[Term]) -> std::result::Result<Option<Found>, Ending> {
+        self.check_haste()?;
         is_satisfiable(self.encoder().check(terms, None))?.then(|| self.found()).transpose()
     }
 

@@ -4,10 +4,8 @@
 use super::parts::{Kind, Part, Parts, Values};
 use super::quorums::{Body, Family};
 use crate::eval::Result;
-use crate::model::{Call, Claim, Expr, Positions, Predicate, Range, Shape, Template, Type};
-use crate::symbolic::arena::{self, CellId};
-use crate::symbolic::circuit::{FALSE, Term};
-use crate::symbolic::prove::claims::{Claims, Scope};
+use crate::model::{Claim, Expr, Positions, Predicate, Range, Shape, Template};
+use crate::symbolic::circuit::Term;
 use crate::symbolic::prove::system::{At, System};
 use crate::value::Value;
 use foldhash::HashSet;
@@ -18,8 +16,6 @@ use std::sync::Arc;
 pub const UNIT: u32 = 4;
 const MAX_ATOMS: usize = 60_000;
 const MAX_INSTANCES: usize = 8_000;
-/// For an operator of the spec, which may be costly to encode.
-const MAX_CALLS: usize = 300;
 /// A claim about a message names this many fields at most, or all.
 const MAX_FIELDS: usize = 3;
 
@@ -36,6 +32,8 @@ pub struct Atoms {
     pub families: Vec<Family>,
     /// What each member of a quorum may be said to satisfy.
     pub bodies: Vec<Body>,
+    /// The numbers that linear equations may speak of.
+    pub measures: Vec<Expr>,
     known: HashSet<Arc<Template>>,
 }
 
@@ -76,18 +74,18 @@ fn denials(template: &Template, holds: bool) -> impl Iterator<Item = Arc<Templat
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Signs {
+pub enum Signs {
     Both,
     /// That a part is not a named value is found by widening the value that it is.
     Valued,
     Negative,
 }
 
-struct Builder<'b, 'a, 'm> {
-    system: &'b mut System<'a, 'm>,
-    parts: Parts,
-    atoms: Atoms,
-    /// The templates that others are built on, each with whether it speaks of one part only.
+pub struct Builder<'b, 'a, 'm> {
+    pub system: &'b mut System<'a, 'm>,
+    pub parts: Parts,
+    pub atoms: Atoms,
+    /// The templates that others are built on, each with whether no more than one of its parts has keys.
     basic: Vec<(Arc<Template>, bool)>,
 }
 
@@ -109,7 +107,8 @@ impl Builder<'_, '_, '_> {
         for (set, of) in self.parts.typing.sets.clone() {
             self.add_family(&Expr::Value(set), Vec::new(), of);
         }
-        self.add_counts();
+        self.add_majorities();
+        let tallies = self.tallies();
         let parts = self.parts.all.clone();
         parts.iter().try_for_each(|part| self.of_part(part))?;
         for kind in std::mem::take(&mut self.parts.kinds) {
@@ -119,6 +118,10 @@ impl Builder<'_, '_, '_> {
             let mut others = parts[index..].iter().filter(|other| other.of == first.of);
             others.try_for_each(|second| self.of_pair(first, &second.after(first.holes.len())))?;
         }
+
+        self.of_tallies(&tallies)?;
+        self.atoms.measures =
+            parts.iter().chain(&tallies).filter_map(|part| self.ground(part)).flatten().collect();
 
         let basic = std::mem::take(&mut self.basic);
         for (template, is_simple) in &basic {
@@ -178,12 +181,12 @@ impl Builder<'_, '_, '_> {
         Ok(self.atoms.all.len() > before)
     }
 
-    fn ranges(&self, holes: &[Values]) -> Option<Vec<Range>> {
+    pub fn ranges(&self, holes: &[Values]) -> Option<Vec<Range>> {
         holes.iter().map(|hole| self.parts.range(hole)).collect()
     }
 
     /// A claim about some parts, which may have further holes.
-    fn add_basic(
+    pub fn add_basic(
         &mut self,
         parts: &[&Part],
         (guards, claim): (Vec<Predicate>, Predicate),
@@ -197,16 +200,21 @@ impl Builder<'_, '_, '_> {
         let template =
             Template::new(Predicate::all(guards.into_iter().chain([claim])), holes, cost);
         if self.add(template.clone(), signs)? {
-            self.basic.push((template, parts.len() == 1));
+            self.basic.push((
+                template,
+                parts.iter().skip(1).all(|part| part.holes.is_empty()) || parts[0].holes.is_empty(),
+            ));
         }
         Ok(())
     }
 
-    fn of_part(&mut self, part: &Part) -> Result<()> {
+    pub fn of_part(&mut self, part: &Part) -> Result<()> {
         let (it, hole) = (|| part.expr.clone(), || Expr::Hole(part.holes.len()));
         let plain = |claim| (part.guards.clone(), claim);
         let numeric = |claim| (part.guards_without(|value| !value.is_integer()), claim);
-        if let Some((Predicate::HasKey(_, Expr::Hole(_)), outer)) = part.guards.split_last() {
+        if let Some((Predicate::HasKey(_, Expr::Hole(_) | Expr::Tuple(_)), outer)) =
+            part.guards.split_last()
+        {
             let guard = part.guards[outer.len()].clone();
             self.add_basic(&[part], (outer.to_vec(), guard), &[], Signs::Both)?;
         }
@@ -250,19 +258,40 @@ impl Builder<'_, '_, '_> {
         Ok(())
     }
 
-    fn of_pair(&mut self, first: &Part, second: &Part) -> Result<()> {
+    pub fn of_pair(&mut self, first: &Part, second: &Part) -> Result<()> {
         let parts = [first, second];
         let is_enumeration =
             self.parts.whole(first.of).is_some_and(|all| all.universe.is_enumeration());
         let [a, b] = parts.map(|part| part.expr.clone());
-        if is_enumeration
-            || first.shape.is_boolean()
-            || parts.iter().any(|part| part.holes.is_empty() && part.shape.has_functions())
-        {
+        let is_table = |part: &&Part| {
+            part.holes.is_empty() && part.shape.has_functions() && !part.shape.is_sequence()
+        };
+        if is_enumeration || first.shape.is_boolean() || parts.iter().any(is_table) {
             return Ok(());
         }
-        let guards = parts.iter().flat_map(|part| part.guards.clone()).collect();
-        self.add_basic(&parts, (guards, Predicate::Equal(a.clone(), b.clone())), &[], Signs::Both)?;
+        let guards = parts.iter().flat_map(|part| part.guards.clone()).collect_vec();
+        let is_itself = first.after(first.holes.len()).expr == b;
+        self.add_basic(
+            &parts,
+            (guards.clone(), Predicate::Equal(a.clone(), b.clone())),
+            &[],
+            Signs::Both,
+        )?;
+        let is_sequence = |shape: &Shape| {
+            shape.scalars.is_empty()
+                && shape.partial.is_none()
+                && shape.functions.keys().all(|keys| Shape::is_tuple(keys))
+        };
+        if parts.iter().all(|part| part.shape.functions.len() > 1 && is_sequence(&part.shape)) {
+            for [short, long] in [[&a, &b], [&b, &a]].into_iter().take(2 - usize::from(is_itself)) {
+                self.add_basic(
+                    &parts,
+                    (guards.clone(), Predicate::Prefix(short.clone(), long.clone())),
+                    &[],
+                    Signs::Both,
+                )?;
+            }
+        }
         if self.parts.typing.class(first.of).is_ordered && parts.iter().all(|part| part.is_number())
         {
             let guards = parts
@@ -275,7 +304,7 @@ impl Builder<'_, '_, '_> {
                 &[],
                 Signs::Both,
             )?;
-            if first.after(first.holes.len()).expr != b {
+            if !is_itself {
                 self.add_basic(&parts, (guards, Predicate::Less(b, a)), &[], Signs::Both)?;
             }
         }
@@ -288,153 +317,10 @@ impl Builder<'_, '_, '_> {
             open.filter_map(|(path, values)| Some((path, self.parts.range(values)?))).collect_vec();
         let sizes = (0..=open.len()).filter(|&size| size <= MAX_FIELDS || size == open.len());
         for chosen in sizes.flat_map(|size| open.iter().combinations(size)) {
-            let tag = kind.tag.clone().map(|(key, tag)| (vec![key], Expr::Value(tag)));
-            let holes = (set.holes.len()..).map(Expr::Hole);
-            let fields =
-                tag.into_iter().chain(chosen.iter().map(|field| field.0.clone()).zip(holes));
-            let has = Predicate::Has {
-                set: set.expr.clone(),
-                domain: kind.domain.clone(),
-                fields: fields.collect(),
-            };
+            let has = kind.has(set, chosen.iter().map(|field| field.0));
             let ranges = chosen.iter().map(|field| field.1.clone()).collect_vec();
             self.add_basic(&[set], (set.guards_without(|_| true), has), &ranges, Signs::Both)?;
         }
         Ok(())
     }
-
-    /// What may be passed for an argument: any value of its type, or else any part of that type.
-    fn arguments(&self, (of, constant): &(Type, Option<Value>)) -> Vec<(Expr, Vec<Values>)> {
-        let scalars = self
-            .parts
-            .whole(*of)
-            .filter(|all| !all.values().any(|it| it.is_set() || it.domain().is_ok()));
-        match (constant, scalars) {
-            (Some(set), _) => vec![(Expr::Value(set.clone()), Vec::new())],
-            (_, Some(all)) => vec![(Expr::Hole(0), vec![(*of, all.values().cloned().collect())])],
-            _ => {
-                let parts =
-                    self.parts.all.iter().filter(|part| part.of == *of && part.guards.is_empty());
-                let is_plain = |part: &&Part| !matches!(part.expr, Expr::Call(..));
-                parts.filter(is_plain).map(|part| (part.expr.clone(), part.holes.clone())).collect()
-            }
-        }
-    }
-
-    fn add_call(&mut self, call: &Call) {
-        let instance = self.system.instance;
-        let Some(name) = instance.hints.name_of(&instance.model.program, call.def) else { return };
-        if instance.model.properties.iter().any(|property| property.name == name) {
-            return;
-        }
-        let choices = call.args.iter().map(|arg| self.arguments(arg)).collect_vec();
-        for choice in choices.into_iter().multi_cartesian_product().take(MAX_CALLS) {
-            let (mut args, mut holes) = (Vec::new(), Vec::new());
-            for (arg, own) in choice {
-                args.push(arg.filled(&|index| Expr::Hole(index + holes.len())));
-                holes.extend(own);
-            }
-            let expr = Expr::Call(call.def, name.clone(), args);
-            if self.parts.all.iter().any(|part| {
-                part.expr == expr
-                    && part.holes.iter().map(|it| it.0).eq(holes.iter().map(|it| it.0))
-            }) {
-                continue;
-            }
-            let Some(ranges) = self.ranges(&holes).filter(|ranges| count(ranges) <= MAX_CALLS)
-            else {
-                continue;
-            };
-            let Some(cells) = self.results(&expr, &ranges) else { continue };
-            // An operator is not asked about `Nil`, say, if its answer is then always the same.
-            let open = instances(&ranges)
-                .zip(&cells)
-                .filter(|pair| !pair.1.is_constant())
-                .map(|pair| pair.0)
-                .collect_vec();
-            for (index, (hole, range)) in
-                holes.iter_mut().zip(&ranges).enumerate().filter(|_| !open.is_empty())
-            {
-                let idle = range
-                    .with(range.universe.named)
-                    .positions()
-                    .filter(|&at| open.iter().all(|args| args[index] != at));
-                idle.for_each(|at| _ = hole.1.remove(range.value(at)));
-            }
-            if !self.add_family(&expr, ranges, call.result)
-                && let Some(shape) = shape_of(&self.system.encoder().arena, &cells)
-            {
-                self.parts.all.push(Part {
-                    expr,
-                    holes,
-                    guards: Vec::new(),
-                    shape,
-                    of: call.result,
-                    cost: 1,
-                });
-            }
-        }
-    }
-
-    /// Returns whether the type is that of sets of sets.
-    fn add_family(&mut self, sets: &Expr, holes: Vec<Range>, of: Type) -> bool {
-        let element = |of: Type| self.parts.typing.class(of).element;
-        let Some(members) = element(of).and_then(element).and_then(|of| self.parts.whole(of))
-        else {
-            return false;
-        };
-        let family = Family::Sets { sets: sets.clone(), holes, members };
-        if !self.atoms.families.contains(&family) {
-            self.atoms.families.push(family);
-        }
-        true
-    }
-
-    /// The cells of a call, if it always has a value.
-    fn results(&mut self, call: &Expr, holes: &[Range]) -> Option<Vec<CellId>> {
-        let (claims, encoder) = self.system.claims(At::Now);
-        claims.undefined = FALSE;
-        let result = |args: Positions| {
-            let args = Claims::holes(&mut encoder.arena, holes, &args);
-            claims.cell(encoder, call, Scope::new(&args)).ok()
-        };
-        let cells = instances(holes).map(result).collect::<Option<_>>()?;
-        let undefined = claims.undefined;
-        (!self.system.is_possible(&[undefined]).ok()?).then_some(cells)
-    }
-
-    /// Where the spec counts the members of a sort and names no quorums, they are its majorities.
-    fn add_counts(&mut self) {
-        let keys = self.parts.all.iter().flat_map(|part| &part.holes).map(|hole| hole.0).unique();
-        for members in keys
-            .filter(|&of| self.parts.typing.class(of).is_counted)
-            .filter_map(|of| self.parts.whole(of))
-        {
-            let members = members.with(members.mask & !members.universe.named);
-            if members.size() > 2
-                && !self.atoms.families.iter().any(|family| family.members().is_like(&members))
-            {
-                let sizes =
-                    [members.size() / 2 + 1, 2 * members.size() / 3 + 1].into_iter().dedup();
-                let sizes = sizes.filter(|&least| least < members.size());
-                self.atoms
-                    .families
-                    .extend(sizes.map(|least| Family::AtLeast(least, members.clone())));
-            }
-        }
-    }
-}
-
-/// That of cells which are all Booleans, or all other scalars, and not all constants.
-fn shape_of(arena: &arena::Arena, cells: &[CellId]) -> Option<Shape> {
-    let mut shape = Shape::default();
-    for (_, case) in cells.iter().flat_map(|&cell| arena.cases(cell)) {
-        match (arena.type_of(case), arena.value(case)) {
-            (arena::Type::Set | arena::Type::Function, _) => return None,
-            (_, Some(value)) => _ = shape.scalars.insert(value.clone()),
-            (arena::Type::Boolean, None) => shape.scalars.extend([false, true].map(Value::Bool)),
-            (_, None) => shape.integers = Shape::of_integers(None, None).integers,
-        }
-    }
-    cells.iter().any(|cell| !cell.is_constant()).then_some(shape)
 }

@@ -21,9 +21,8 @@ impl Instance<'_> {
         let plausible = self.hints.candidates.iter().positions(|candidate| {
             let holds = |state: &Vec<_>| {
                 evaluator.enter_state(state);
-                evaluator
-                    .within_fuel(FUEL, |evaluator| evaluator.holds(candidate.expr))
-                    .unwrap_or(false)
+                evaluator.refuel(FUEL);
+                evaluator.holds(candidate.expr).unwrap_or(false)
             };
             candidate.borrowed.is_some()
                 && states.iter().all(holds)

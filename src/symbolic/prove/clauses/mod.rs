@@ -11,6 +11,8 @@ mod borrow;
 mod cause;
 mod evidence;
 mod goals;
+mod numbers;
+mod operators;
 mod parts;
 mod quorums;
 mod separate;
@@ -116,6 +118,11 @@ impl Instance<'_> {
                     patience,
                 };
                 guesses.extend(self.shared().iter().cloned());
+                guesses.extend(numbers::equations(
+                    &mut search.graph.system,
+                    &mut search.evidence,
+                    &search.atoms.measures,
+                )?);
                 for guess in search.plausible(guesses)? {
                     search.graph.admit(guess)?;
                 }

@@ -7,6 +7,9 @@ use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+/// Of a kind with more elements, a part speaks of two fields only.
+const FEW_ELEMENTS: usize = 200;
+
 /// Some values of a type.
 pub type Values = (Type, BTreeSet<Value>);
 
@@ -40,8 +43,21 @@ pub struct Parts {
     universes: HashMap<Type, Arc<Universe>>,
 }
 
-fn scalars(values: impl IntoIterator<Item = Value>) -> Shape {
+pub fn scalars(values: impl IntoIterator<Item = Value>) -> Shape {
     Shape { scalars: values.into_iter().collect(), ..Shape::default() }
+}
+
+impl Kind {
+    /// That the set has such an element, with a further hole for each of some fields.
+    pub fn has<'p>(&self, set: &Part, paths: impl Iterator<Item = &'p Vec<Value>>) -> Predicate {
+        let tag = self.tag.clone().map(|(key, tag)| (vec![key], Expr::Value(tag)));
+        let fields = tag.into_iter().chain(paths.cloned().zip((set.holes.len()..).map(Expr::Hole)));
+        Predicate::Has {
+            set: set.expr.clone(),
+            domain: self.domain.clone(),
+            fields: fields.collect(),
+        }
+    }
 }
 
 impl Part {
@@ -127,7 +143,14 @@ impl Parts {
         let inner = |key: Expr, is_optional: bool, shape: Shape, of| {
             let mut guards = part.guards_without(|_| true);
             guards.extend(is_optional.then(|| Predicate::HasKey(part.expr.clone(), key.clone())));
-            Part { expr: part.expr.at(key), holes: part.holes.clone(), guards, shape, of, cost: 0 }
+            Part {
+                expr: part.expr.at(key),
+                holes: part.holes.clone(),
+                guards,
+                shape,
+                of,
+                cost: part.cost,
+            }
         };
         let is_record = keys.iter().all(|key| key.is_field_name() && sorts.peers(key).is_none());
         let is_tuple = shape.functions.keys().exactly_one().is_ok_and(|keys| Shape::is_tuple(keys));
@@ -155,12 +178,62 @@ impl Parts {
                 ..last.clone()
             });
             last.guards.push(Predicate::Less(Expr::Value(Value::Int(0)), length));
-            self.all.push(Part { cost: 1, ..last });
+            self.add(Part { cost: 1, ..last }, sorts);
         }
         let is_optional = keys.iter().any(|key| shape.may_lack(key));
-        let mut at_any = inner(Expr::Hole(part.holes.len()), is_optional, item, of);
-        at_any.holes.push((key_type, keys));
+        let mut components = Vec::new();
+        self.flatten(Vec::new(), (key_type, keys.clone()), sorts, &mut components);
+        let is_product = components.iter().map(|it| it.1.1.len()).product::<usize>() == keys.len()
+            && components.iter().zip(1..).all(|(it, index)| it.0 == [Value::Int(index)]);
+        let (key, holes) = match is_product {
+            true => {
+                let holes = (part.holes.len()..).map(Expr::Hole).take(components.len());
+                (Expr::Tuple(holes.collect()), components.into_iter().map(|it| it.1).collect())
+            }
+            false => (Expr::Hole(part.holes.len()), vec![(key_type, keys)]),
+        };
+        let mut at_any = inner(key, is_optional, item, of);
+        at_any.holes.extend(holes);
         self.add(at_any, sorts);
+    }
+
+    /// A field that is a log or a set has parts of its own, for as long as its message is there.
+    fn add_cargo(&mut self, kind: &Kind, sorts: &Sorts) {
+        let set = self.all[kind.set].clone();
+        let open = kind
+            .fields
+            .iter()
+            .filter(|field| field.1.1.len() > 1 && !field.0.is_empty())
+            .collect_vec();
+        let is_few =
+            open.iter().map(|field| field.1.1.len()).fold(1, usize::saturating_mul) <= FEW_ELEMENTS;
+        for &cargo in &open {
+            let (mut shape, (of, values)) = (Shape::default(), &cargo.1);
+            if !shape.add_all(&values.iter().cloned().collect_vec(), sorts)
+                || shape.is_only_scalars()
+            {
+                continue;
+            }
+            let others = open.iter().copied().filter(|other| other.0 != cargo.0);
+            for mut named in if is_few {
+                vec![others.collect()]
+            } else {
+                others.map(|other| vec![other]).collect_vec()
+            } {
+                named.push(cargo);
+                named.sort_by_key(|field| open.iter().position(|other| other.0 == field.0));
+                let place = named.iter().position(|field| field.0 == cargo.0).unwrap_or_default();
+                let mut guards = set.guards_without(|_| true);
+                guards.push(kind.has(&set, named.iter().map(|field| &field.0)));
+                let holes =
+                    set.holes.iter().chain(named.iter().map(|field| &field.1)).cloned().collect();
+                let expr = Expr::Hole(set.holes.len() + place);
+                self.add(
+                    Part { expr, holes, guards, shape: shape.clone(), of: *of, cost: 0 },
+                    sorts,
+                );
+            }
+        }
     }
 
     fn add_kinds(&mut self, set: usize, elements: &BTreeSet<Value>, of: Type, sorts: &Sorts) {
@@ -205,12 +278,9 @@ impl Parts {
                     &mut fields,
                 );
                 fields.retain(|field| tag.as_ref().is_none_or(|tag| field.0 != [tag.0.clone()]));
-                self.kinds.push(Kind {
-                    set,
-                    domain: domain.clone().filter(|_| is_mixed),
-                    tag,
-                    fields,
-                });
+                let kind = Kind { set, domain: domain.clone().filter(|_| is_mixed), tag, fields };
+                self.add_cargo(&kind, sorts);
+                self.kinds.push(kind);
             }
         }
     }
