@@ -15,7 +15,7 @@ use crate::report::{Conclusion, Document, dot};
 use crate::rewrite::rule_names;
 use crate::search::{self, Search};
 use crate::symbolic::{Diligence, TRANSCRIPT_START};
-use crate::verdict::{Finding, Objection, refusal};
+use crate::verdict::{Finding, Objection, Verdict, refusal};
 use itertools::Itertools;
 use std::fs::File;
 use std::io::Read;
@@ -113,14 +113,44 @@ fn searched(session: &mut Session, model: &Model, search: &Search, files: &Files
 pub fn induct(session: &mut Session, args: &Induct) -> Result<Conclusion> {
     let implied = session.reader.names("implies", &args.implies);
     let project = session.load(&args.spec, &args.constants, &args.formulas)?;
-    let model = session.model(&project, &Purpose::Induction { implied })?;
-    session.products.evidence = Evidence::of(&model);
+    let mut model =
+        session.model(&project, &Purpose::Induction { implied: implied.clone(), types: None })?;
     let search = Search {
         max_len: args.max_len,
         rewrites_without: left_out(session, &args.rewriting),
         ..session.search(args.workers)
     };
-    Ok(search::induct(&model, args.k.get(), &search, session.control).into())
+    let mut inferred = None;
+    if let Some(lack) = model.induction.as_ref().and_then(|induction| induction.lack.clone()) {
+        let open =
+            session.model(&project, &Purpose::Proof { candidates: Vec::new(), borrows: true })?;
+        let scribe = Module {
+            name: String::new(),
+            names: Names::of(&open, &project.sources, session.control),
+        };
+        let types =
+            match search::infer_types(&open, &lack.variables, &scribe, &search, session.control) {
+                Some(types) => types,
+                None if session.control.is_stopped() => {
+                    return Ok(Finding::from(Verdict::stopped().under(session.control)).into());
+                }
+                None => return Err(Objection::Config.because(lack.error).into()),
+            };
+        let project = project.with_expression(&mut session.reader.sources, &types.expression())?;
+        model = session.model(
+            &project,
+            &Purpose::Induction { implied, types: Some(types.name.as_str().into()) },
+        )?;
+        let message =
+            format!("{}, so that is inferred, and checked with the rest", lack.error.message);
+        inferred = Some(
+            Diagnostic::warning(lack.error.span, message).with_help(types.definitions.trim_end()),
+        );
+    }
+    session.products.evidence = Evidence::of(&model);
+    let mut finding = search::induct(&model, args.k.get(), &search, session.control);
+    finding.warnings.splice(0..0, inferred);
+    Ok(finding.into())
 }
 
 pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {

@@ -79,6 +79,10 @@ fn render_text(
         .shortfall
         .iter()
         .try_for_each(|shortfall| text::shortfall(out, shortfall, sources))?;
+    report
+        .obligations
+        .iter()
+        .try_for_each(|table| writeln!(out, "{}", text::obligations(table, sources)))?;
     text::coverage(out, &report.figures.coverage, sources)?;
     report.comparison.iter().try_for_each(|compared| comparison::table(out, &compared.runs))?;
     text::conclusion(out, report, seconds)

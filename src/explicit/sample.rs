@@ -34,7 +34,10 @@ pub fn sample(model: &Model, context: &Context, count: usize) -> Option<Sample> 
     let compiled = Compiled::new(model, context, options).ok()?;
     let (mut worker, mut initial) = (compiled.worker(), Batch::default());
     worker.expand(None, 0, Some(&mut initial)).ok()?;
-    let (mut walk, mut random) = (Walk::new(&mut worker, &initial), fastrand::Rng::with_seed(1));
+    let (mut walk, mut random) = (
+        Walk::new(&mut worker, &initial),
+        fastrand::Rng::with_seed(std::env::var("SEED").map_or(1, |it| it.parse().unwrap())),
+    );
     let mut frontier = Frontier::new(walk.worker.width(), &mut random);
     let mut seen: Seen = walk.options().take(count / 4).map(|option| option.0.into()).collect();
     let is_whole = seen.len() == walk.options().len();

@@ -17,6 +17,7 @@ use crate::source::Sources;
 use crate::syntax::tla::ast::Name;
 use crate::verdict::{Objection, Refusal, refusal};
 use itertools::Itertools;
+use std::sync::Arc;
 
 const NAME_A_BEHAVIOUR: &str =
     "name a `SPECIFICATION`, or `INIT` and `NEXT` (--spec, or --init and --next)";
@@ -37,7 +38,7 @@ impl Model {
         let mut builder =
             Builder { spec, control, fairness: Vec::new(), liveness: Liveness::default() };
         let to_imply =
-            if let Purpose::Induction { implied } = purpose { &implied[..] } else { &[] };
+            if let Purpose::Induction { implied, .. } = purpose { &implied[..] } else { &[] };
         let implied =
             to_imply.iter().map(|name| builder.invariant(name)).try_collect().map_err(&misfit)?;
         let mut parts = builder.parts(setup, warnings).map_err(&misfit)?;
@@ -56,8 +57,10 @@ impl Model {
         );
         match purpose {
             Purpose::Search => builder.assume_fairness(&mut parts),
-            Purpose::Induction { .. } => {
+            Purpose::Induction { types, .. } => {
                 parts.cover_every_behaviour(setup, "induction")?;
+                let types = types.as_ref().map(|name| parts.last_invariant(name));
+                parts.properties.splice(0..0, types);
                 parts.check_deadlock = false;
                 parts.induction =
                     Some(induction::prepare(&mut parts, of_constants, implied).map_err(&misfit)?);
@@ -74,13 +77,7 @@ impl Model {
                     .properties
                     .extract_if(.., |one| one.scope != Scope::InitialStates)
                     .collect();
-                let expr = parts.expression.expect("the invariant is the last expression");
-                parts.properties.push(Property {
-                    name: name.clone(),
-                    is_invariant: true,
-                    scope: Scope::States,
-                    expr,
-                });
+                parts.properties.push(parts.last_invariant(name));
                 parts.induction =
                     Some(induction::prepare(&mut parts, of_constants, implied).map_err(&misfit)?);
             }
@@ -132,6 +129,11 @@ fn complete(spec: &mut Spec) {
 }
 
 impl Parts {
+    fn last_invariant(&self, name: &Arc<str>) -> Property {
+        let expr = self.expression.expect("the invariant is the last expression");
+        Property { name: name.clone(), is_invariant: true, scope: Scope::States, expr }
+    }
+
     /// Makes the choice of the open constants part of the initial predicate. Returns what holds of them.
     fn open_constants(&mut self, initialiser: Option<ExprId>) -> Vec<ExprId> {
         let Parts { program, assumptions, behaviour, narrowing, .. } = self;

@@ -23,6 +23,14 @@ pub struct Induction {
     pub implied: Vec<Property>,
     /// Those of them that need no proof, because all their conjuncts are the invariants' too.
     pub evident: Vec<ExprId>,
+    /// If some variables have no conjunct, the shape leaves them out, and nothing can be proved yet.
+    pub lack: Option<Lack>,
+}
+
+#[derive(Clone)]
+pub struct Lack {
+    pub variables: Vec<usize>,
+    pub error: Diagnostic,
 }
 
 impl Induction {
@@ -64,10 +72,11 @@ pub fn prepare(
         evident.extend(conjunct::split(program, *expr, name).iter().all(is_known).then_some(*expr));
     }
     let shapes = conjuncts.iter().flat_map(|(_, conjunct)| &conjunct.shapes).collect();
-    let parts = [constants, ordered(program, shapes, span)?].concat();
+    let (typed, lack) = ordered(program, shapes, span)?;
+    let parts = [constants, typed].concat();
     let shape = program.add(Kind::And(parts.into()), span);
     program.analyse();
-    Ok(Induction { invariants, conjuncts, shape, implied, evident })
+    Ok(Induction { invariants, conjuncts, shape, implied, evident, lack })
 }
 
 /// One formula for each variable, after those for the variables that it reads.
@@ -75,7 +84,7 @@ fn ordered(
     program: &Program,
     mut shapes: Vec<&Shape>,
     invariant: Span,
-) -> Result<Vec<ExprId>, Diagnostic> {
+) -> Result<(Vec<ExprId>, Option<Lack>), Diagnostic> {
     shapes.sort_by_cached_key(|shape| cost(program, shape));
     let shapes: Vec<_> = shapes.into_iter().map(|shape| (shape, shape.needs(program))).collect();
     let mut is_known: Vec<_> = program.variables.iter().map(|variable| variable.frozen).collect();
@@ -95,7 +104,7 @@ fn ordered(
     if is_circular {
         lacking.extend(open.first());
     }
-    let Some(&&first) = lacking.first() else { return Ok(formulas) };
+    let Some(&&first) = lacking.first() else { return Ok((formulas, None)) };
     let names = || lacking.iter().map(|&&index| &program.variables[index].name);
     let listed = names().map(|name| format!("`{name}`")).join(", ");
     let message = match is_circular {
@@ -103,12 +112,14 @@ fn ordered(
         false => format!("the invariant does not say which values {listed} can have"),
     };
     let additions = names().map(|name| format!("/\\ {name} \\in ...")).join(" ");
-    Err(Diagnostic::error(program.variables[first].span, message)
+    let error = Diagnostic::error(program.variables[first].span, message)
         .with_related(invariant, "the invariant")
         .with_help(format!(
             "add `{additions}` to it (`\\subseteq` and `=` do too), or name a type invariant \
              beside it, as in --inv TypeOK,Inv"
-        )))
+        ));
+    let variables = lacking.into_iter().copied().collect();
+    if is_circular { Err(error) } else { Ok((formulas, Some(Lack { variables, error }))) }
 }
 
 /// Prefers what leaves the solver least to choose, and above all what needs no `--max-len`.

@@ -165,6 +165,8 @@ pub enum Purpose {
     /// The state invariants are to be inductive, and to imply these and the other properties.
     Induction {
         implied: Vec<Name>,
+        /// The name of the last expression, if that is a further invariant.
+        types: Option<Arc<str>>,
     },
     /// An inductive invariant is to be found, perhaps with the conjuncts of these.
     Proof {

@@ -5,7 +5,9 @@ use super::{Document, Statement, html};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 use crate::value::Value;
-use crate::verdict::{Checklist, Figures, Finding, Halt, Outcome, Reason, Refusal, Trace, Verdict};
+use crate::verdict::{
+    Checklist, Figures, Finding, Halt, Obligations, Outcome, Reason, Refusal, Trace, Verdict,
+};
 
 pub struct Answer {
     pub conclusion: Conclusion,
@@ -44,6 +46,7 @@ pub struct Report<'a> {
     pub figures: Figures,
     pub checklist: Option<Checklist>,
     pub comparison: Option<&'a Comparison>,
+    pub obligations: Option<&'a Obligations>,
     pub products: &'a Products,
     pub sources: &'a Sources,
 }
@@ -106,7 +109,12 @@ impl Answer {
             diagnostics.append(&mut one.diagnostics);
         }
         statement.diagnostics = [diagnostics, self.errors.clone()].concat();
-        Report { statement, others, figures, checklist, comparison, products, sources }
+        let obligations = if let Conclusion::Checked(finding) = &self.conclusion {
+            finding.obligations.as_ref()
+        } else {
+            None
+        };
+        Report { statement, others, figures, checklist, comparison, obligations, products, sources }
     }
 }
 

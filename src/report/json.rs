@@ -47,6 +47,8 @@ struct Answer<'a> {
     invariant: Option<Invariant<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     partial: Option<Partial<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    conjuncts: Vec<Conjunct<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     engines: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -75,6 +77,15 @@ struct Partial<'a> {
     action: Option<&'a str>,
     counterexample: Itf<'a>,
     stuck: bool,
+}
+
+#[derive(Serialize)]
+struct Conjunct<'a> {
+    definition: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+    broken_by: Vec<&'a str>,
+    undecided_for: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -153,7 +164,16 @@ fn names(all: &[Arc<str>]) -> Vec<&str> {
 }
 
 pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String {
-    let Report { statement, others, figures, checklist, comparison, products, sources } = report;
+    let Report {
+        statement,
+        others,
+        figures,
+        checklist,
+        comparison,
+        obligations,
+        products,
+        sources,
+    } = report;
     let (value, document, sources) =
         (products.value.as_ref(), products.document.as_ref(), *sources);
     let counts = figures.counts.map(|counts| Counts {
@@ -189,6 +209,17 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
             counterexample: Itf::of(&shortfall.trace, sources),
             stuck: shortfall.is_stuck,
         }),
+        conjuncts: obligations
+            .iter()
+            .flat_map(|table| {
+                table.conjuncts.iter().map(|(definition, span, cells)| Conjunct {
+                    definition,
+                    place: place(*span, sources),
+                    broken_by: table.with(cells, Some(false)).collect(),
+                    undecided_for: table.with(cells, None).collect(),
+                })
+            })
+            .collect(),
         engines: comparison.map(Comparison::json),
         violated: statement.violated,
         summary: &statement.summary,

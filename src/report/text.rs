@@ -9,7 +9,9 @@ use crate::ir::Variable;
 use crate::model::Steps;
 use crate::source::Sources;
 use crate::value::{Pretty, Value};
-use crate::verdict::{Action, Coverage, Loop, Outcome, Shortfall, Simulated, Trace, TraceState};
+use crate::verdict::{
+    Action, Coverage, Loop, Obligations, Outcome, Shortfall, Simulated, Trace, TraceState,
+};
 use console::style;
 use indicatif::HumanCount;
 use itertools::Itertools;
@@ -193,6 +195,44 @@ pub fn coverage(out: &mut impl Write, actions: &[Coverage], sources: &Sources) -
         )?;
     }
     if rows.is_empty() { Ok(()) } else { writeln!(out) }
+}
+
+/// A line for each conjunct, a column for each action, and then the actions by their numbers.
+pub fn obligations(table: &Obligations, sources: &Sources) -> String {
+    let name = |(definition, span, _): &(_, _, _)| {
+        format!("{definition}, line {}", sources.locate(*span).line)
+    };
+    let names = table.conjuncts.iter().map(name).collect_vec();
+    let (first, other) = (
+        names.iter().map(|name| name.chars().count()).fold(0, usize::max),
+        table.actions.len().to_string().len(),
+    );
+    let columns = |cells: &mut dyn Iterator<Item = String>| {
+        cells.map(|cell| format!("{cell:>other$}")).join(" ")
+    };
+    let mut lines = vec![
+        "The actions that keep (.) and break (X) each conjunct:".into(),
+        format!(
+            "  {:first$}  {}",
+            "",
+            columns(&mut (1..=table.actions.len()).map(|number| number.to_string()))
+        ),
+    ];
+    for (name, (.., cells)) in names.iter().zip(&table.conjuncts) {
+        let mut marks = cells
+            .iter()
+            .map(|cell| cell.map_or("?", |is_kept| if is_kept { "." } else { "X" }).into());
+        let line = format!(
+            "  {name:first$}  {}  {}",
+            columns(&mut marks),
+            table.with(cells, Some(false)).unique().join(", ")
+        );
+        lines.push(line.trim_end().into());
+    }
+    let legend =
+        (1..).zip(&table.actions).map(|(number, action)| format!("{number} {action}")).chunks(5);
+    lines.extend(legend.into_iter().map(|mut some| format!("  {}", some.join(", "))));
+    lines.join("\n") + "\n"
 }
 
 pub fn counts(counts: Counts) -> String {

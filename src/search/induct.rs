@@ -5,10 +5,11 @@ use super::{Search, bounds};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Context;
-use crate::model::Model;
+use crate::explicit;
+use crate::model::{Model, Scribe};
 use crate::schedule;
-use crate::symbolic::{self, Diligence, Options};
-use crate::verdict::{Finding, Verdict, steps};
+use crate::symbolic::{self, Aids, Diligence, Options};
+use crate::verdict::{Finding, Proof, Verdict, steps};
 use itertools::Itertools;
 use std::time::Duration;
 
@@ -16,7 +17,28 @@ use std::time::Duration;
 const COVERAGE_LENGTH: usize = 20;
 const COVERAGE_TIME: Duration = Duration::from_secs(1);
 
-/// The model must have been made for induction.
+/// The type conjuncts that an invariant lacks, if they can be inferred. The model must have been made
+/// for a proof. Nothing here is trusted: the induction proves them with the rest.
+pub fn infer_types(
+    model: &Model,
+    variables: &[usize],
+    scribe: &dyn Scribe,
+    search: &Search,
+    control: &Control,
+) -> Option<Proof> {
+    let _phase = tracing::info_span!("infer").entered();
+    let rewritten = search.rewritten(model, control);
+    let model = rewritten.as_ref().unwrap_or(model);
+    let context = &search.quiet().context(model, control);
+    let aids = Aids { max_memory: search.max_memory, shared: Default::default(), scribe };
+    let sampler = |count| explicit::sample(model, context, count);
+    Some(
+        scribe
+            .types(&symbolic::find_shapes(model, context, &aids, &sampler, variables)?, variables),
+    )
+}
+
+/// The model must have been made for induction, and lack no type conjunct.
 pub fn induct(model: &Model, k: usize, search: &Search, control: &Control) -> Finding {
     let rewritten = search.rewritten(model, control);
     let model = rewritten.as_ref().unwrap_or(model);

@@ -12,7 +12,7 @@ mod picture;
 mod prove;
 
 pub use check::check;
-pub use induct::induct;
+pub use induct::{induct, infer_types};
 pub use picture::{draw, sketch};
 pub use prove::prove;
 

@@ -239,7 +239,7 @@ impl Prover<'_> {
         let _phase = tracing::info_span!("confirm", k).entered();
         let proof = self.aids.scribe.proof(invariant, Some(k));
         tracing::debug!(proof.module);
-        let text = format!("LET\n{}IN {}", proof.definitions, proof.name);
+        let text = proof.expression();
         let purpose = Purpose::Confirmation { name: proof.name.as_str().into() };
         let project = self.project.with_expression(&mut self.project.sources.clone(), &text);
         let model = project.and_then(|project| project.model(&purpose, control));

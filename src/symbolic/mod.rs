@@ -22,7 +22,7 @@ mod walk;
 pub use induction::{idle_actions, induct};
 pub use leap::leap;
 pub use portfolio::MAX_CORES;
-pub use prove::{Aids, find_clauses, find_invariant, is_promising};
+pub use prove::{Aids, find_clauses, find_invariant, find_shapes, is_promising};
 pub use solver::{TRANSCRIPT_START, versions as solver_versions};
 
 use crate::control::Control;

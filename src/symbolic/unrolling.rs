@@ -103,6 +103,12 @@ impl<'m> Unrolling<'m> {
         self.encoder.level = self.states.len();
     }
 
+    /// Takes back the last [`Unrolling::push`].
+    pub fn pop(&mut self) {
+        self.states.pop();
+        self.encoder.level = self.states.len();
+    }
+
     /// Keeps only the behaviours in which `term` holds.
     pub fn assume(&mut self, term: Term) {
         self.encoder.assert(term);

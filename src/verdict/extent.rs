@@ -117,3 +117,10 @@ impl Extent {
         }
     }
 }
+
+impl Proof {
+    /// To be resolved in the scope of the spec.
+    pub fn expression(&self) -> String {
+        format!("LET\n{}IN {}", self.definitions, self.name)
+    }
+}

@@ -99,6 +99,15 @@ pub struct Finding {
     /// For a model with postconditions, the way to a state that the search found farthest from the start.
     pub deepest: Vec<State>,
     pub shortfall: Option<Box<Shortfall>>,
+    pub obligations: Option<Obligations>,
+}
+
+/// Which actions keep which conjuncts of an invariant that is not inductive.
+#[derive(Debug)]
+pub struct Obligations {
+    pub actions: Vec<Arc<str>>,
+    /// Each with its definition and place, and for each action whether that keeps it, if that is known.
+    pub conjuncts: Vec<(Arc<str>, Span, Vec<Option<bool>>)>,
 }
 
 /// What a search for a proof has, and what it lacks.
@@ -289,6 +298,7 @@ impl From<Verdict> for Finding {
             checklist,
             deepest: Vec::new(),
             shortfall: None,
+            obligations: None,
         }
     }
 }
@@ -296,5 +306,16 @@ impl From<Verdict> for Finding {
 impl Finding {
     pub fn map(self, change: impl FnOnce(Verdict) -> Verdict) -> Finding {
         Finding { verdict: change(self.verdict), ..self }
+    }
+}
+
+impl Obligations {
+    /// The actions that have some result in a row.
+    pub fn with<'t>(
+        &'t self,
+        row: &[Option<bool>],
+        result: Option<bool>,
+    ) -> impl Iterator<Item = &'t str> {
+        self.actions.iter().zip(row).filter(move |pair| *pair.1 == result).map(|pair| &**pair.0)
     }
 }

@@ -58,6 +58,8 @@ pub enum Obligation {
 pub trait Scribe: Sync {
     /// The invariant is k-inductive, or without a `k` only a part of one that may be.
     fn proof(&self, invariant: &Invariant, k: Option<usize>) -> Proof;
+    /// Only the type conjuncts of some variables.
+    fn types(&self, invariant: &Invariant, variables: &[usize]) -> Proof;
     /// For a lemma that goes with the shapes and sorts of this invariant.
     fn lemma(&self, lemma: &Lemma, invariant: &Invariant) -> String;
 }

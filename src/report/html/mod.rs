@@ -49,6 +49,7 @@ pub fn page(title: &str, report: &Report, seconds: f64) -> String {
                 header { h1 { (title) } (outcome(statement)) }
                 @for one in folded(&statement.diagnostics) { (diagnostic(&one, sources)) }
                 @if let Some(proof) = &statement.proof { h2 { "The invariant" } .source { pre { (proof.definitions) } } }
+                @if let Some(table) = report.obligations { .source { pre { (super::text::obligations(table, sources)) } } }
                 @if let Some(shortfall) = statement.shortfall {
                     @let [proved, open] = shortfall.headings();
                     h2 { (proved) } .source { pre { (shortfall.partial.definitions) } }

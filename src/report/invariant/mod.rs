@@ -36,6 +36,11 @@ impl<'a> Writer<'a> {
         Writer { names, invariant, bound, depth: 0, instances, needs_integers: false }
     }
 
+    fn types(&mut self, variables: impl Iterator<Item = usize>) -> Vec<String> {
+        let (names, shapes) = (&self.names.variables, &self.invariant.shapes);
+        variables.map(|variable| self.typing(&names[variable], &shapes[variable])).collect()
+    }
+
     fn conjunct(&mut self, lemma: &Lemma) -> String {
         match lemma {
             Lemma::Excludes(cube) => self.lemma(cube),
@@ -67,7 +72,18 @@ pub struct Module {
 
 impl Scribe for Module {
     fn proof(&self, invariant: &Invariant, k: Option<usize>) -> Proof {
-        write(&self.name, invariant, k, &self.names)
+        let mut writer = Writer::new(invariant, &self.names);
+        let mut conjuncts = writer.types(0..invariant.shapes.len());
+        conjuncts.extend(invariant.lemmas.iter().map(|lemma| writer.conjunct(lemma)));
+        // These come last, since they may be undefined where a lemma is false.
+        conjuncts.extend(self.names.invariants.iter().map(|name| name.to_string()));
+        module(&self.name, writer, ("InductiveInv", &conjuncts), k)
+    }
+
+    fn types(&self, invariant: &Invariant, variables: &[usize]) -> Proof {
+        let mut writer = Writer::new(invariant, &self.names);
+        let conjuncts = writer.types(variables.iter().copied());
+        module(&self.name, writer, ("InferredTypes", &conjuncts), None)
     }
 
     fn lemma(&self, lemma: &Lemma, invariant: &Invariant) -> String {
@@ -75,20 +91,19 @@ impl Scribe for Module {
     }
 }
 
-fn write(module: &str, invariant: &Invariant, k: Option<usize>, names: &Names) -> Proof {
-    let mut writer = Writer::new(invariant, names);
-    let types = names.variables.iter().zip(&invariant.shapes);
-    let mut conjuncts = types.map(|(variable, shape)| writer.typing(variable, shape)).collect_vec();
-    conjuncts.extend(invariant.lemmas.iter().map(|lemma| writer.conjunct(lemma)));
-    // These come last, since they may be undefined where a lemma is false.
-    conjuncts.extend(names.invariants.iter().map(|name| name.to_string()));
-
+fn module(
+    module: &str,
+    writer: Writer,
+    (name, conjuncts): (&str, &[String]),
+    k: Option<usize>,
+) -> Proof {
+    let names = writer.names;
     let indent = format!("\n{:1$}", "", BULLET.len());
     let items = conjuncts.iter().map(|text| format!("{BULLET}{}\n", text.replace('\n', &indent)));
     let instances = writer.instances.iter().unique();
     let instances =
         instances.map(|one| format!("{} == INSTANCE {one}\n", names.fresh(one))).join("");
-    let name = names.fresh("InductiveInv");
+    let name = names.fresh(name);
     let definitions = format!("{instances}{name} ==\n{}", items.format(""));
     let order = match &names.ranked[..] {
         [] => String::new(),

@@ -58,6 +58,14 @@ impl Encoder<'_> {
         (selectors, state)
     }
 
+    /// Where one of the branches is taken, and the state reached. This asserts nothing.
+    pub fn one_of(&mut self, branches: &[Branch]) -> (Term, State) {
+        let selectors = self.arena.circuit.selectors(branches.len());
+        let guards: Vec<_> =
+            selectors.iter().zip(branches).map(|(&taken, branch)| (taken, branch.guard)).collect();
+        (self.arena.circuit.select(&guards), self.merge_states(&selectors, branches))
+    }
+
     /// The state that the branch whose selector holds leads to. All assign the same variables.
     pub fn merge_states(&mut self, selectors: &[Term], branches: &[Branch]) -> State {
         let places =
@@ -126,6 +134,9 @@ impl Encoder<'_> {
 
     pub(super) fn act(&mut self, formula: ExprId, env: Env) -> Result<Vec<Branch>> {
         if let Some(action) = self.action_at(formula) {
+            if self.enabling.only.is_some_and(|only| only != action) {
+                return Ok(Vec::new());
+            }
             let branches = self.within_action(action, |this| this.act(formula, env))?;
             self.note_enabled(action, &branches);
             return Ok(branches);
@@ -245,16 +256,8 @@ impl Encoder<'_> {
                 .push(branch);
         }
         let merge = |group: Vec<Branch>| {
-            let selectors = self.arena.circuit.selectors(group.len());
-            let guards: Vec<_> = selectors
-                .iter()
-                .zip(&group)
-                .map(|(&selector, branch)| (selector, branch.guard))
-                .collect();
-            Branch {
-                guard: self.arena.circuit.select(&guards),
-                state: self.merge_states(&selectors, &group),
-            }
+            let (guard, state) = self.one_of(&group);
+            Branch { guard, state }
         };
         groups.into_values().map(merge).collect()
     }
@@ -406,7 +409,10 @@ impl Encoder<'_> {
         branches: impl Fn(&mut Self) -> Result<Vec<Branch>>,
     ) -> Result<Term> {
         let attempt = |this: &mut Self| {
+            // An action that is only asked about here is not the one that is taken.
+            let only = this.enabling.only.take();
             let (branches, undefined) = this.apart(&branches);
+            this.enabling.only = only;
             Ok::<_, crate::eval::Error>((
                 this.arena.circuit.any(branches?.iter().map(|branch| branch.guard)),
                 undefined,

@@ -9,6 +9,8 @@ use crate::symbolic::circuit::Term;
 pub struct Enabling<'m> {
     /// The actions to look out for. There are none within one.
     pub sought: Option<&'m ActionIndex>,
+    /// If there is one, all others get no branches.
+    pub only: Option<usize>,
     /// The one that is being encoded.
     pub(super) current: Option<usize>,
     /// Each is enabled wherever its term holds.

@@ -1,6 +1,6 @@
 //! Confirms a counterexample to induction in the reference evaluator, and words the verdict.
 
-use super::Proof;
+use super::proof::Proof;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, State};
 use crate::model::{Conjunct, Failure, Property, Scope};

@@ -93,6 +93,28 @@ pub fn is_promising(model: &Model, context: &Context, aids: &Aids, sampler: Samp
     Instance::new(model, context, aids, None).is_promising(sampler)
 }
 
+/// Shapes for all variables, such that no step from a state that has them and satisfies the invariants
+/// takes one of `variables` out of its own. Nothing else is claimed of them.
+pub fn find_shapes(
+    model: &Model,
+    context: &Context,
+    aids: &Aids,
+    sampler: Sampler,
+    variables: &[usize],
+) -> Option<Invariant> {
+    let instance = Instance::new(model, context, aids, None);
+    let solved = std::iter::once_with(|| instance.shapes().ok()?.ok()).flatten().flatten();
+    let is_closed = |shapes: &Vec<Shape>| {
+        System::new(&instance, shapes, true).is_ok_and(|mut system| {
+            variables
+                .iter()
+                .all(|&variable| matches!(system.escaping(variable, &shapes[variable]), Ok(None)))
+        })
+    };
+    let shapes = instance.sampled_shapes(sampler).into_iter().chain(solved).find(is_closed)?;
+    Some(instance.invariant(&shapes, Vec::new()))
+}
+
 /// How an attempt with fixed shapes ends, if not for good.
 enum Attempt {
     Proof(Vec<Lemma>),

@@ -61,11 +61,8 @@ impl Start {
         let init = unrolling.model.behaviour.expect("a proof is about behaviours").init;
         let encoder = &mut unrolling.encoder;
         let (branches, _) = encoder.branches(init, None)?;
-        let selectors = encoder.arena.circuit.selectors(branches.len());
-        let guards: Vec<_> =
-            selectors.iter().zip(&branches).map(|(&taken, branch)| (taken, branch.guard)).collect();
-        let guard = encoder.arena.circuit.select(&guards);
-        Ok(Start { state: encoder.merge_states(&selectors, &branches), guard })
+        let (guard, state) = encoder.one_of(&branches);
+        Ok(Start { state, guard })
     }
 }
 

@@ -197,9 +197,14 @@ impl Builder<'_, '_, '_> {
         let Some(mut holes) = self.ranges(&holes) else { return Ok(()) };
         holes.extend_from_slice(more);
         let cost = UNIT + parts.iter().map(|part| part.cost).sum::<u32>();
-        let template =
-            Template::new(Predicate::all(guards.into_iter().chain([claim])), holes, cost);
-        if self.add(template.clone(), signs)? {
+        let cost = cost + 2 * u32::from(matches!(claim, Predicate::Prefix(..)));
+        // A message that comes first can be written as a bound variable.
+        let is_message =
+            |guard: &Predicate| matches!(guard, Predicate::Has { set: Expr::Variable(_), .. });
+        let has_cargo = guards.iter().any(|guard| matches!(guard, Predicate::Has { .. }));
+        let guards = guards.into_iter().sorted_by_key(|guard| !is_message(guard));
+        let template = Template::new(Predicate::all(guards.chain([claim])), holes, cost);
+        if self.add(template.clone(), signs)? && !has_cargo {
             self.basic.push((
                 template,
                 parts.iter().skip(1).all(|part| part.holes.is_empty()) || parts[0].holes.is_empty(),

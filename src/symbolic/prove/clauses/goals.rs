@@ -3,11 +3,12 @@
 use super::cause::Cause;
 use crate::eval::State;
 use crate::model::{Gap, Lemma, Obligation, Shape};
-use crate::symbolic::bounded::{Ending, bug, is_satisfiable};
-use crate::symbolic::circuit::{Node, Setting, Table, Term};
+use crate::symbolic::bounded::{Ending, is_satisfiable};
+use crate::symbolic::circuit::{Assignment, Circuit, Node, Number, Setting, TRUE, Table, Term};
 use crate::symbolic::prove::lemmas::Lemmas;
 use crate::symbolic::prove::system::{At, Fault, System};
 use crate::symbolic::unrolling::Example;
+use crate::value::Value;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
@@ -17,6 +18,7 @@ use itertools::Itertools;
 const MAX_TIDYING: usize = 40;
 /// What a lemma costs just by being there.
 const LINE: usize = 8;
+const SMALL: i64 = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
@@ -29,6 +31,8 @@ pub enum Goal {
 pub struct Step {
     pub example: Example,
     pub cause: Cause,
+    /// The branch that it takes, and the way in which it reaches the goal.
+    pub focus: Vec<Term>,
     /// Those that the cause lies in.
     variables: Vec<usize>,
 }
@@ -41,6 +45,31 @@ pub struct Graph<'a, 'm> {
     supports: HashMap<Goal, Vec<usize>>,
     /// The inputs of the state as an initial one has them.
     start: Vec<Term>,
+    /// Where its unbounded numbers are near zero, as those of the sample are.
+    is_small: Term,
+}
+
+/// The disjuncts by which a term holds: its own, or those of its conjuncts too.
+fn cases(
+    circuit: &Circuit,
+    model: &mut Assignment,
+    term: Term,
+    of_conjuncts: bool,
+    found: &mut Vec<Term>,
+) {
+    match circuit.node(term.node()) {
+        Node::And(operands) if term.is_negated() => {
+            let reason =
+                operands.iter().map(|&operand| !operand).find(|&one| model.truth(circuit, one));
+            reason
+                .into_iter()
+                .for_each(|reason| cases(circuit, model, reason, of_conjuncts, found));
+        }
+        Node::And(operands) if of_conjuncts => {
+            operands.iter().for_each(|&one| cases(circuit, model, one, false, found))
+        }
+        _ => found.push(term),
+    }
 }
 
 impl<'a, 'm> Graph<'a, 'm> {
@@ -55,7 +84,18 @@ impl<'a, 'm> Graph<'a, 'm> {
                 _ => None,
             });
         let (start, (lemmas, pool, supports)) = (start.collect(), Default::default());
-        Graph { system, lemmas, pool, supports, start }
+        let (inputs, circuit) = (system.inputs(), &mut system.encoder().arena.circuit);
+        let numbers = inputs
+            .filter(|&node| *circuit.node(node) == Node::Unknown)
+            .map(Number::of_node)
+            .collect_vec();
+        let [low, high] = [-SMALL, SMALL].map(|end| circuit.integer(Value::Int(end)));
+        let bounds = numbers
+            .into_iter()
+            .flat_map(|one| [circuit.at_most(low, one), circuit.at_most(one, high)])
+            .collect_vec();
+        let is_small = circuit.all(bounds);
+        Graph { system, lemmas, pool, supports, start, is_small }
     }
 
     /// Adds a lemma to the pool, or returns an initial state that does not satisfy it.
@@ -266,17 +306,31 @@ impl<'a, 'm> Graph<'a, 'm> {
         Ok(true)
     }
 
-    /// One that reaches a goal which the pool does not rule out.
-    pub fn step(&mut self, goal: Goal) -> Result<Step, Ending> {
+    /// Whether steps keep a lemma, if it is assumed with the pool.
+    pub fn is_kept(&mut self, lemma: Lemma) -> Result<bool, Ending> {
+        let index = self.lemmas.add(&mut self.system, lemma)?;
+        let lemmas = self.pool.iter().copied().chain([index]).collect_vec();
+        Ok(self.core(Goal::Lemma(index), &lemmas)?.is_some())
+    }
+
+    /// One that reaches a goal in spite of the pool, and satisfies some terms.
+    pub fn step(&mut self, goal: Goal, focus: &[Term]) -> Result<Option<Step>, Ending> {
         let _phase = tracing::debug_span!("step").entered();
         let frame = self.lemmas.switches(&self.pool.iter().copied().collect_vec());
-        let given = [self.terms(goal), frame.clone()].concat();
+        let mut given = [self.terms(goal), frame.clone(), focus.to_vec()].concat();
         let is_found = match goal {
             Goal::Deadlock => self.system.can_deadlock(&frame)?,
+            _ if self.is_small != TRUE
+                && is_satisfiable(
+                    self.system.encoder().check(&[&given[..], &[self.is_small]].concat(), None),
+                )? =>
+            {
+                given.push(self.is_small);
+                true
+            }
             _ => is_satisfiable(self.system.encoder().check(&given, None))?,
         };
-        let mut step =
-            if is_found { self.found(goal)? } else { return Err(bug("a step is lost")) };
+        let mut step = if is_found { self.found(goal)? } else { return Ok(None) };
 
         // Whatever else the solver has put into the state would only suggest lemmas of no use.
         let (mut pinned, mut wishes) = (given, self.start.clone());
@@ -293,12 +347,12 @@ impl<'a, 'm> Graph<'a, 'm> {
         for _ in 0..if wishes.is_empty() { 0 } else { MAX_TIDYING } {
             if is_satisfiable(self.system.encoder().check(&[&pinned[..], &wishes].concat(), None))?
             {
-                return self.found(goal);
+                return self.found(goal).map(Some);
             }
             let core = self.system.core();
             wishes.retain(|wish| !core.contains(wish));
         }
-        Ok(step)
+        Ok(Some(step))
     }
 
     fn found(&mut self, goal: Goal) -> Result<Step, Ending> {
@@ -308,8 +362,13 @@ impl<'a, 'm> Graph<'a, 'm> {
         if let Goal::Lemma(index) = goal {
             terms = vec![self.lemmas.all[index].broken];
         }
-        if goal != Goal::Deadlock {
-            terms.extend(self.system.taken(&mut model));
+        let mut focus = Vec::new();
+        if let Some(&last) = terms.last() {
+            let (taken, circuit) =
+                (self.system.taken(&mut model), &self.system.encoder().arena.circuit);
+            focus.extend(taken.first());
+            cases(circuit, &mut model, last, matches!(goal, Goal::Fault(..)), &mut focus);
+            terms.extend(taken);
         }
         let (inputs, circuit) = (self.system.inputs(), &self.system.encoder().arena.circuit);
         let cause = Cause::new(circuit, model, inputs, &terms);
@@ -317,6 +376,6 @@ impl<'a, 'm> Graph<'a, 'm> {
             .system
             .inputs_by_variable()
             .positions(|mut own| own.any(|node| cause.includes(node)));
-        Ok(Step { example, variables: variables.collect(), cause })
+        Ok(Step { example, variables: variables.collect(), focus, cause })
     }
 }

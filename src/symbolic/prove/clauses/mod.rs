@@ -23,17 +23,18 @@ use super::infer::Boundless;
 use super::system::Fault;
 use super::{Attempt, Instance};
 use crate::eval::State;
-use crate::model::{Gap, Invariant, Lemma, Sample, Shape, Typing};
-use crate::symbolic::bounded::Ending;
-use crate::symbolic::circuit::Setting;
-use atoms::{Atoms, UNIT};
-use cause::Cause;
+use crate::model::{Clause, Gap, Invariant, Lemma, Sample, Shape, Typing};
+use crate::symbolic::bounded::{Ending, bug};
+use crate::symbolic::circuit::{Setting, Term};
+use atoms::{Atom, Atoms, UNIT};
+use foldhash::HashSet;
+
 use evidence::Evidence;
-use goals::{Goal, Graph};
+use goals::{Goal, Graph, Step};
 use itertools::Itertools;
 use parts::Parts;
 use separate::{Candidate, Separation};
-use widen::{Reach, widest};
+use widen::{Lifted, Reach, checked, widest};
 
 /// Gives about so many reachable states, unless something is wrong in one.
 pub type Sampler<'a> = &'a (dyn Fn(usize) -> Option<Sample> + Sync);
@@ -72,6 +73,18 @@ struct Search<'a, 'm, 's> {
     effort: usize,
     /// The guesses that are left before a larger sample is drawn, if there is one.
     patience: Option<usize>,
+    streak: Option<Streak>,
+}
+
+/// Counterexamples in which one branch has gone wrong in one way. A clause against them all is more
+/// likely to say why they are unreachable than the cheapest against each.
+struct Streak {
+    goal: Goal,
+    focus: Vec<Term>,
+    /// The claims that hold in all of them.
+    common: HashSet<Term>,
+    /// That of the last clause.
+    cost: u32,
 }
 
 impl Instance<'_> {
@@ -85,6 +98,13 @@ impl Instance<'_> {
             .zip(&sample.values)
             .position(|(shape, values)| !shape.add_all(values, &self.sorts));
         misfit.map_or(Ok(sample), |variable| Err(self.boundless(Boundless(variable))))
+    }
+
+    pub fn sampled_shapes(&self, sampler: Sampler) -> Option<Vec<Shape>> {
+        let mut shapes = self.finite_types();
+        self.draw(sampler, SAMPLES[0].0, &mut shapes).ok()?;
+        self.roomy_system(&mut shapes, &Typing::of(self.context, self.model.formulas())).ok()?;
+        Some(shapes)
     }
 
     pub fn is_promising(&self, sampler: Sampler) -> bool {
@@ -115,6 +135,7 @@ impl Instance<'_> {
                     atoms,
                     evidence,
                     effort: 0,
+                    streak: None,
                     patience,
                 };
                 guesses.extend(self.shared().iter().cloned());
@@ -185,13 +206,22 @@ impl Search<'_, '_, '_> {
             if self.graph.discharge(goal)? {
                 continue;
             }
-            let mut step = self.graph.step(goal)?;
+            let streak =
+                self.streak.take().filter(|streak| streak.goal == goal && knob("STREAK", 5) > 0);
+            let focused = streak
+                .as_ref()
+                .map(|streak| self.graph.step(goal, &streak.focus))
+                .transpose()?
+                .flatten();
+            let streak = streak.filter(|_| focused.is_some());
+            let step = if focused.is_some() { focused } else { self.graph.step(goal, &[])? };
+            let mut step = step.ok_or_else(|| bug("a step is lost"))?;
             tell(self.graph.gap(goal, &step, shapes));
-            let states = step.example.states;
+            let states = std::mem::take(&mut step.example.states);
             let first = self.settings(&states[0])?;
             self.evidence.strays.push(&first);
             let mut spent = 1;
-            match (self.separate(&mut step.cause)?, goal) {
+            match (self.separate(goal, step, streak)?, goal) {
                 (Some(lemma), _) => {
                     if let Some(initial) = self.graph.admit(lemma)? {
                         self.take_as_reachable(&initial, true)?;
@@ -247,31 +277,82 @@ impl Search<'_, '_, '_> {
     }
 
     /// A lemma that the first state of a step does not satisfy.
-    fn separate(&mut self, cause: &mut Cause) -> Result<Option<Lemma>, Ending> {
+    fn separate(
+        &mut self,
+        goal: Goal,
+        Step { mut cause, focus, .. }: Step,
+        streak: Option<Streak>,
+    ) -> Result<Option<Lemma>, Ending> {
         let _phase = tracing::debug_span!("separate").entered();
         let (system, effort) = (&mut self.graph.system, &EFFORTS[self.effort]);
-        let pairs = self.atoms.pairs(system, cause)?;
+        let pairs = self.atoms.pairs(system, &mut cause)?;
         let circuit = &system.encoder().arena.circuit;
-        let mut candidates = Vec::new();
-        for atoms::Atom { claim, term } in self.atoms.all.iter().chain(&pairs) {
+        let mut holding = Vec::new();
+        for atom @ Atom { claim, term } in self.atoms.all.iter().chain(&pairs) {
             if cause.holds(circuit, *term) {
                 let distance = cause.distance(circuit, *term);
-                if claim.holds
+                let is_apt = claim.holds
                     || distance == 0
-                    || atoms::count(&claim.template.holes) <= FEW_INSTANCES
-                {
-                    candidates.push(Candidate::new(claim, *term, distance));
-                }
+                    || atoms::count(&claim.template.holes) <= FEW_INSTANCES;
+                holding.extend(is_apt.then_some((atom, distance)));
             }
         }
-        let count = candidates.len();
-        let mut separation =
-            Separation::new(system, &mut self.evidence, candidates, effort.reach, effort.work);
-        let mut found = separation.cheapest(effort.cost)?;
-        tracing::debug!(candidates = count, work = separation.work, found = found.len());
-        if found.is_empty() && effort.pares {
-            found.extend(separation.pare()?);
+        for streak in streak.into_iter().map(Some).chain([None]) {
+            let common = holding
+                .iter()
+                .filter(|one| streak.as_ref().is_none_or(|it| it.common.contains(&one.0.term)));
+            let candidates = common
+                .clone()
+                .map(|&(atom, distance)| Candidate::new(&atom.claim, atom.term, distance));
+            let (most, work) = match &streak {
+                Some(streak) => (effort.cost.min(streak.cost + knob("STREAK", 5)), effort.work / 8),
+                None => (effort.cost, effort.work),
+            };
+            let mut separation = Separation::new(
+                system,
+                &mut self.evidence,
+                candidates.collect(),
+                effort.reach,
+                work,
+            );
+            let (mut found, cost) = separation.cheapest(most)?;
+            tracing::debug!(
+                is_streak = streak.is_some(),
+                work = separation.work,
+                cost,
+                found = found.len()
+            );
+            if found.is_empty() && effort.pares && streak.is_none() {
+                found.extend(separation.pare()?);
+            }
+            if !found.is_empty() {
+                self.streak = Some(Streak {
+                    goal,
+                    focus,
+                    common: common.map(|one| one.0.term).collect(),
+                    cost,
+                });
+                let ranked = widest(system, &mut self.evidence, found, effort.reach)?;
+                return self.choose(ranked, effort.reach).map(|clause| Some(Lemma::Denies(clause)));
+            }
         }
-        Ok(widest(system, &mut self.evidence, found, effort.reach)?.map(Lemma::Denies))
+        Ok(None)
     }
+
+    /// Of some clauses, the first that steps keep, since it opens no new goal; or else the first.
+    fn choose(&mut self, ranked: Vec<(Clause, Lifted)>, reach: Reach) -> Result<Clause, Ending> {
+        let mut first = None;
+        for (wide, lifted) in ranked.into_iter().take(knob("LOOK", 6) as usize) {
+            let clause = checked(&mut self.graph.system, &mut self.evidence, wide, &lifted, reach)?;
+            if knob("LOOK", 6) == 1 || self.graph.is_kept(Lemma::Denies(clause.clone()))? {
+                return Ok(clause);
+            }
+            first.get_or_insert(clause);
+        }
+        Ok(first.expect("there are clauses"))
+    }
+}
+
+pub fn knob(name: &str, usual: u32) -> u32 {
+    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }

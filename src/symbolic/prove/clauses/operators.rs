@@ -5,7 +5,7 @@ use super::parts::{Part, Values, scalars};
 use super::quorums::Family;
 use crate::model::{Call, Expr, Predicate, Range, Shape, Type};
 use crate::symbolic::arena::{self, CellId};
-use crate::symbolic::circuit::FALSE;
+use crate::symbolic::circuit::{FALSE, Term};
 use crate::symbolic::prove::claims::{Claims, Scope};
 use crate::symbolic::prove::system::At;
 use crate::value::Value;
@@ -62,26 +62,33 @@ impl Builder<'_, '_, '_> {
             else {
                 continue;
             };
-            let Some(cells) = self.results(&expr, &Predicate::all(guards.clone()), &ranges) else {
+            let Some(results) = self.results(&expr, &Predicate::all(guards.clone()), &ranges)
+            else {
                 continue;
             };
-            // An operator is not asked about `Nil`, say, if its answer is then always the same.
-            let open = instances(&ranges)
-                .zip(&cells)
-                .filter(|pair| !pair.1.is_constant())
-                .map(|pair| pair.0)
-                .collect_vec();
+            // An operator is not asked about `Nil`, say, if its answer is then always the same, or undefined.
+            let mut results = instances(&ranges).zip(results).collect_vec();
+            let is_open = results.iter().any(|result| !result.1.0.is_constant());
             for (index, (hole, range)) in
-                holes.iter_mut().zip(&ranges).enumerate().filter(|_| !open.is_empty())
+                holes.iter_mut().zip(&ranges).enumerate().filter(|_| is_open)
             {
-                let idle = range
-                    .with(range.universe.named)
-                    .positions()
-                    .filter(|&at| open.iter().all(|args| args[index] != at));
-                idle.for_each(|at| _ = hole.1.remove(range.value(at)));
+                for at in range.with(range.universe.named & range.mask).positions() {
+                    let own = || results.iter().filter(|result| result.0[index] == at);
+                    if own().all(|result| result.1.0.is_constant())
+                        || own().all(|result| result.1.1 != FALSE)
+                            && hole.1.len() > 1
+                            && self.is_undefined(own().map(|result| result.1.1))
+                    {
+                        hole.1.remove(range.value(at));
+                        results.retain(|result| result.0[index] != at);
+                    }
+                }
             }
-            if guards.is_empty() && (self.add_family(&expr, ranges, call.result) || open.is_empty())
-            {
+            if self.is_undefined(results.iter().map(|result| result.1.1)) {
+                continue;
+            }
+            let cells = results.into_iter().map(|result| result.1.0).collect_vec();
+            if guards.is_empty() && (self.add_family(&expr, ranges, call.result) || !is_open) {
                 continue;
             }
             if let Some(shape) = shape_of(&self.system.encoder().arena, &cells) {
@@ -104,8 +111,18 @@ impl Builder<'_, '_, '_> {
         true
     }
 
-    /// The cells of a call, if it has a value wherever its guard holds.
-    fn results(&mut self, call: &Expr, guard: &Predicate, holes: &[Range]) -> Option<Vec<CellId>> {
+    fn is_undefined(&mut self, conditions: impl Iterator<Item = Term>) -> bool {
+        let undefined = self.system.encoder().arena.circuit.any(conditions);
+        self.system.is_possible(&[undefined]).unwrap_or(true)
+    }
+
+    /// The cells of a call, each with where it has no value though its guard holds.
+    fn results(
+        &mut self,
+        call: &Expr,
+        guard: &Predicate,
+        holes: &[Range],
+    ) -> Option<Vec<(CellId, Term)>> {
         let (claims, encoder) = self.system.claims(At::Now);
         let (mut cells, mut faults) = (Vec::new(), Vec::new());
         for args in instances(holes) {
@@ -115,8 +132,7 @@ impl Builder<'_, '_, '_> {
             cells.push(claims.cell(encoder, call, Scope::new(&args)).ok()?);
             faults.push(encoder.arena.circuit.and(is_reached, claims.undefined));
         }
-        let undefined = encoder.arena.circuit.any(faults);
-        (!self.system.is_possible(&[undefined]).ok()?).then_some(cells)
+        Some(cells.into_iter().zip(faults).collect())
     }
 
     /// Where the spec counts the members of a sort and names no quorums, they are its majorities.

@@ -142,7 +142,22 @@ impl Parts {
         let keys: BTreeSet<_> = shape.keys().into_iter().cloned().collect();
         let inner = |key: Expr, is_optional: bool, shape: Shape, of| {
             let mut guards = part.guards_without(|_| true);
-            guards.extend(is_optional.then(|| Predicate::HasKey(part.expr.clone(), key.clone())));
+            // Fields that come and go together share a guard.
+            let is_with = |own: &Value, other: &Value| {
+                part.shape.partial.is_none()
+                    && part
+                        .shape
+                        .functions
+                        .keys()
+                        .all(|keys| keys.contains(own) == keys.contains(other))
+            };
+            let first = if let Expr::Value(own) = &key {
+                part.shape.keys().into_iter().find(|other| is_with(own, other))
+            } else {
+                None
+            };
+            let guard = first.map_or(key.clone(), |first| Expr::Value(first.clone()));
+            guards.extend(is_optional.then(|| Predicate::HasKey(part.expr.clone(), guard)));
             Part {
                 expr: part.expr.at(key),
                 holes: part.holes.clone(),

@@ -39,7 +39,7 @@ impl<'c> Candidate<'c> {
         Candidate {
             claim,
             term,
-            cost: claim.template.cost + 2 * distance,
+            cost: claim.template.cost + *PEN * distance,
             is_fixed: distance == 0,
             values,
         }
@@ -93,17 +93,19 @@ impl<'p, 'a, 'm, 's> Separation<'p, 'a, 'm, 's> {
         }
     }
 
-    /// Some of the cheapest clauses that cost no more than this.
-    pub fn cheapest(&mut self, mut most: u32) -> Result<Vec<Lifted>> {
+    /// Some of the cheapest clauses that cost no more than this, and the cost of the first.
+    pub fn cheapest(&mut self, mut most: u32) -> Result<(Vec<Lifted>, u32)> {
         let mut allowed = FixedBitSet::with_capacity(self.candidates.len());
         allowed.insert_range(..);
-        let mut budget = 0;
+        let (mut budget, mut least) = (0, None);
         while budget < most && !self.is_over() {
             budget += 1;
             self.branch(Vec::new(), 0, allowed.clone(), budget)?;
-            most = if self.found.is_empty() { most } else { most.min(budget + SLACK) };
+            if !self.found.is_empty() {
+                most = most.min(*least.get_or_insert(budget) + SLACK);
+            }
         }
-        Ok(std::mem::take(&mut self.found))
+        Ok((std::mem::take(&mut self.found), least.unwrap_or(most)))
     }
 
     fn is_over(&self) -> bool {
@@ -336,3 +338,4 @@ impl Renaming {
         claim.template.holes.iter().zip(&claim.args).map(image).collect()
     }
 }
+static PEN: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| super::knob("PEN", 2));

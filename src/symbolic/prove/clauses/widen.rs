@@ -89,40 +89,45 @@ struct Widening<'w, 'a, 'm, 's> {
     clause: Clause,
 }
 
-/// Of some clauses that agree with all the evidence, the one that rules out most once it is widened.
+fn widened(
+    system: &mut System,
+    evidence: &mut Evidence,
+    (clause, origin): &Lifted,
+    reach: Reach,
+) -> Result<Clause> {
+    let mut widening = Widening { system, evidence, clause: clause.clone() };
+    widening.run(origin, reach)?;
+    Ok(tidied(widening.clause))
+}
+
+/// Widens some clauses as far as the near evidence allows. Those that then rule out most come first.
 pub fn widest(
     system: &mut System,
     evidence: &mut Evidence,
     found: Vec<Lifted>,
     reach: Reach,
-) -> Result<Option<Clause>> {
+) -> Result<Vec<(Clause, Lifted)>> {
     let mut ranked = Vec::new();
-    for (clause, origin) in found {
-        let mut widening = Widening { system, evidence, clause: clause.clone() };
-        widening.run(&origin, reach)?;
-        let wide = tidied(widening.clause);
-        ranked.push((
-            Reverse(evidence.strays_caught(system, &wide)?),
-            wide,
-            false,
-            (clause, origin),
-        ));
+    for lifted in found {
+        let wide = widened(system, evidence, &lifted, reach)?;
+        ranked.push((Reverse(evidence.strays_caught(system, &wide)?), wide, lifted));
     }
-    loop {
-        let best = ranked.iter_mut().min_by_key(|one| (one.0, one.1.cost()));
-        let Some((Reverse(caught), wide, is_checked, (clause, origin))) = best else {
-            return Ok(None);
-        };
-        if *is_checked {
-            return Ok(Some(wide.clone()));
-        }
-        while evidence.refutes(system, wide)? {
-            let mut widening = Widening { system, evidence, clause: clause.clone() };
-            widening.run(origin, reach)?;
-            *wide = tidied(widening.clause);
-        }
-        (*caught, *is_checked) = (evidence.strays_caught(system, wide)?, true);
+    ranked.sort_by_key(|one| (one.0, one.1.cost()));
+    Ok(ranked.into_iter().map(|one| (one.1, one.2)).unique_by(|one| one.0.clone()).collect())
+}
+
+/// Widens a clause again until all the evidence allows it.
+pub fn checked(
+    system: &mut System,
+    evidence: &mut Evidence,
+    mut wide: Clause,
+    lifted: &Lifted,
+    reach: Reach,
+) -> Result<Clause> {
+    while evidence.refutes(system, &wide)? {
+        wide = widened(system, evidence, lifted, reach)?;
     }
+    Ok(wide)
 }
 
 impl Widening<'_, '_, '_, '_> {
