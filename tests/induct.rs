@@ -47,11 +47,25 @@ fn type_conjuncts_are_found_wherever_they_stand() {
 }
 
 #[test]
-fn a_variable_without_a_shape_is_named() {
+fn a_variable_without_a_type_conjunct_gets_one_that_is_proved() {
+    let inferred = |says| json!({"outcome": "ok", "complete": true, "says": says});
+    let (ring, queue) = ("x' = (x + 1) % 3 /\\ y' = {x}", "x' = x /\\ y' = Append(y, x)");
+    expect(&[
+        (ZERO, COUNT, "Inv == x \\in Nat /\\ y >= 0", "", inferred("y \\in Nat")),
+        (ZERO, COUNT, "Inv == x \\in 0..y", "", inferred("which values `y` can")),
+        (
+            "x = 0 /\\ y = {}",
+            ring,
+            "Inv == x < 3 /\\ x \\notin y",
+            "",
+            inferred("y \\subseteq 0..2"),
+        ),
+        (ZERO, COUNT, "Inv == y # 7", "", json!({"outcome": "not-inductive", "violated": "Inv"})),
+        (ZERO, COUNT, "Inv == y # 0", "", json!({"outcome": "safety-violated"})),
+    ]);
     let refused = |says| json!({"outcome": "config-error", "says": says});
     expect(&[
-        (ZERO, COUNT, "Inv == x \\in Nat /\\ y >= 0", "", refused("add `/\\ y \\in ...`")),
-        (ZERO, COUNT, "Inv == x \\in 0..y", "", refused("which values `y` can")),
+        ("x = 0 /\\ y = <<>>", queue, "Inv == x \\in Nat", "", refused("add `/\\ y \\in ...`")),
         (ZERO, COUNT, "Inv == x = y", "", refused("depend on each other")),
     ]);
 }
@@ -149,10 +163,62 @@ fn open_constants_keep_their_initialiser_and_assumptions() {
 }
 
 #[test]
-fn constraints_are_not_applied() {
-    let body = "VARIABLE x\nInit == x = 0\nNext == x' = x + 1\nInv == x \\in 0..5\nSmall == x < 3";
-    let expected = json!({"outcome": "not-inductive", "says": "constraint is not applied"});
-    induct(body, "CONSTRAINT Small", "").assert(&expected, body);
+fn a_constraint_is_assumed_only_where_it_is_needed() {
+    let body = |invariant| {
+        format!(
+            "VARIABLE x\nInit == x = 0\nNext == x' \\in {{x + 1, x + 2}}\nInv == {invariant}\nSmall == x < 3
+Slow == x' # x + 2 /\\ x' < 6\nOdd == 1 \\div (4 - x) >= 0 /\\ x < 3\nNotFour == x # 4\nNotFive == x # 5"
+        )
+    };
+    let within = |name| json!({"outcome": "ok", "complete": false, "rests_on": [name]});
+    let broken = |name| json!({"outcome": "not-inductive", "violated": name});
+    let cases = [
+        ("x \\in Nat", "CONSTRAINT Small", "", json!({"complete": true, "rests_on": []})),
+        ("x \\in 0..2", "CONSTRAINT Small", "", within("CONSTRAINT Small")),
+        ("x \\in 0..5", "ACTION_CONSTRAINT Slow", "", within("ACTION_CONSTRAINT Slow")),
+        ("x \\in 0..1", "CONSTRAINT Small", "", broken("Inv")),
+        ("x \\in 0..2", "CONSTRAINT Small", "--implies NotFive", within("CONSTRAINT Small")),
+        ("x \\in 0..2", "CONSTRAINT Small", "--implies NotFour", broken("NotFour")),
+        ("x \\in 0..2", "CONSTRAINT Odd", "", json!({"outcome": "eval-error"})),
+        (
+            "x \\in 0..9",
+            "CONSTRAINT Small",
+            "--k 2",
+            json!({"violated": "Inv", "says": "not applied"}),
+        ),
+    ];
+    for (invariant, config, options, expected) in cases {
+        induct(&body(invariant), config, options)
+            .assert(&expected, &format!("{invariant} {config} {options}"));
+    }
+}
+
+#[test]
+fn a_failure_shows_which_actions_break_which_conjuncts() {
+    let body = "VARIABLES x, y\nInit == x = 0 /\\ y = 0\nTypes == x \\in Nat /\\ y \\in Nat
+Low == x < 9\nEven == y % 2 = 0\nInv == Types /\\ Low /\\ Even
+Up == x' = x + 1 /\\ y' = y\nTwo == y' = y + 2 /\\ x' = x\nSwap == x' = y /\\ y' = x\nNext == Up \\/ Two \\/ Swap";
+    for options in ["--workers 1", "--workers 2"] {
+        let answer = induct(body, "", options);
+        let rows = answer.json["conjuncts"].as_array().expect("there is a table").iter();
+        let rows: Vec<_> = rows.map(|row| json!([row["definition"], row["broken_by"]])).collect();
+        let expected =
+            json!([["Types", []], ["Types", []], ["Low", ["Up", "Swap"]], ["Even", ["Swap"]]]);
+        assert_eq!(json!(rows), expected);
+        assert!(answer.json["summary"].to_string().contains("Up breaks a conjunct of Low"));
+    }
+    let folder = Folder::with_model(body, "");
+    let output = common::symcheck(folder.path()).args(["induct", "Test", "--inv=Inv"]).output();
+    let text = String::from_utf8(output.expect("symcheck starts").stdout).expect("it is text");
+    assert!(text.contains("  Low, line 6    X . X  Up, Swap\n"), "{text}");
+}
+
+#[test]
+fn an_action_that_is_only_asked_about_counts_in_the_query_of_another() {
+    let rest =
+        "Inv == x \\in 0..1 /\\ y = 0\nFlip == x' = 1 - x /\\ y' = y\nSet(n) == y' = n /\\ x' = x";
+    let next = "Flip \\/ \\E n \\in {IF ENABLED Flip THEN 1 ELSE 0} : Set(n)";
+    expect(&[(ZERO, next, rest, "", json!({"outcome": "not-inductive", "trace_states": 2}))]);
 }
 
 #[test]

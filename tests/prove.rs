@@ -5,7 +5,7 @@ pub mod common;
 use common::{Answer, Folder, module};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const NODES: &str = "CONSTANTS Nodes = {n1, n2, n3, n4, n5, n6, n7} None = None";
 
@@ -246,16 +246,14 @@ Next == x' = x /\\ y' = CHOOSE s \\in {x, y} : TRUE\nInv == x # y";
 
 #[test]
 fn what_is_left_out_is_said() {
-    let body = "VARIABLE x\nInit == x = 0\nNext == x' = (x + 1) % 9\nSmall == x < 3\nInv == x < 6
-Spec == Init /\\ [][Next]_x\nEarly == TLCGet(\"level\") < 50\nBoth == [](x < 9) /\\ <>(x = 5)";
+    let body = "VARIABLE x\nInit == x = 0\nNext == x' = (x + 1) % 9\nSpec == Init /\\ [][Next]_x\nEarly == TLCGet(\"level\") < 50\nBoth == [](x < 9) /\\ <>(x = 5)";
     let answer = |config, options| {
         run(
             &Folder::with_model(body, &format!("SPECIFICATION Spec {config}")),
             &format!("prove Test {options}"),
         )
     };
-    answer("CONSTRAINT Small INVARIANT Inv", "")
-        .assert(&json!({"outcome": "safety-violated", "says": "not applied"}), "a constraint");
+
     answer("INVARIANT Early", "")
         .assert(&json!({"outcome": "unsupported", "says": "TLCGet"}), "the level");
     let partial = answer("PROPERTY Both", "");
@@ -263,6 +261,32 @@ Spec == Init /\\ [][Next]_x\nEarly == TLCGet(\"level\") < 50\nBoth == [](x < 9) 
         .assert(&json!({"outcome": "ok", "says": "liveness of `Both` is not proved"}), "liveness");
     assert!(partial.json["summary"].to_string().contains("the safety part of Both"));
     answer("", "--property Both").assert(&json!({"outcome": "unsupported"}), "liveness by name");
+}
+
+#[test]
+fn a_constraint_bounds_a_proof_as_it_bounds_a_search() {
+    let body = "VARIABLES x, q\nInit == x = 0 /\\ q = <<>>\nCount == x' = x + 1 /\\ q' = q
+Queue == x' = x + 1 /\\ q' = Append(q, x)\nSmall == x < 3\nShort == Len(q') < 4
+Natural == x >= 0\nFar == x # 6\nEdge == x # 3\nLast == \\A i \\in DOMAIN q : q[i] < x";
+    let within = |name| json!({"outcome": "ok", "complete": false, "rests_on": [name]});
+    let cases = [
+        ("Count CONSTRAINT Small INVARIANT Natural", json!({"complete": true, "rests_on": []})),
+        ("Count CONSTRAINT Small INVARIANT Far", within("CONSTRAINT Small")),
+        ("Queue CONSTRAINT Small INVARIANT Last", within("CONSTRAINT Small")),
+        ("Queue ACTION_CONSTRAINT Short INVARIANT Last", within("ACTION_CONSTRAINT Short")),
+        ("Count CONSTRAINT Small INVARIANT Edge", json!({"violated": "Edge", "trace_states": 4})),
+    ];
+    for ((config, expected), without) in cases.iter().cartesian_product(["ic3", "clauses"]) {
+        let folder = Folder::with_model(body, &format!("INIT Init NEXT {config}"));
+        let answer =
+            run(&folder, &format!("prove Test --without {without} --save-invariant Saved.tla"));
+        answer.assert(expected, config);
+        if answer.outcome() == "ok" {
+            let again = json!({"outcome": "ok", "rests_on": answer.json["rests_on"]});
+            run(&folder, "induct Saved --config Test.cfg --inv InductiveInv")
+                .assert(&again, config);
+        }
+    }
 }
 
 #[test]
@@ -277,11 +301,33 @@ fn only_a_saved_invariant_is_overwritten() {
     }
 }
 
-#[test]
-fn no_broken_example_is_proved() {
+fn examples() -> (PathBuf, Vec<Json>) {
     let specs = Path::new(env!("CARGO_MANIFEST_DIR")).join("specs");
     let text = std::fs::read_to_string(specs.join("expected.json")).expect("it is checked in");
-    let examples: Vec<Json> = serde_json::from_str(&text).expect("a list");
+    (specs, serde_json::from_str(&text).expect("a list"))
+}
+
+#[test]
+fn every_correct_example_is_proved() {
+    let (specs, examples) = examples();
+    let mut proved = 0;
+    for example in examples.iter().filter(|one| one["outcome"] == "ok" && one["distinct"].is_u64())
+    {
+        let spec = example["spec"].as_str().expect("a path");
+        let arguments = ["prove", "--no-hints", "--shortest"].into_iter().chain(spec.split(' '));
+        let answer = common::json_in(&specs, &arguments.collect_vec());
+        // The others ask only for liveness, or for a postcondition.
+        if !spec.ends_with(".lts") && !answer.messages().starts_with("a proof of") {
+            answer.assert(&json!({"outcome": "ok"}), spec);
+            proved += 1;
+        }
+    }
+    assert!(proved > 12, "{proved}");
+}
+
+#[test]
+fn no_broken_example_is_proved() {
+    let (specs, examples) = examples();
     let broken = examples.iter().filter(|one| one["trace_states"].is_u64()).collect_vec();
     assert!(broken.len() > 10);
     for example in broken {

@@ -34,10 +34,7 @@ pub fn sample(model: &Model, context: &Context, count: usize) -> Option<Sample> 
     let compiled = Compiled::new(model, context, options).ok()?;
     let (mut worker, mut initial) = (compiled.worker(), Batch::default());
     worker.expand(None, 0, Some(&mut initial)).ok()?;
-    let (mut walk, mut random) = (
-        Walk::new(&mut worker, &initial),
-        fastrand::Rng::with_seed(std::env::var("SEED").map_or(1, |it| it.parse().unwrap())),
-    );
+    let (mut walk, mut random) = (Walk::new(&mut worker, &initial), fastrand::Rng::with_seed(1));
     let mut frontier = Frontier::new(walk.worker.width(), &mut random);
     let mut seen: Seen = walk.options().take(count / 4).map(|option| option.0.into()).collect();
     let is_whole = seen.len() == walk.options().len();
@@ -91,8 +88,9 @@ pub fn sample(model: &Model, context: &Context, count: usize) -> Option<Sample> 
             state.iter().zip(&mut words).map(|(&word, all)| all.insert_full(word).0 as u32),
         );
     }
-    let export = |all: IndexSet<_, _>| all.into_iter().map(|it| compiled.heap.export(it)).collect();
+    let words = words.into_iter().map(Vec::from_iter).collect::<Vec<_>>();
+    let values = compiled.heap.export_states(&words).into_iter().map(Vec::from).collect();
     let is_complete = is_whole && expanded == seen.len();
     tracing::info!(states = seen.len(), walks, is_complete);
-    Some(Sample { values: words.into_iter().map(export).collect(), rows, is_complete })
+    Some(Sample { values, rows, is_complete })
 }

@@ -30,7 +30,7 @@ const REMARK_TIME: Duration = Duration::from_millis(500);
 const EXPLORING_SHARE: f64 = 0.15;
 
 /// How long a proof without the constraints is tried before one within them.
-const UNCONSTRAINED_TIME: Duration = Duration::from_secs(10);
+const UNCONSTRAINED_TIME: Duration = Duration::from_secs(5);
 
 struct Prover<'a> {
     project: &'a Project,
@@ -147,30 +147,36 @@ impl Prover<'_> {
                 .find_or_last(|it| it.verdict.is_conclusive() || context.control.is_stopped())
                 .expect("there are tries");
         }
-        let deducing = AtomicUsize::new(2);
-        let last_of_two = |finding: Finding| (deducing.fetch_sub(1, Relaxed) == 1, finding);
+        // Without a proof, it is IC3 that has the reason.
+        let (searches, failure) = (AtomicUsize::new(2), Mutex::new(None));
+        let ended = |finding: Finding, is_ic3: bool| {
+            let mut failure = failure.lock().expect("storing does not panic");
+            let is_last = searches.fetch_sub(1, Relaxed) == 1;
+            if finding.verdict.is_conclusive() {
+                return Some(finding);
+            }
+            *failure = if is_ic3 { Some(finding) } else { failure.take() };
+            failure.take_if(|_| is_last)
+        };
         let delay = context.optimisations.delay(HEAD_START);
-
         let mut entrants = vec![
             Entrant::new(Duration::ZERO, |control| {
-                let finding = self.deduce(&context.under(control), false);
-                last_of_two(finding)
+                ended(self.deduce(&context.under(control), false), true)
             }),
-            Entrant::new(delay, |control| last_of_two(self.conjecture(&context.under(control))))
+            Entrant::new(delay, |control| ended(self.conjecture(&context.under(control)), false))
                 .taking_turns(Some(&|_| 1.0)),
         ];
-
         entrants.extend(explores.then(|| {
             Entrant::new(delay, |control| {
                 // The rest of the limit is for the others to go on with.
                 control.limit_memory(self.search.max_memory / 4 * 3);
-                (false, self.explore(&context.under(control), usize::MAX))
+                Some(self.explore(&context.under(control), usize::MAX))
+                    .filter(|it| it.verdict.is_conclusive())
             })
             .taking_turns(Some(&|_| EXPLORING_SHARE))
         }));
-        let is_final =
-            |_, (is_last, finding): &(bool, Finding)| *is_last || finding.verdict.is_conclusive();
-        schedule::race(context.control, entrants, is_final).1
+        let finding = schedule::race(context.control, entrants, |_, finding| finding.is_some());
+        finding.unwrap_or_else(|| Verdict::stopped().into())
     }
 
     fn deduce(&self, context: &Context, is_hasty: bool) -> Finding {
@@ -211,6 +217,9 @@ impl Prover<'_> {
         let found = symbolic::find_clauses(model, context, &self.aids, &sampler, &tell);
         last().iter_mut().for_each(|gap| gap.1 = context.control.reason().is_none());
         last().take_if(|_| found.is_ok());
+        if last().as_ref().is_some_and(|gap| gap.1) {
+            context.control.remark().insert_str(0, "IC3 goes on alone; ");
+        }
         self.confirmed(found, context)
     }
 

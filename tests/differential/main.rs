@@ -170,13 +170,17 @@ fn each_operator_is_encoded_as_it_is_evaluated() {
 #[test]
 fn proofs_agree_with_exhaustive_search() {
     let routes = |_: &Spec, seed| {
-        [Route::Proof].into_iter().chain((seed % 8 == 0).then_some(Route::UnboundedProof)).collect()
+        [Route::Proof, Route::Clauses]
+            .into_iter()
+            .chain((seed % 8 == 0).then_some(Route::UnboundedProof))
+            .collect()
     };
     let tally = compare_all(common::seeds(200), Generator::spec, routes);
     let specs = tally.count("outcome");
     assert!(
         tally.count("agreed: prove, ok") * 5 > specs && tally.count("open: prove:") * 10 < specs
     );
+    assert!(tally.count("agreed: clauses, ok") * 5 > specs);
 }
 
 #[test]

@@ -8,11 +8,12 @@ use itertools::Itertools;
 /// How far the search goes at least, where the states may never end.
 const LENGTH: usize = 6;
 
-/// A proof takes no constraint and no liveness. With `is_finite`, a guard bounds the states.
-pub fn for_proof(spec: &Spec, is_finite: bool) -> Spec {
+/// A proof takes no liveness. With `is_finite`, a guard bounds the states.
+pub fn for_proof(spec: &Spec, is_finite: bool, is_constrained: bool) -> Spec {
     let body = spec.body.to_string();
-    let lines =
-        body.lines().filter(|line| !line.contains("CONSTRAINT") && !line.contains("PROPERTY Live"));
+    let lines = body.lines().filter(|line| {
+        (is_constrained || !line.contains("CONSTRAINT")) && !line.contains("PROPERTY Live")
+    });
     let mut lines = lines.map(|line| match line.strip_prefix("Next == ") {
         Some(action) if is_finite => format!("Next == ({action}) /\\ Finite'\n"),
         _ => format!("{line}\n"),
@@ -21,18 +22,24 @@ pub fn for_proof(spec: &Spec, is_finite: bool) -> Spec {
     Spec { body: (lines.join("") + "Always == TRUE\n\\* cfg INVARIANT Always\n").into(), ..*spec }
 }
 
-pub fn compare(spec: &Spec, is_finite: bool, options: &[&str]) -> Finding {
+/// A proof that needs no constraint is compared with a search that has none.
+pub fn compare(spec: &Spec, is_finite: bool, is_constrained: bool, options: &[&str]) -> Finding {
     let steps = spec.length.max(LENGTH);
-    let (folder, length) = (for_proof(spec, is_finite).folder(), steps.to_string());
+    let (folder, length) = (for_proof(spec, is_finite, is_constrained).folder(), steps.to_string());
     let bound: &[&str] = if is_finite { &[] } else { &["--length", &length] };
-    let search = run(&folder, &[&["check", "--engine", "explicit"], bound].concat());
-    if search.outcome() == "parse-error" {
+    let search = |folder| run(folder, &[&["check", "--engine", "explicit"], bound].concat());
+    let constrained = search(&folder);
+    if constrained.outcome() == "parse-error" {
         return Finding::Open("shrinking has removed the guard".into());
     }
-    if let Some(finding) = open(&search) {
+    if let Some(finding) = open(&constrained) {
         return finding;
     }
-    agree(&search, &run(&folder, &[&["prove"], options].concat()), (!is_finite).then_some(steps))
+    let (proof, free) =
+        (run(&folder, &[&["prove"], options].concat()), for_proof(spec, is_finite, false).folder());
+    let search =
+        if is_constrained && proof.json["complete"] == true { search(&free) } else { constrained };
+    open(&search).unwrap_or_else(|| agree(&search, &proof, (!is_finite).then_some(steps)))
 }
 
 /// `bound` is that of the search, if the states may go on beyond it.
@@ -47,7 +54,11 @@ pub fn agree(search: &Answer, proof: &Answer, bound: Option<usize>) -> Finding {
     }
     let agrees = match (search.outcome(), proof.outcome()) {
         ("ok", "ok") => {
-            proof.json["complete"] == true && (bound.is_some() || search.json["complete"] == true)
+            let is_cut =
+                |answer: &Answer| answer.json["rests_on"].to_string().contains("CONSTRAINT");
+            is_cut(proof)
+                || proof.json["complete"] == true
+                    && (bound.is_some() || search.json["complete"] == true)
         }
         ("ok", _) => bound.is_some_and(|steps| proof.states().len() > steps + 1),
         (_, "ok") => false,

@@ -35,6 +35,8 @@ pub enum Route {
     Rewriting,
     Symmetry,
     Proof,
+    /// A proof without IC3.
+    Clauses,
     /// Without the guard that keeps the states finite.
     UnboundedProof,
     /// On two workers that start at once, and for a moment only.
@@ -85,6 +87,7 @@ impl Route {
             Route::Symmetry => "explicit, with symmetry",
             Route::Rewriting => "rewriting",
             Route::Proof => "prove",
+            Route::Clauses => "clauses",
             Route::UnboundedProof => "prove without a bound",
             Route::HastyProof => "prove in haste",
             Route::Seams(_) => "seams",
@@ -106,10 +109,12 @@ impl Route {
             }
             Route::Rewriting => rewriting(spec, folder),
             Route::Symmetry => symmetry(spec, explicit),
-            Route::Proof => crate::proof::compare(spec, true, &[]),
-            Route::UnboundedProof => crate::proof::compare(spec, false, &[]),
+            Route::Proof => crate::proof::compare(spec, true, true, &[]),
+            Route::Clauses => crate::proof::compare(spec, true, true, &["--without=ic3"]),
+            Route::UnboundedProof => crate::proof::compare(spec, false, true, &[]),
             Route::HastyProof => crate::proof::compare(
                 spec,
+                false,
                 false,
                 &["--workers=2", "--without=delays", "--timeout=0.5"],
             ),

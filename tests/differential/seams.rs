@@ -145,7 +145,7 @@ fn kind(answer: &Answer) -> &str {
 }
 
 fn proved(spec: &Spec, random: &mut Rng) -> Finding {
-    let plain = proof::for_proof(spec, true);
+    let plain = proof::for_proof(spec, true, false);
     let search = run(&plain.folder(), &["check", "--engine", "explicit"]);
     if search.outcome() == "parse-error" {
         return Finding::Open("shrinking has removed the guard".into());

@@ -169,7 +169,9 @@ impl<'m> Instance<'m> {
 
     fn boundless(&self, Boundless(variable): Boundless) -> Ending {
         let name = &self.model.program.variables[variable].name;
-        Ending::Unknown(format!("no finite shape was found for the values of `{name}`"))
+        Ending::Unknown(format!(
+            "no finite shape was found for the values of `{name}`, which a CONSTRAINT could bound"
+        ))
     }
 
     fn prove(&self) -> Result<Invariant, Ending> {

@@ -15,6 +15,7 @@ use std::sync::Arc;
 /// What the simplest claim costs.
 pub const UNIT: u32 = 4;
 const MAX_ATOMS: usize = 60_000;
+const MAX_CARGO_ATOMS: usize = 12_000;
 const MAX_INSTANCES: usize = 8_000;
 /// A claim about a message names this many fields at most, or all.
 const MAX_FIELDS: usize = 3;
@@ -87,12 +88,15 @@ pub struct Builder<'b, 'a, 'm> {
     pub atoms: Atoms,
     /// The templates that others are built on, each with whether no more than one of its parts has keys.
     basic: Vec<(Arc<Template>, bool)>,
+    /// The most atoms that there may be.
+    room: usize,
 }
 
 impl Atoms {
     pub fn new(system: &mut System, parts: Parts) -> Result<Atoms> {
         let _phase = tracing::info_span!("atoms").entered();
-        let mut builder = Builder { system, parts, atoms: Atoms::default(), basic: Vec::new() };
+        let mut builder =
+            Builder { system, parts, atoms: Atoms::default(), basic: Vec::new(), room: MAX_ATOMS };
         builder.build()?;
         tracing::info!(atoms = builder.atoms.all.len(), templates = builder.atoms.known.len());
         Ok(builder.atoms)
@@ -110,15 +114,10 @@ impl Builder<'_, '_, '_> {
         self.add_majorities();
         let tallies = self.tallies();
         let parts = self.parts.all.clone();
-        parts.iter().try_for_each(|part| self.of_part(part))?;
         for kind in std::mem::take(&mut self.parts.kinds) {
             self.of_kind(&parts[kind.set], &kind)?;
         }
-        for (index, first) in parts.iter().enumerate() {
-            let mut others = parts[index..].iter().filter(|other| other.of == first.of);
-            others.try_for_each(|second| self.of_pair(first, &second.after(first.holes.len())))?;
-        }
-
+        self.of_parts(&parts, false)?;
         self.of_tallies(&tallies)?;
         self.atoms.measures =
             parts.iter().chain(&tallies).filter_map(|part| self.ground(part)).flatten().collect();
@@ -142,14 +141,36 @@ impl Builder<'_, '_, '_> {
                     .try_for_each(|denial| self.add(denial, Signs::Negative).map(drop))?;
             }
         }
-        Ok(())
+        self.room = MAX_ATOMS.min(self.atoms.all.len() + MAX_CARGO_ATOMS);
+        self.of_parts(&parts, true)
+    }
+
+    /// The claims about one part or two: those that go into a message, or else the others.
+    fn of_parts(&mut self, parts: &[Part], of_cargo: bool) -> Result<()> {
+        parts
+            .iter()
+            .filter(|part| part.is_cargo() == of_cargo)
+            .try_for_each(|part| self.of_part(part))?;
+        let pairs = (0..parts.len())
+            .flat_map(|first| parts[first..].iter().map(move |second| [&parts[first], second]));
+        let pairs =
+            pairs.filter(|[a, b]| a.of == b.of && (a.is_cargo() || b.is_cargo()) == of_cargo);
+        let size = |pair: &[&Part; 2]| {
+            pair.iter()
+                .flat_map(|part| &part.holes)
+                .map(|hole| hole.1.len())
+                .fold(1, usize::saturating_mul)
+        };
+        pairs
+            .sorted_by_key(size)
+            .try_for_each(|[first, second]| self.of_pair(first, &second.after(first.holes.len())))
     }
 
     /// Returns whether the template is new, and says something.
     fn add(&mut self, template: Arc<Template>, signs: Signs) -> Result<bool> {
         let (size, before) = (count(&template.holes), self.atoms.all.len());
         if size > MAX_INSTANCES
-            || before + 2 * size > MAX_ATOMS
+            || before + 2 * size > self.room
             || !self.atoms.known.insert(template.clone())
         {
             return Ok(false);
@@ -201,10 +222,10 @@ impl Builder<'_, '_, '_> {
         // A message that comes first can be written as a bound variable.
         let is_message =
             |guard: &Predicate| matches!(guard, Predicate::Has { set: Expr::Variable(_), .. });
-        let has_cargo = guards.iter().any(|guard| matches!(guard, Predicate::Has { .. }));
+
         let guards = guards.into_iter().sorted_by_key(|guard| !is_message(guard));
         let template = Template::new(Predicate::all(guards.chain([claim])), holes, cost);
-        if self.add(template.clone(), signs)? && !has_cargo {
+        if self.add(template.clone(), signs)? {
             self.basic.push((
                 template,
                 parts.iter().skip(1).all(|part| part.holes.is_empty()) || parts[0].holes.is_empty(),

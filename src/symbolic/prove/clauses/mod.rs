@@ -48,6 +48,10 @@ const DROPPED: usize = 40;
 const MAX_ESCAPES: usize = 4;
 /// A claim that a set lacks an element is made of so small a template, or else only for a cause.
 const FEW_INSTANCES: usize = 150;
+/// What a clause may cost more than the last, if it rules out a further counterexample of a streak.
+const STREAK_COST: u32 = 5;
+/// The clauses against one counterexample that are tried for being kept by steps.
+const CHOICES: usize = 6;
 
 const STUCK: &str = "no short lemma rules out the last counterexample to induction";
 
@@ -206,8 +210,7 @@ impl Search<'_, '_, '_> {
             if self.graph.discharge(goal)? {
                 continue;
             }
-            let streak =
-                self.streak.take().filter(|streak| streak.goal == goal && knob("STREAK", 5) > 0);
+            let streak = self.streak.take().filter(|streak| streak.goal == goal);
             let focused = streak
                 .as_ref()
                 .map(|streak| self.graph.step(goal, &streak.focus))
@@ -305,7 +308,7 @@ impl Search<'_, '_, '_> {
                 .clone()
                 .map(|&(atom, distance)| Candidate::new(&atom.claim, atom.term, distance));
             let (most, work) = match &streak {
-                Some(streak) => (effort.cost.min(streak.cost + knob("STREAK", 5)), effort.work / 8),
+                Some(streak) => (effort.cost.min(streak.cost + STREAK_COST), effort.work / 8),
                 None => (effort.cost, effort.work),
             };
             let mut separation = Separation::new(
@@ -342,17 +345,13 @@ impl Search<'_, '_, '_> {
     /// Of some clauses, the first that steps keep, since it opens no new goal; or else the first.
     fn choose(&mut self, ranked: Vec<(Clause, Lifted)>, reach: Reach) -> Result<Clause, Ending> {
         let mut first = None;
-        for (wide, lifted) in ranked.into_iter().take(knob("LOOK", 6) as usize) {
+        for (wide, lifted) in ranked.into_iter().take(CHOICES) {
             let clause = checked(&mut self.graph.system, &mut self.evidence, wide, &lifted, reach)?;
-            if knob("LOOK", 6) == 1 || self.graph.is_kept(Lemma::Denies(clause.clone()))? {
+            if self.graph.is_kept(Lemma::Denies(clause.clone()))? {
                 return Ok(clause);
             }
             first.get_or_insert(clause);
         }
         Ok(first.expect("there are clauses"))
     }
-}
-
-pub fn knob(name: &str, usual: u32) -> u32 {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
 }

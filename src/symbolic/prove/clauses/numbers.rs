@@ -18,14 +18,20 @@ const MAX_INSTANCES: usize = 12;
 const MAX_COEFFICIENT: i128 = 16;
 
 impl Builder<'_, '_, '_> {
-    /// Those that are whole variables, or fields of one.
+    /// The numbers that the spec computes with, and that are whole variables or fields of one.
     fn counters(&self) -> Vec<Part> {
         let is_plain = |part: &&Part| {
             part.holes.is_empty()
                 && part.guards.is_empty()
                 && part.shape.scalars.iter().all(Value::is_integer)
         };
-        self.parts.all.iter().filter(is_plain).filter(|part| part.is_number()).cloned().collect()
+        self.parts
+            .all
+            .iter()
+            .filter(is_plain)
+            .filter(|part| part.is_number() && self.parts.typing.class(part.of).is_ordered)
+            .cloned()
+            .collect()
     }
 
     /// How many members have each named value, or are in a set.

@@ -39,7 +39,9 @@ impl Builder<'_, '_, '_> {
     pub fn add_call(&mut self, call: &Call) {
         let instance = self.system.instance;
         let Some(name) = instance.hints.name_of(&instance.model.program, call.def) else { return };
-        if instance.model.properties.iter().any(|property| property.name == name) {
+        let is_constraint =
+            instance.model.constraints.iter().any(|&one| instance.model.name_of(one) == name);
+        if is_constraint || instance.model.properties.iter().any(|property| property.name == name) {
             return;
         }
         let choices = call.args.iter().map(|arg| self.arguments(arg)).collect_vec();

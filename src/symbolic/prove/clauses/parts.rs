@@ -61,6 +61,11 @@ impl Kind {
 }
 
 impl Part {
+    /// Whether it is in a message.
+    pub fn is_cargo(&self) -> bool {
+        self.guards.iter().any(|guard| matches!(guard, Predicate::Has { .. }))
+    }
+
     pub fn is_number(&self) -> bool {
         self.shape.integers.is_some() || self.shape.scalars.iter().any(Value::is_integer)
     }

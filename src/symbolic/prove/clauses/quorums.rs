@@ -99,7 +99,7 @@ impl Family {
             }
         };
         let cost = bodies.iter().map(|body| body.template.cost).sum::<u32>()
-            + u32::from(bodies.len() == 1) * super::knob("QC", 1);
+            + 2 * u32::from(bodies.len() == 1);
         Some(Template::new(predicate, holes, cost))
     }
 

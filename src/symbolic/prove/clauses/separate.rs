@@ -39,7 +39,7 @@ impl<'c> Candidate<'c> {
         Candidate {
             claim,
             term,
-            cost: claim.template.cost + *PEN * distance,
+            cost: claim.template.cost + 2 * distance,
             is_fixed: distance == 0,
             values,
         }
@@ -338,4 +338,3 @@ impl Renaming {
         claim.template.holes.iter().zip(&claim.args).map(image).collect()
     }
 }
-static PEN: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| super::knob("PEN", 2));

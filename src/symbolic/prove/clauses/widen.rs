@@ -2,7 +2,7 @@
 
 use super::evidence::{Evidence, refutation};
 use crate::eval::Result;
-use crate::model::{Claim, Clause, Positions, Range, Relation};
+use crate::model::{Claim, Clause, Expr, Positions, Predicate, Range, Relation};
 use crate::symbolic::prove::system::System;
 use crate::value::Value;
 use itertools::Itertools;
@@ -216,7 +216,7 @@ impl Widening<'_, '_, '_, '_> {
     }
 }
 
-/// With the relations of variables that have one value each left to their ranges.
+/// The same clause, with as much as can be left to the ranges of its variables.
 fn tidied(mut clause: Clause) -> Clause {
     let Clause { variables, relations, .. } = &mut clause;
     relations.retain(|&(a, relation, b)| {
@@ -233,5 +233,25 @@ fn tidied(mut clause: Clause) -> Clause {
             variables[open].positions().filter(is_allowed).map(|at| 1 << at).sum();
         false
     });
+    // Of the limits that a number is compared with, the loosest says it all.
+    for Claim { template, holds, args } in &clause.claims {
+        let (hole, is_upper) = match template.predicate.conjuncts().last() {
+            Some(&Predicate::Less(_, Expr::Hole(hole))) => (hole, *holds),
+            Some(&Predicate::Less(Expr::Hole(hole), _)) => (hole, !holds),
+            _ => continue,
+        };
+        let related = clause.relations.iter().flat_map(|relation| [relation.0, relation.2]);
+        let mut uses = clause
+            .claims
+            .iter()
+            .flat_map(|claim| claim.args.iter().copied())
+            .chain(related)
+            .filter(|&it| it == args[hole]);
+        let range = &mut clause.variables[usize::from(args[hole])];
+        if uses.nth(1).is_none() && range.mask != 0 {
+            range.mask =
+                1 << if is_upper { range.mask.ilog2() } else { range.mask.trailing_zeros() };
+        }
+    }
     clause
 }
