@@ -295,3 +295,17 @@ fn paxos_with_fifteen_acceptors_needs_no_list_of_its_majorities() {
     let answer = copy.json(&arguments);
     assert!(answer.code != 0 && !answer.states().is_empty(), "{}", answer.json);
 }
+
+#[test]
+fn a_counterexample_is_replayed_past_an_action_that_chooses_among_all_numbers() {
+    let body = "VARIABLES x, y\nInit == x = 0 /\\ y = 0
+Pick == \\E n \\in Nat : n > x /\\ x' = n /\\ y' = y
+Drop == x' = x /\\ y' = y - 1
+Next == Pick \\/ Drop
+Inv == y \\in Nat /\\ x \\in Nat";
+    for workers in ["--workers 1", "--workers 2"] {
+        let answer = induct(body, "", workers);
+        answer.assert(&json!({"outcome": "not-inductive"}), workers);
+        assert!(answer.json.to_string().contains("Drop breaks"), "{}", answer.json);
+    }
+}

@@ -10,7 +10,6 @@ use crate::model::{Induction, Judge, Property, Scope, Sorts};
 use crate::symbolic::bounded::{Ending, bug, is_satisfiable};
 use crate::symbolic::circuit::{FALSE, Term};
 use crate::symbolic::encode::{Polarity, State};
-
 use crate::symbolic::unrolling::Unrolling;
 use crate::verdict::{Action, Breach, Violation};
 use foldhash::HashMap;
@@ -31,6 +30,8 @@ pub struct Proof<'a, 'm> {
     budget: Option<u32>,
     shrinks: bool,
     false_alarms: usize,
+    /// How many states precede the last step, until all of that step has been encoded.
+    partial_step: Option<usize>,
 }
 
 impl<'a, 'm> Proof<'a, 'm> {
@@ -54,12 +55,14 @@ impl<'a, 'm> Proof<'a, 'm> {
             budget: None,
             shrinks: true,
             false_alarms: 0,
+            partial_step: None,
         }
     }
 
     /// `Err` is a fault of the hypothesis itself, which all workers come upon.
     pub fn work(&mut self, board: &Board<'m>, k: usize) -> Result<(), Ending> {
         let has_last_step = self.assume(k)?;
+        self.partial_step = Some(self.unrolling.states.len());
         while let Some(job) = board.take() {
             (self.budget, self.shrinks) = (job.budget, job.is_foremost);
             let result = if has_last_step { self.run(&job) } else { Ok(()) };
@@ -126,6 +129,18 @@ impl<'a, 'm> Proof<'a, 'm> {
         let step = (!options.branches.is_empty())
             .then(|| self.unrolling.encoder.one_of(&options.branches));
         Ok(self.steps.entry(action).or_insert(step).clone())
+    }
+
+    /// A replay tries every action, so it needs the witnesses of those that were not taken too.
+    /// Returns whether they are new to the solver.
+    fn complete_step(&mut self) -> bool {
+        let Some(before) = self.partial_step.take() else { return false };
+        let after = self.unrolling.states.get(before).cloned();
+        after.iter().for_each(|_| self.unrolling.pop());
+        // An action that cannot be encoded says so in its own queries.
+        self.unrolling.options_from_any_state(self.next).ok();
+        after.into_iter().for_each(|state| self.unrolling.push(state));
+        true
     }
 
     /// Where a claim may fail in the last step.
@@ -222,7 +237,7 @@ impl<'a, 'm> Proof<'a, 'm> {
             if !is_satisfiable(self.unrolling.encoder.check(&[fault], self.budget))? {
                 break;
             }
-            if self.limits.exclude_model(self.unrolling, is_kept)? {
+            if self.limits.exclude_model(self.unrolling, is_kept)? || self.complete_step() {
                 continue;
             }
             let within = self.limits.all(self.unrolling, is_kept)?;

@@ -32,6 +32,9 @@ struct Projection {
     symbolic: Vec<(Term, Vec<CellId>)>,
 }
 
+/// A set, the domain of those of its elements that count, and the paths to their fields.
+type ProjectionKey = (CellId, Option<Value>, Vec<Vec<Value>>);
+
 /// The terms of claims in one state.
 pub struct Claims {
     state: State,
@@ -39,7 +42,7 @@ pub struct Claims {
     applications: HashMap<[CellId; 2], CellId>,
     /// Each with where it is undefined.
     calls: HashMap<(DefId, Vec<CellId>), (CellId, Term)>,
-    projections: HashMap<(CellId, Option<Value>, Vec<Vec<Value>>), Projection>,
+    projections: HashMap<ProjectionKey, Projection>,
     /// Where one of the spec's operators had no value, since this was last reset.
     pub undefined: Term,
 }

@@ -27,9 +27,8 @@ use crate::model::{Clause, Gap, Invariant, Lemma, Sample, Shape, Typing};
 use crate::symbolic::bounded::{Ending, bug};
 use crate::symbolic::circuit::{Setting, Term};
 use atoms::{Atom, Atoms, UNIT};
-use foldhash::HashSet;
-
 use evidence::Evidence;
+use foldhash::HashSet;
 use goals::{Goal, Graph, Step};
 use itertools::Itertools;
 use parts::Parts;
@@ -142,7 +141,11 @@ impl Instance<'_> {
                     streak: None,
                     patience,
                 };
-                guesses.extend(self.shared().iter().cloned());
+                // IC3's lemmas are many and hard to read, so they are a late resort.
+                let is_welcome = |lemma: &&Lemma| {
+                    round + 1 == SAMPLES.len() || !matches!(lemma, Lemma::Excludes(_))
+                };
+                guesses.extend(self.shared().iter().filter(is_welcome).cloned());
                 guesses.extend(numbers::equations(
                     &mut search.graph.system,
                     &mut search.evidence,

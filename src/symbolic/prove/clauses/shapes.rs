@@ -45,7 +45,10 @@ impl<'m> Instance<'m> {
                     .chain(keys)
                     .chain(shape.subsets.iter().flatten().map(|value| (value, element)))
                 {
-                    leaves(value, of, typing, &mut |leaf| known.insert(leaf) || true);
+                    leaves(value, of, typing, &mut |leaf| {
+                        known.insert(leaf);
+                        true
+                    });
                 }
             });
         }
