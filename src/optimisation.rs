@@ -57,6 +57,10 @@ impl Optimisations {
         Optimisations { off: list.iter().fold(0, |off, &one| off | 1 << one as u32) }
     }
 
+    pub fn and_without(self, one: Optimisation) -> Self {
+        Optimisations { off: self.off | 1 << one as u32 }
+    }
+
     #[inline]
     pub fn has(self, optimisation: Optimisation) -> bool {
         self.off & 1 << optimisation as u32 == 0

@@ -128,6 +128,23 @@ pub fn race<T: Send>(
     })
 }
 
+/// The results of so many threads that do the same work. The calling one is among them.
+pub fn crew<T: Send>(size: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let hire = |_| {
+            std::thread::Builder::new()
+                .stack_size(crate::memory::stack_size())
+                .spawn_scoped(scope, &work)
+                .ok()
+        };
+        let others: Vec<_> = (1..size).filter_map(hire).collect();
+        let joined = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        std::iter::once(work()).chain(joined).collect()
+    })
+}
+
 /// Stops `work` after a time. This is only for what cannot change an outcome.
 pub fn within<T: Send>(
     control: &Control,

@@ -141,6 +141,10 @@ impl Sources {
         Ok(self.add(path.display().to_string(), String::from_utf8_lossy(&bytes)))
     }
 
+    pub fn has(&self, file: FileId) -> bool {
+        (file.0 as usize) < self.names().count()
+    }
+
     pub fn get(&self, file: FileId) -> &Source {
         &self.files[file.0 as usize]
     }

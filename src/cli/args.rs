@@ -168,12 +168,24 @@ pub struct Induct {
     #[command(flatten)]
     pub rewriting: Rewriting,
 
+    #[command(flatten)]
+    pub generality: Generality,
+
     /// State predicates or actions that must follow from the invariant
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]
     pub implies: Vec<String>,
     /// Assume the invariant in K states in a row
-    #[arg(long, value_name = "K", default_value = "1", help_heading = "The proof")]
+    #[arg(
+        long,
+        value_name = "K",
+        default_value = "1",
+        conflicts_with = "all_sizes",
+        help_heading = "The proof"
+    )]
     pub k: std::num::NonZeroUsize,
+    /// Ask the first-order obligations at the configured sizes only, to test their translation
+    #[arg(long, requires = "all_sizes", hide = true)]
+    pub fix_sizes: bool,
     /// Take members of Seq(S), and subsets of infinite sets, up to this size. Without it, some
     /// sizes are tried, and there is no `ok` that rests on one
     #[arg(long, value_name = "N", value_parser = max_len, help_heading = "The proof")]
@@ -187,6 +199,16 @@ pub struct Induct {
 }
 
 #[derive(Args)]
+pub struct Generality {
+    /// Prove it for every size of the constant sets of model values or strings
+    #[arg(long, conflicts_with = "cinit", help_heading = "The proof")]
+    pub all_sizes: bool,
+    /// With --all-sizes, write the first-order obligations as SMT-LIB
+    #[arg(long, value_name = "F.smt2", requires = "all_sizes", help_heading = "Files to write")]
+    pub dump_smt: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Prove {
     /// A .tla file; the extension may be left off
     pub spec: PathBuf,
@@ -196,6 +218,9 @@ pub struct Prove {
     pub formulas: Formulas,
     #[command(flatten)]
     pub rewriting: Rewriting,
+
+    #[command(flatten)]
+    pub generality: Generality,
 
     /// State predicates whose conjuncts may serve as lemmas; false ones are left out
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The proof")]

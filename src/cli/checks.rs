@@ -1,21 +1,19 @@
-//! The commands that check a TLA+ model: from their options to a call in `search/`.
+//! The commands that search a TLA+ model: from their options to a call in `search/`.
 
-use super::args::{Check, EngineChoice, Files, Graph, Induct, Prove, Rewriting, Simulate};
+use super::args::{Check, EngineChoice, Files, Graph, Rewriting, Simulate};
 use super::outputs::{graph_bytes, unwritable};
 use super::session::{Result, Session, require_behaviour};
 use crate::control::Engine;
 use crate::diagnostic::Diagnostic;
 use crate::explicit::{Picture, Simulation};
-use crate::files::stem;
 use crate::model::{Model, Purpose};
 use crate::optimisation::Optimisations;
 use crate::report::html::{self, Evidence};
-use crate::report::invariant::{Module, Names};
 use crate::report::{Conclusion, Document, dot};
 use crate::rewrite::rule_names;
 use crate::search::{self, Search};
 use crate::symbolic::{Diligence, TRANSCRIPT_START};
-use crate::verdict::{Finding, Objection, Verdict, refusal};
+use crate::verdict::{Finding, Objection, refusal};
 use itertools::Itertools;
 use std::fs::File;
 use std::io::Read;
@@ -29,8 +27,7 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
             Diagnostic::warning(None, "a depth or a seed has no effect without `-simulate`");
         session.reader.warnings.push(warning.with_help("`--length N` bounds a search"));
     }
-    let dump = args.dump_smt.as_deref().map(|path| transcript(session, path));
-    let dump = dump.transpose().map_err(refusal(Objection::Usage))?;
+    let dump = transcript(session, args.dump_smt.as_deref())?;
     let search = Search {
         engine: match args.engine {
             EngineChoice::Symbolic if args.depth_first => {
@@ -59,7 +56,7 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
 }
 
 /// The rules to do without, or `None` for all.
-fn left_out<'a>(session: &mut Session, args: &'a Rewriting) -> Option<&'a [String]> {
+pub fn left_out<'a>(session: &mut Session, args: &'a Rewriting) -> Option<&'a [String]> {
     let Some(names) = &args.no_rewrite else { return Some(&[]) };
     for name in names.iter().filter(|name| !rule_names().any(|rule| rule == *name)) {
         let warning = Diagnostic::warning(None, format!("there is no rule `{name}` to leave out"));
@@ -70,7 +67,10 @@ fn left_out<'a>(session: &mut Session, args: &'a Rewriting) -> Option<&'a [Strin
 }
 
 /// It is written while the spec is evaluated, and so before the names that the spec computes are known.
-fn transcript(session: &Session, path: &Path) -> std::result::Result<File, Diagnostic> {
+pub fn transcript(session: &Session, path: Option<&Path>) -> Result<Option<File>> {
+    let Some(path) = path else { return Ok(None) };
+    let refused =
+        |why: &dyn std::fmt::Display| Objection::Usage.because(unwritable(path, why)).into();
     let is_a_transcript = || {
         let mut start = Vec::new();
         let read = File::open(path)
@@ -78,12 +78,9 @@ fn transcript(session: &Session, path: &Path) -> std::result::Result<File, Diagn
         read.is_ok() && TRANSCRIPT_START.as_bytes().starts_with(&start)
     };
     if session.data.contains(&None) && path.is_file() && !is_a_transcript() {
-        return Err(unwritable(
-            path,
-            "it exists, and the spec reads files whose names it computes",
-        ));
+        return Err(refused(&"it exists, and the spec reads files whose names it computes"));
     }
-    File::create(path).map_err(|error| unwritable(path, error))
+    File::create(path).map(Some).map_err(|error| refused(&error))
 }
 
 pub fn simulate(session: &mut Session, args: &Simulate) -> Result<Conclusion> {
@@ -108,69 +105,6 @@ fn searched(session: &mut Session, model: &Model, search: &Search, files: &Files
         session.products.evidence = Evidence { graph, ..Evidence::of(model) };
     }
     finding.into()
-}
-
-pub fn induct(session: &mut Session, args: &Induct) -> Result<Conclusion> {
-    let implied = session.reader.names("implies", &args.implies);
-    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
-    let mut model =
-        session.model(&project, &Purpose::Induction { implied: implied.clone(), types: None })?;
-    let search = Search {
-        max_len: args.max_len,
-        rewrites_without: left_out(session, &args.rewriting),
-        ..session.search(args.workers)
-    };
-    let mut inferred = None;
-    if let Some(lack) = model.induction.as_ref().and_then(|induction| induction.lack.clone()) {
-        let open =
-            session.model(&project, &Purpose::Proof { candidates: Vec::new(), borrows: true })?;
-        let scribe = Module {
-            name: String::new(),
-            names: Names::of(&open, &project.sources, session.control),
-        };
-        let types =
-            match search::infer_types(&open, &lack.variables, &scribe, &search, session.control) {
-                Some(types) => types,
-                None if session.control.is_stopped() => {
-                    return Ok(Finding::from(Verdict::stopped().under(session.control)).into());
-                }
-                None => return Err(Objection::Config.because(lack.error).into()),
-            };
-        let project = project.with_expression(&mut session.reader.sources, &types.expression())?;
-        model = session.model(
-            &project,
-            &Purpose::Induction { implied, types: Some(types.name.as_str().into()) },
-        )?;
-        let message =
-            format!("{}, so that is inferred, and checked with the rest", lack.error.message);
-        inferred = Some(
-            Diagnostic::warning(lack.error.span, message).with_help(types.definitions.trim_end()),
-        );
-    }
-    session.products.evidence = Evidence::of(&model);
-    let mut finding = search::induct(&model, args.k.get(), &search, session.control);
-    finding.warnings.splice(0..0, inferred);
-    Ok(finding.into())
-}
-
-pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
-    let candidates = session.reader.names("candidates", &args.candidates);
-    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
-    let model = session.model(&project, &Purpose::Proof { candidates, borrows: !args.no_hints })?;
-    session.products.evidence = Evidence::of(&model);
-    let names = Names::of(&model, &project.sources, session.control);
-    let module = match &args.save_invariant {
-        Some(path) => stem(path).into(),
-        None => names.fresh(&format!("{}Proof", names.root)),
-    };
-    let scribe = Module { name: module, names };
-    let search = Search {
-        hunts: !args.shortest,
-        optimisations: Optimisations::without(&args.without),
-        rewrites_without: left_out(session, &args.rewriting),
-        ..session.search(args.workers)
-    };
-    Ok(search::prove(&project, &model, &scribe, &search, session.control).into())
 }
 
 pub fn graph(session: &mut Session, args: &Graph) -> Result<Conclusion> {

@@ -3,7 +3,7 @@
 use super::args::{Command, Common, Files};
 use super::outputs::trace_text;
 use super::session::{Result, Session};
-use super::{checks, compare, fsp, inspect, translate, typeset};
+use super::{checks, compare, fsp, inspect, proofs, translate, typeset};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::Printer;
@@ -87,15 +87,18 @@ fn files(command: &Command) -> Option<(&Path, &Files)> {
 
 fn outputs(command: &Command) -> Vec<&Path> {
     let own = match command {
-        Command::Check(args) => args.dump_smt.as_ref(),
-        Command::Prove(args) => args.save_invariant.as_ref(),
-        Command::Graph(args) => args.output.as_ref(),
-        Command::Typeset(args) => args.output.as_ref().map(|output| &output.0),
-        _ => None,
+        Command::Check(args) => vec![args.dump_smt.as_ref()],
+        Command::Induct(args) => vec![args.generality.dump_smt.as_ref()],
+        Command::Prove(args) => {
+            vec![args.save_invariant.as_ref(), args.generality.dump_smt.as_ref()]
+        }
+        Command::Graph(args) => vec![args.output.as_ref()],
+        Command::Typeset(args) => vec![args.output.as_ref().map(|output| &output.0)],
+        _ => Vec::new(),
     };
     let shared =
         files(command).into_iter().flat_map(|(_, files)| [&files.trace, &files.report]).flatten();
-    shared.chain(own).map(PathBuf::as_path).collect()
+    shared.chain(own.into_iter().flatten()).map(PathBuf::as_path).collect()
 }
 
 fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
@@ -114,8 +117,8 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
             fsp::refuse_options(&args.fsp).and_then(|()| inspect::walk(session, args))
         }
         Command::Simulate(args) => checks::simulate(session, args),
-        Command::Induct(args) => checks::induct(session, args),
-        Command::Prove(args) => checks::prove(session, args),
+        Command::Induct(args) => proofs::induct(session, args),
+        Command::Prove(args) => proofs::prove(session, args),
         Command::Compare(args) => compare::run(session, args),
         Command::Translate(args) => translate::run(session, args),
         Command::Typeset(args) => typeset::run(session, args),

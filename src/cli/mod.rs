@@ -10,6 +10,7 @@ mod inspect;
 mod itf;
 mod outputs;
 mod print;
+mod proofs;
 mod session;
 mod signals;
 mod step;

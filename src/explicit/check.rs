@@ -175,6 +175,7 @@ fn conclude<'a>(
         let bounds = bound.into_iter().chain(cuts);
         let reductions = reductions(compiled, warnings);
         Verdict::Holds(Extent {
+            generality: None,
             reductions,
             ..Extent::new(model.claim(counts.generated > 0), bounds)
         })

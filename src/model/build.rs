@@ -262,6 +262,7 @@ impl Builder<'_> {
             symmetry,
             view,
             induction: None,
+            sizes: setup.sizes.clone(),
             hints: None,
             expression: self.spec.expressions.last().copied(),
             left_out: Vec::new(),

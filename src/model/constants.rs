@@ -121,7 +121,7 @@ fn keep_for_instance_calls(spec: &mut Spec, target: DefId) {
     }
 }
 
-fn set_body(program: &mut Program, def: DefId, body: ExprId) {
+pub fn set_body(program: &mut Program, def: DefId, body: ExprId) {
     let def = &mut program.defs[def.index()];
     (def.body, def.built_in) = (Some(body), false);
 }
@@ -261,6 +261,12 @@ pub fn initialise(
     setup: &Setup,
     control: &Control,
 ) -> Result<Option<ExprId>, Diagnostic> {
+    if setup.sizes.apply(spec) {
+        return Ok(Some(match &setup.constant_initialiser {
+            Some(name) => reference(spec, name, "a constant initialiser")?,
+            None => spec.program.add(Kind::Literal(true.into()), spec.name.span),
+        }));
+    }
     let open: Vec<DefId> = spec
         .program
         .defs
@@ -312,7 +318,7 @@ pub fn initialise(
     Ok((any_frozen || !has_all).then_some(initialiser))
 }
 
-fn freeze(program: &mut Program, def: DefId) {
+pub fn freeze(program: &mut Program, def: DefId) {
     let (name, span) = (program.def(def).name.clone(), program.def(def).span);
     let variable = program.add_variable(Variable { name, span, frozen: true });
     let body = program.add(Kind::Variable(variable), span);

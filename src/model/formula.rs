@@ -1,6 +1,6 @@
 //! Splits a temporal formula into the conjuncts that are checked in different ways.
 
-use crate::ir::{Binder, Binding, ExprId, Kind, Level, LocalId, Op, Program};
+use crate::ir::{Binder, Binding, ExprId, Kind, Level, LocalId, Op, Outside, Program};
 
 /// A conjunct, with the definitions and quantifiers that stood around it put around it again.
 pub enum Part {
@@ -68,12 +68,10 @@ impl Splitter<'_> {
                 let action = self.moving(items[0], or_stuttering);
                 self.parts.push(Part::Steps { action, or_stuttering });
             }
-            Kind::Bind(Binder::Forall, binding)
-                if in_form && self.level(binding.domain) == Level::Constant =>
-            {
+            Kind::Bind(Binder::Forall, binding) if in_form && self.is_rigid(binding.domain) => {
                 self.under(Layer::Forall(binding), binding.body, always)
             }
-            Kind::If([test, yes, no]) if in_form && self.level(test) == Level::Constant => {
+            Kind::If([test, yes, no]) if in_form && self.is_rigid(test) => {
                 for (arm, value) in [(yes, true), (no, false)] {
                     self.under(Layer::Provided(test, value), arm, always);
                 }
@@ -163,6 +161,28 @@ impl Splitter<'_> {
     }
 
     fn level(&mut self, formula: ExprId) -> Level {
+        let closed = self.with_bindings(formula);
+        self.program.facts(closed).level
+    }
+
+    /// Whether it is the same throughout a behaviour, as a constant that is left open is too.
+    fn is_rigid(&mut self, formula: ExprId) -> bool {
+        let (level, program) = (self.level(formula), &*self.program);
+        let bindings = self
+            .layers
+            .iter()
+            .flat_map(|layer| if let Layer::Let(own) = layer { &own[..] } else { &[] });
+        let parts =
+            bindings.map(|binding| binding.1).filter(|_| !program.facts(formula).free.is_empty());
+        let may_change = |kind: &Kind| match kind {
+            Kind::Variable(id) => program.variables.get(id.index()).is_none_or(|it| !it.frozen),
+            _ => kind.outside() != Outside::Nothing,
+        };
+        level == Level::Constant
+            || level == Level::State && program.find(parts.chain([formula]), may_change).is_none()
+    }
+
+    fn with_bindings(&mut self, formula: ExprId) -> ExprId {
         let mut closed = formula;
         for layer in self.layers.iter().rev() {
             if let Layer::Let(bindings) = layer {
@@ -172,7 +192,7 @@ impl Splitter<'_> {
             }
         }
         self.program.analyse_new();
-        self.program.facts(closed).level
+        closed
     }
 
     fn closed(&mut self, formula: ExprId) -> ExprId {

@@ -14,6 +14,7 @@ mod judge;
 mod lasso;
 mod names;
 mod postcondition;
+mod sizes;
 mod sorts;
 mod temporal;
 mod walk;
@@ -22,13 +23,14 @@ pub use actions::Actions;
 pub use conjunct::Conjunct;
 pub use induction::Induction;
 pub use invariant::{
-    Atom, Call, Candidate, Claim, Clause, Count, Cube, Expr, Field, Gap, Hints, Interval,
-    Invariant, Lemma, Literal, Obligation, Place, Positions, Predicate, Range, Relation, Sample,
-    Scribe, Shape, Template, Type, Typing, Universe,
+    Atom, Call, Candidate, Claim, Clause, Count, Cover, Cube, Expr, Field, Gap, Hints, Interval,
+    Invariant, Lemma, Literal, Obligation, Place, Positions, Predicate, Range, Readings, Relation,
+    Sample, Scribe, Shape, Template, Type, Typing, Universe, Wording,
 };
 pub use judge::{Failure, Judge};
 pub use lasso::Lasso;
 pub use postcondition::counterexample;
+pub use sizes::{Derived, Openness, Sizes, Sort, naming_a_member};
 pub use sorts::{Renaming, Sorts, asymmetry, renamed};
 pub use temporal::{Atom as TemporalAtom, Formula, Goal, Liveness};
 pub use walk::{Step, Steps, Walk};
@@ -84,6 +86,7 @@ pub struct Parts {
     pub symmetry: Option<ExprId>,
     pub view: Option<ExprId>,
     pub induction: Option<Induction>,
+    pub sizes: Sizes,
     /// For [`Purpose::Proof`].
     pub hints: Option<Hints>,
     /// The last of those that were resolved beside the modules.
@@ -157,6 +160,8 @@ pub struct Setup {
     pub replaced: Vec<Name>,
     /// Whether the properties were named for this very command, which may then not leave any out.
     pub insists_on_properties: bool,
+    /// For `--all-sizes`: these take the place of what the configuration gives.
+    pub sizes: Sizes,
 }
 
 /// What a model is made for. All but a search cover every behaviour, and safety only.

@@ -31,7 +31,7 @@ pub fn renamed(value: &Value, renaming: &Renaming) -> Value {
 
 #[derive(Clone, Debug, Default)]
 pub struct Sorts {
-    /// Each has two members or more, ascending.
+    /// Each ascends. Those that are found have two members or more.
     sorts: Vec<Vec<Value>>,
     indices: HashMap<Value, usize>,
 }
@@ -176,6 +176,10 @@ impl Sorts {
             }
         }
         sorts.retain(|sort| sort.len() > 1);
+        Sorts::new(sorts)
+    }
+
+    pub fn new(sorts: Vec<Vec<Value>>) -> Sorts {
         let members = sorts.iter().enumerate();
         let indices = members
             .flat_map(|(index, sort)| sort.iter().map(move |member| (member.clone(), index)))

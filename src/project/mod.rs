@@ -13,7 +13,7 @@ pub use reader::{Reader, is_fsp};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, Program};
-use crate::model::{Model, Purpose, Setup};
+use crate::model::{Model, Openness, Purpose, Setup, Sizes};
 use crate::resolve::{Modules, Spec, resolve};
 use crate::source::Sources;
 use crate::syntax::Parsed;
@@ -185,6 +185,58 @@ impl Project {
         });
         project.expressions.push(expression.map_err(refusal(Objection::Parse))?);
         Ok(Project { sources: sources.clone(), ..project })
+    }
+
+    /// The same project with other values of some constants. `range` says what the open ones can be.
+    pub fn with_sizes(
+        &self,
+        sources: &mut Sources,
+        sizes: Sizes,
+        range: Option<&str>,
+    ) -> Result<Project, Refusal> {
+        let range = range.filter(|_| sizes.openness > Openness::Nothing);
+        let mut project = match range {
+            Some(text) => self.with_definition(sources, text, |setup, name| {
+                setup.constant_initialiser = Some(name)
+            })?,
+            None => self.clone(),
+        };
+        (project.setup.sizes, project.setup.config.symmetry) = (sizes, None);
+        Ok(project)
+    }
+
+    pub fn with_constraint(&self, sources: &mut Sources, text: &str) -> Result<Project, Refusal> {
+        self.with_definition(sources, text, |setup, name| setup.config.constraints.push(name))
+    }
+
+    /// With an expression that has a name which no spec can have, for the configuration to use.
+    fn with_definition(
+        &self,
+        sources: &mut Sources,
+        text: &str,
+        configure: impl FnOnce(&mut Setup, ast::Name),
+    ) -> Result<Project, Refusal> {
+        let mut project = self.with_expression(sources, text)?;
+        let Project { setup, expressions, .. } = &mut project;
+        let place = setup.constants.len() + setup.definitions.len();
+        expressions[place..].rotate_right(1);
+        let name =
+            ast::Name { text: format!("<formula {place}>").into(), span: expressions[place].span };
+        setup.definitions.push(name.clone());
+        configure(setup, name);
+        Ok(project)
+    }
+
+    /// The constants that a proof for all sizes leaves open.
+    pub fn sizes(&self, control: &Control) -> Result<Sizes, Refusal> {
+        let (spec, unsupported) = (self.resolve()?, refusal(Objection::Unsupported));
+        let setup = self.setup_for(&spec);
+        let sizes = Sizes::of(spec, &setup, control).map_err(&unsupported)?;
+        let open =
+            self.with_sizes(&mut self.sources.clone(), sizes.opened(Openness::Everything), None)?;
+        let model =
+            open.model(&Purpose::Proof { candidates: Vec::new(), borrows: false }, control)?;
+        sizes.used_by(&model).map_err(unsupported)
     }
 
     /// Checks names and levels, and lowers the modules to the core language.

@@ -88,7 +88,9 @@ impl Answer {
                     figures.engine = progress.engine.or(figures.engine);
                     figures.counts = progress.counts.filter(|_| progress.runs == 0);
                 }
-                Statement::of(&finding.verdict, sources).short_of(finding.shortfall.as_deref())
+                Statement::of(&finding.verdict, sources)
+                    .short_of(finding.shortfall.as_deref())
+                    .among(finding.instances.as_deref())
             }
             Conclusion::Compared(compared) => {
                 (figures.length, checklist, comparison) =

@@ -14,6 +14,10 @@ use std::sync::Arc;
 struct Answer<'a> {
     outcome: &'static str,
     complete: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    all_sizes: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sizes: Option<Sizes<'a>>,
     engine: Option<&'static str>,
     length: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,6 +62,17 @@ struct Answer<'a> {
     #[serde(flatten)]
     document: BTreeMap<&'static str, serde_json::Value>,
     diagnostics: Vec<Message<'a>>,
+}
+
+#[derive(Serialize)]
+struct Sizes<'a> {
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    failing: BTreeMap<&'a str, serde_json::Value>,
+    proved: Vec<BTreeMap<&'a str, usize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    open: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    formula: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -184,6 +199,17 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
     let answer = Answer {
         outcome: outcome_name(statement.outcome),
         complete: statement.complete,
+        all_sizes: statement.is_for_all_sizes,
+        sizes: statement.instances.map(|it| Sizes {
+            failing: it.failing.iter().map(|(name, value)| (&**name, itf::value(value))).collect(),
+            proved: it
+                .proved
+                .iter()
+                .map(|sizes| sizes.iter().map(|(name, size)| (&**name, *size)).collect())
+                .collect(),
+            open: it.open.as_ref().map(|open| &*open.0),
+            formula: it.open.as_ref().map(|open| &*open.1),
+        }),
         engine: figures.engine.map(engine_name),
         length: figures.length,
         cleared: statement.cleared,

@@ -4,8 +4,8 @@ use crate::control::{Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 use crate::verdict::{
-    Behaviours, Bound, Breach, Claim, Extent, Outcome, Proof, Reason, Reduction, Shortest,
-    Shortfall, Theorem, Trace, Verdict, Violation, steps,
+    Behaviours, Bound, Breach, Claim, Extent, Generality, Instances, Outcome, Proof, Reason,
+    Reduction, Shortest, Shortfall, Theorem, Trace, Verdict, Violation, steps,
 };
 use itertools::Itertools;
 
@@ -29,6 +29,8 @@ pub struct Statement<'a> {
     pub proof: Option<&'a Proof>,
     pub borrowed: &'a [std::sync::Arc<str>],
     pub shortfall: Option<&'a Shortfall>,
+    pub is_for_all_sizes: bool,
+    pub instances: Option<&'a Instances>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -49,6 +51,8 @@ impl<'a> Statement<'a> {
             proof: None,
             borrowed: &[],
             shortfall: None,
+            is_for_all_sizes: false,
+            instances: None,
             diagnostics: Vec::new(),
         }
     }
@@ -59,6 +63,33 @@ impl<'a> Statement<'a> {
             false => "; lemmas were still being found, so more time may help",
         }));
         Statement { shortfall, ..self }
+    }
+
+    pub fn among(mut self, instances: Option<&'a Instances>) -> Self {
+        let Some(Instances { failing, proved, open }) = instances else { return self };
+        let mut parts = Vec::from_iter((!self.summary.is_empty()).then(|| self.summary.clone()));
+        if !failing.is_empty() {
+            parts.push(format!(
+                "this is with {}",
+                failing.iter().map(|(name, value)| format!("{name} = {value}")).join(", ")
+            ));
+        }
+        parts.extend(
+            open.iter().map(|(what, formula)| {
+                format!("for all sizes, it is open whether {what}: {formula}")
+            }),
+        );
+        if !proved.is_empty() {
+            let sizes = |sizes: &Vec<_>| {
+                sizes.iter().map(|(name, size)| format!("|{name}| = {size}")).join(" and ")
+            };
+            parts.push(format!(
+                "the sizes that are proved are {}",
+                proved.iter().map(sizes).join(", ")
+            ));
+        }
+        self.summary = parts.join("; ");
+        Statement { instances, ..self }
     }
 
     pub fn of(verdict: &'a Verdict, sources: &Sources) -> Self {
@@ -101,6 +132,7 @@ impl<'a> Statement<'a> {
         match verdict {
             Verdict::Holds(extent) => Statement {
                 complete: extent.is_complete(),
+                is_for_all_sizes: extent.generality.is_some(),
                 proof: verdict.theorem().map(|theorem| &theorem.proof),
                 borrowed: verdict.theorem().map_or(&[], |theorem| &theorem.borrowed),
                 ..holding(extent, &|said| said)
@@ -210,11 +242,15 @@ fn holds(extent: &Extent, sources: &Sources) -> String {
             let degree = if *k == 1 { String::new() } else { format!("{k}-") };
             let implies = if implied.is_empty() { "" } else { ", and implies " };
             format!(
-                "{name} holds initially and is {degree}inductive{implies}{}",
-                implied.join(", ")
+                "{name} holds initially and is {degree}inductive{implies}{}{}",
+                implied.join(", "),
+                extent
+                    .generality
+                    .as_ref()
+                    .map_or(String::new(), |it| format!(", {}", for_all_sizes(it)))
             )
         }
-        Claim::Proved(theorem) => proved(theorem),
+        Claim::Proved(theorem) => proved(theorem, extent.generality.as_ref()),
         Claim::Process { name, faults, is_fair, minimal_size } => {
             let mut said = format!("{name} has no {}", faults.join(", no "));
             said.extend(is_fair.then_some(" (under fair choice)"));
@@ -227,6 +263,10 @@ fn holds(extent: &Extent, sources: &Sources) -> String {
             said
         }
     };
+    if let Some(Generality { rules_out_deadlock, .. }) = extent.generality {
+        said += "; any other constant has its configured value";
+        said.extend((!rules_out_deadlock).then_some(", and deadlock is not covered"));
+    }
     for bound in &extent.bounds {
         said += &match bound {
             Bound::Length(_) | Bound::Simulation { .. } | Bound::Exit => continue,
@@ -281,7 +321,16 @@ fn of_behaviours(behaviours: &Behaviours, extent: &Extent) -> String {
     said.unwrap_or_else(|| "no violation in any behaviour".into())
 }
 
-fn proved(Theorem { properties, rules_out_deadlock, borrowed, proof }: &Theorem) -> String {
+fn for_all_sizes(Generality { sorts, ranges, is_narrowed, .. }: &Generality) -> String {
+    let ranges = ranges.iter().map(|range| format!(" and every {range}")).join("");
+    let narrowed = if *is_narrowed { ", as far as the assumptions allow" } else { "" };
+    format!("for every finite, non-empty size of {}{ranges}{narrowed}", sorts.join(", "))
+}
+
+fn proved(
+    Theorem { properties, rules_out_deadlock, borrowed, proof }: &Theorem,
+    generality: Option<&Generality>,
+) -> String {
     let names = properties.iter().map(|(name, is_partial)| match is_partial {
         true => format!("the safety part of {name}"),
         false => name.to_string(),
@@ -301,10 +350,8 @@ fn proved(Theorem { properties, rules_out_deadlock, borrowed, proof }: &Theorem)
         String::new()
     };
     let credit = if borrowed.is_empty() { "" } else { ", with lemmas from the spec's own " };
-    format!(
-        "{claim}; this is proved for these constants only{method}{credit}{}",
-        borrowed.join(", ")
-    )
+    let scope = generality.map_or("for these constants only".into(), for_all_sizes);
+    format!("{claim}; this is proved {scope}{method}{credit}{}", borrowed.join(", "))
 }
 
 impl Shortfall {

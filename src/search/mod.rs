@@ -10,11 +10,13 @@ mod hunt;
 mod induct;
 mod picture;
 mod prove;
+mod sizes;
 
 pub use check::check;
 pub use induct::{induct, infer_types};
 pub use picture::{draw, sketch};
 pub use prove::prove;
+pub use sizes::Family;
 
 use crate::control::{Control, Engine};
 use crate::eval::{Context, Printer, Settings};

@@ -5,6 +5,7 @@ mod bounded;
 mod circuit;
 mod coverage;
 mod encode;
+pub mod first_order;
 mod induction;
 mod lasso;
 mod leap;

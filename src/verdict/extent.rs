@@ -10,6 +10,20 @@ pub struct Extent {
     pub bounds: Vec<Bound>,
     /// Each covers all behaviours, if what the user has declared is true.
     pub reductions: Vec<Reduction>,
+    /// Without it, the claim is about the model's own constants.
+    pub generality: Option<Generality>,
+}
+
+/// The constants that a proof for all sizes covers.
+#[derive(Debug)]
+pub struct Generality {
+    /// Each is any finite set of new names that is not empty.
+    pub sorts: Vec<Arc<str>>,
+    /// What each constant that is built from them ranges over, as TLA+.
+    pub ranges: Vec<String>,
+    /// Whether the spec's assumptions narrow any of those.
+    pub is_narrowed: bool,
+    pub rules_out_deadlock: bool,
 }
 
 #[derive(Debug)]
@@ -87,7 +101,12 @@ pub enum Reduction {
 
 impl Extent {
     pub fn new(claim: Claim, bounds: impl IntoIterator<Item = Bound>) -> Extent {
-        Extent { claim, bounds: bounds.into_iter().collect(), reductions: Vec::new() }
+        Extent {
+            claim,
+            bounds: bounds.into_iter().collect(),
+            reductions: Vec::new(),
+            generality: None,
+        }
     }
 
     /// Whether it covers every behaviour.

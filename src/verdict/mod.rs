@@ -4,7 +4,7 @@ mod extent;
 mod outcome;
 mod trace;
 
-pub use extent::{Behaviours, Bound, Claim, Extent, Proof, Reduction, Theorem};
+pub use extent::{Behaviours, Bound, Claim, Extent, Generality, Proof, Reduction, Theorem};
 pub use outcome::{Halt, Objection, Outcome, Refusal, refusal};
 pub use trace::{Action, Loop, Trace, TraceState, steps};
 
@@ -12,6 +12,7 @@ use crate::control::{Control, Counts, Engine, Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, ErrorKind, State};
 use crate::source::Span;
+use crate::value::Value;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -100,6 +101,18 @@ pub struct Finding {
     pub deepest: Vec<State>,
     pub shortfall: Option<Box<Shortfall>>,
     pub obligations: Option<Obligations>,
+    pub instances: Option<Box<Instances>>,
+}
+
+/// How far a proof for all sizes has come, if it has failed.
+#[derive(Debug, Default)]
+pub struct Instances {
+    /// The constants with which the violation was found, each with its value.
+    pub failing: Vec<(Arc<str>, Value)>,
+    /// The sorts with their sizes, for each instance that is proved.
+    pub proved: Vec<Vec<(Arc<str>, usize)>>,
+    /// The obligation that is not shown for all sizes, with the text of its formula.
+    pub open: Option<(String, String)>,
 }
 
 /// Which actions keep which conjuncts of an invariant that is not inductive.
@@ -299,6 +312,7 @@ impl From<Verdict> for Finding {
             deepest: Vec::new(),
             shortfall: None,
             obligations: None,
+            instances: None,
         }
     }
 }

@@ -54,6 +54,37 @@ pub enum Obligation {
     Lemma(Lemma),
 }
 
+/// A conjunct as TLA+, with what its module must provide.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Wording {
+    pub text: String,
+    /// The standard modules that are needed, and that the spec does not extend.
+    pub instances: Vec<&'static str>,
+    pub needs_integers: bool,
+}
+
+/// How far a type reaches beyond the values that have been seen. Each has every member of a sort.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cover {
+    Members,
+    /// Also all greater numbers, and all longer sequences.
+    Unbounded,
+}
+
+pub struct Readings {
+    /// By variable.
+    pub types: Vec<Wording>,
+    /// Any of them may be false.
+    pub guesses: Vec<Wording>,
+}
+
+impl Wording {
+    /// The same formula as one conjunct, whatever its form.
+    pub fn whole(&self) -> Wording {
+        Wording { text: format!("~~({})", self.text.replace('\n', "\n   ")), ..self.clone() }
+    }
+}
+
 /// Puts lemmas and invariants into TLA+.
 pub trait Scribe: Sync {
     /// The invariant is k-inductive, or without a `k` only a part of one that may be.
@@ -62,4 +93,10 @@ pub trait Scribe: Sync {
     fn types(&self, invariant: &Invariant, variables: &[usize]) -> Proof;
     /// For a lemma that goes with the shapes and sorts of this invariant.
     fn lemma(&self, lemma: &Lemma, invariant: &Invariant) -> String;
+    /// That a name has a shape or one like it, in words that mean something at every size.
+    fn covering(&self, name: &str, shape: &Shape, extent: Cover) -> Wording;
+    /// What an invariant may say at other sizes. `is_cut` says that its numbers and lengths had bounds.
+    fn readings(&self, invariant: &Invariant, is_cut: bool) -> Readings;
+    /// Their conjunction with the model's invariants, as an invariant for all sizes.
+    fn general(&self, conjuncts: &[Wording]) -> Proof;
 }

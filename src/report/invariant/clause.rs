@@ -57,7 +57,7 @@ impl Writer<'_> {
 
     /// A new name, and the set that it ranges over.
     fn ranging(&mut self, scope: &mut Scope, range: &Range) -> (String, String) {
-        let set = self.set(&values(range)).text;
+        let set = self.endless(range).unwrap_or_else(|| self.set(&values(range))).text;
         let name = self.new_name(scope, &set, range.values().all(Value::is_integer));
         (name, set)
     }
@@ -155,6 +155,17 @@ impl Writer<'_> {
                 Claim { fails: format!("~{holds}"), holds }
             }
             Predicate::Equal(a, b) => self.relation(scope, [a, b], ["=", "#"]),
+            Predicate::Less(
+                Expr::Value(Value::Int(below @ 0..)),
+                count @ Expr::Count(range, _),
+            ) if let count = self.term(scope, count)
+                && let Some(share) = range
+                    .values()
+                    .last()
+                    .and_then(|member| self.share(&count, *below as usize + 1, member)) =>
+            {
+                share
+            }
             Predicate::Less(a @ (Expr::Hole(_) | Expr::Value(_)), b) => {
                 let operators = [self.arithmetic(">"), "<="];
                 self.relation(scope, [b, a], operators)
@@ -240,7 +251,10 @@ impl Writer<'_> {
     fn within(&mut self, text: &str, range: &Range, possible: u64) -> Option<Claim> {
         let (inside, outside) =
             (range.with(range.mask & possible), range.with(possible & !range.mask));
-        let is_positive = inside.size() <= outside.size();
+        if let Some(set) = self.endless(&inside).filter(|_| outside.size() > 0) {
+            return Some(Claim::relation(text, ["\\in", "\\notin"], &set.text));
+        }
+        let is_positive = inside.size() <= outside.size() && self.endless(&inside).is_none();
         let listed = if is_positive { &inside } else { &outside };
         let claim = match listed.values().at_most_one() {
             Ok(None) if !is_positive => return None,
@@ -262,8 +276,8 @@ impl Writer<'_> {
         {
             let range = &clause.variables[variable];
             scope.variables[variable] = Some(match range.values().exactly_one() {
-                Ok(only) => self.value(only),
-                Err(_) => {
+                Ok(only) if self.endless(range).is_none() => self.value(only),
+                _ => {
                     let (name, set) = self.ranging(scope, range);
                     scope.bindings.push((name.clone(), set));
                     name

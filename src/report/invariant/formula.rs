@@ -247,13 +247,17 @@ impl Writer<'_> {
         } else if count.least == size && apart.is_empty() {
             return (quantified(["\\A", "\\E"]), true);
         }
+        let cardinality = self.standard("FiniteSets", "Cardinality");
+        let satisfying = format!("{cardinality}({{{head} : {holds}}})");
+        if let Some(share) = self.share(&satisfying, count.least, &count.member) {
+            return (share, true);
+        }
         let (counted, operators, limit) = match is_negative && apart.is_empty() {
             true => (fails, ["<=", ">"], size - count.least),
             false => (holds, [">=", "<"], count.least),
         };
         self.arithmetic("<=");
-        let counted =
-            format!("{}({{{head} : {counted}}})", self.standard("FiniteSets", "Cardinality"));
+        let counted = format!("{cardinality}({{{head} : {counted}}})");
         (Claim::relation(&counted, operators, &limit.to_string()), true)
     }
 

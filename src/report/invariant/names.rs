@@ -3,7 +3,7 @@
 use crate::control::Control;
 use crate::eval::{Context, Evaluator};
 use crate::ir::{Kind, Sight};
-use crate::model::{Candidate, Hints, Model, Scope};
+use crate::model::{Candidate, Hints, Model, Scope, Sizes};
 use crate::source::Sources;
 use crate::value::Value;
 use foldhash::HashSet;
@@ -28,6 +28,7 @@ pub struct Names {
     pub candidates: Vec<String>,
     /// The spec's strings in their order, if an operator such as `CHOOSE` may depend on that.
     pub ranked: Vec<Value>,
+    pub sizes: Sizes,
 }
 
 impl Names {
@@ -86,6 +87,7 @@ impl Names {
                 .iter()
                 .map(|candidate| text_of(candidate, model, sources))
                 .collect(),
+            sizes: model.sizes.clone(),
             ranked: if has_order { strings } else { Vec::new() },
         }
     }

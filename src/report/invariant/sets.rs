@@ -1,7 +1,7 @@
 //! Values, sets and shapes as expressions, as short as the spec's names allow.
 
 use super::Writer;
-use crate::model::{Interval, Shape};
+use crate::model::{Cover, Interval, Shape};
 use crate::value::Value;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -16,11 +16,11 @@ pub struct Text {
 }
 
 impl Text {
-    fn closed(text: impl Into<String>) -> Text {
+    pub fn closed(text: impl Into<String>) -> Text {
         Text { text: text.into(), has_operator: false }
     }
 
-    fn open(text: String) -> Text {
+    pub fn open(text: String) -> Text {
         Text { text, has_operator: true }
     }
 
@@ -28,7 +28,7 @@ impl Text {
         if self.has_operator { format!("({})", self.text) } else { self.text.clone() }
     }
 
-    fn union(parts: Vec<Text>) -> Text {
+    pub fn union(parts: Vec<Text>) -> Text {
         match &parts[..] {
             [] => Text::closed("{}"),
             [only] => only.clone(),
@@ -107,6 +107,13 @@ impl Writer<'_> {
 
     /// A set that no bound variable occurs in.
     pub fn set(&mut self, elements: &BTreeSet<Value>) -> Text {
+        if self.reading.cover.is_some() {
+            return self.cover(elements);
+        } else if let Some(sort) =
+            self.names.sizes.sorts.iter().find(|sort| sort.members.iter().eq(elements))
+        {
+            return Text::closed(&*sort.name);
+        }
         let bound = std::mem::take(&mut self.bound);
         let text = (elements.len() > 1).then(|| self.shortened(elements)).flatten();
         let text = text.unwrap_or_else(|| Text::closed(self.listed(elements)));
@@ -219,12 +226,12 @@ impl Writer<'_> {
     fn functions(&mut self, keys: &[Value], range: &Text) -> Text {
         Text::closed(format!(
             "[{} -> {}]",
-            self.set(&keys.iter().cloned().collect()).text,
+            self.exactly(|this| this.set(&keys.iter().cloned().collect())).text,
             range.text
         ))
     }
 
-    fn interval(&mut self, interval: Interval) -> Text {
+    pub fn interval(&mut self, interval: Interval) -> Text {
         // A configuration may have replaced `Nat` with a finite set.
         let is_replaced = self.names.taken.contains("Nat") && !self.names.standard.contains("Nat");
         match (interval.low, interval.high) {
@@ -236,14 +243,19 @@ impl Writer<'_> {
         }
     }
 
-    fn shape(&mut self, shape: &Shape) -> Text {
+    pub fn shape(&mut self, shape: &Shape) -> Text {
         let mut parts =
             Vec::from_iter((!shape.scalars.is_empty()).then(|| self.set(&shape.scalars)));
         parts.extend(shape.integers.map(|interval| self.interval(interval)));
         parts.extend(shape.subsets.as_ref().map(|base| self.subsets(base)));
-        if let Some(item) =
-            shape.functions.values().flatten().next().filter(|_| shape.is_sequence())
-        {
+        let item = shape.functions.values().flatten().next().filter(|_| shape.is_sequence());
+        if let Some(item) = item.filter(|_| self.reading.cover == Some(Cover::Unbounded)) {
+            parts.push(Text::closed(format!(
+                "{}({})",
+                self.standard("Sequences", "Seq"),
+                self.shape(item).text
+            )));
+        } else if let Some(item) = item {
             let lengths = self.set(&shape.functions.keys().map(|keys| keys.len().into()).collect());
             let dots = self.arithmetic("..");
             parts.push(self.binding("length", |this, name| {

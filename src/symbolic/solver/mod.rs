@@ -7,9 +7,11 @@
 mod backend;
 #[cfg(feature = "cadical")]
 mod cadical;
+mod script;
 mod z3;
 
 pub use self::backend::versions;
+pub use self::script::{Effort, Instances, decide};
 pub use self::z3::TRANSCRIPT_START;
 
 use self::backend::Backend;
@@ -19,6 +21,7 @@ use crate::optimisation::{Optimisation, Optimisations};
 use std::fs::File;
 use std::time::{Duration, Instant};
 
+#[derive(Debug)]
 pub enum Answer {
     Satisfiable,
     Unsatisfiable,

@@ -27,7 +27,7 @@ pub fn version() -> &'static str {
 }
 
 /// By default Z3 takes over Ctrl-C during a query, and only that query would end.
-fn leaving_signals(solver: z3::Solver) -> z3::Solver {
+pub fn leaving_signals(solver: z3::Solver) -> z3::Solver {
     let mut params = Params::new();
     params.set_bool("ctrl_c", false);
     solver.set_params(&params);
@@ -194,14 +194,10 @@ impl Backend {
             // A query that never ends is the one most worth having.
             self.flush_dump();
         }
-        answer(&self.solver, self.interruptibly(|| self.solver.check_assumptions(&assumptions)))
-    }
-
-    /// Has a query give up soon after a stop.
-    fn interruptibly(&self, query: impl FnOnce() -> SatResult) -> SatResult {
-        let context = z3::Context::thread_local();
-        let handle = context.handle();
-        crate::schedule::interrupting(&self.control, || handle.interrupt(), query)
+        answer(
+            &self.solver,
+            interruptibly(&self.control, || self.solver.check_assumptions(&assumptions)),
+        )
     }
 
     pub fn core(&mut self, assumed: &[Term]) -> Vec<Term> {
@@ -257,7 +253,7 @@ impl Backend {
         self.write(format_args!("(push 1)\n(assert {formula})\n(check-sat)\n(pop 1)"));
         let solver = self.smt_solver();
         solver.assert(&formula);
-        let result = self.interruptibly(|| solver.check());
+        let result = interruptibly(&self.control, || solver.check());
         (
             answer(&solver, result),
             (result == SatResult::Sat).then(|| self.model_of(&solver, inputs)),
@@ -265,7 +261,14 @@ impl Backend {
     }
 }
 
-fn answer(solver: &z3::Solver, result: SatResult) -> Answer {
+/// Has a query give up soon after a stop.
+pub fn interruptibly(control: &Control, query: impl FnOnce() -> SatResult) -> SatResult {
+    let context = z3::Context::thread_local();
+    let handle = context.handle();
+    crate::schedule::interrupting(control, || handle.interrupt(), query)
+}
+
+pub fn answer(solver: &z3::Solver, result: SatResult) -> Answer {
     match result {
         SatResult::Sat => Answer::Satisfiable,
         SatResult::Unsat => Answer::Unsatisfiable,

@@ -1,5 +1,9 @@
 //! Proves a model safe for behaviours of every length: IC3, with bounded search and k-induction
-//! beside it. Whatever finds an invariant, only a check of its text makes the verdict `ok`.
+//! beside it.
+
+mod confirm;
+
+pub use confirm::theorem;
 
 use super::check::{around, has_no_state};
 use super::{Search, bounds, gap, hunt, induct};
@@ -8,16 +12,16 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, Error};
 use crate::explicit;
 use crate::ir::{Kind, Op, Outside};
-use crate::model::{Gap, Invariant, Lemma, Model, Purpose, Scribe};
+use crate::model::{Gap, Invariant, Model, Scribe};
 use crate::optimisation::Optimisation;
 use crate::project::Project;
 use crate::schedule::{self, Entrant};
 use crate::symbolic::{self, Aids, Options};
-use crate::verdict::{Claim, Extent, Finding, Outcome, Reason, Theorem, Verdict};
+use crate::verdict::{Finding, Outcome, Reason, Verdict};
 use itertools::Itertools;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 /// Most proofs are over by now, and never pay for a second solver.
@@ -28,7 +32,6 @@ const MAX_K: usize = 8;
 const REMARK_TIME: Duration = Duration::from_millis(500);
 /// The time of bounded search, against that of the search for clauses.
 const EXPLORING_SHARE: f64 = 0.15;
-
 /// How long a proof without the constraints is tried before one within them.
 const UNCONSTRAINED_TIME: Duration = Duration::from_secs(5);
 
@@ -36,14 +39,13 @@ struct Prover<'a> {
     project: &'a Project,
     model: &'a Model,
     search: &'a Search<'a>,
-
     aids: Aids<'a>,
     /// What k-induction starts from, if the state has unbounded integers.
     partial: Mutex<Option<Invariant>>,
     /// Where the search for clauses last was, and whether it has given up there.
     gap: Mutex<Option<(Gap, bool)>>,
-    /// The first model whose invariant was confirmed.
-    confirmed: OnceLock<Model>,
+    /// The first invariant that was confirmed, with the model that has its text.
+    confirmed: OnceLock<(Model, Invariant)>,
 }
 
 /// The model must be the project's, and made for a proof.
@@ -59,11 +61,7 @@ pub fn prove(
     let search = &Search { engine: Some(Engine::Symbolic), ..*search };
 
     let free = (!model.limits.is_empty()).then(|| model.without_constraints());
-    let prover = |model| {
-        let (shared, partial, gap, confirmed) = Default::default();
-        let aids = Aids { max_memory: search.max_memory, shared, scribe };
-        Prover { project, model, search, aids, partial, gap, confirmed }
-    };
+    let prover = |model| Prover::new(project, model, scribe, search);
     let (free, prover) = (free.as_ref().map(prover), prover(model));
     let mut finding = around(model, search, control, |context| {
         if let Some(error) = obstacle(model) {
@@ -82,19 +80,39 @@ pub fn prove(
             .unwrap_or_else(|| hunt::beside(model, context, search, |context| prover.run(context)))
     });
     if finding.verdict.outcome() == Outcome::Unknown {
-        let gap = prover.gap.lock().expect("storing does not panic").take();
+        let gap = prover.gap().take();
         finding.shortfall =
             gap.map(|(gap, is_stuck)| gap::shortfall(model, &gap, scribe, is_stuck).into());
     }
     let confirmed = free.iter().chain([&prover]).find_map(|prover| prover.confirmed.get());
-    if let Some(confirmed) = confirmed.filter(|_| finding.verdict.holds()) {
+    if let Some((confirmed, _)) = confirmed.filter(|_| finding.verdict.holds()) {
         finding.warnings.extend(induct::never_taken(confirmed, search, control));
     }
     finding
 }
 
+/// A proof within the model's constraints, for the sake of its lemmas. `Err` is any other verdict.
+pub(super) fn learn(
+    project: &Project,
+    model: &Model,
+    scribe: &dyn Scribe,
+    search: &Search,
+    control: &Control,
+) -> Result<Invariant, Verdict> {
+    let rewritten = search.rewritten(model, control);
+    let model = rewritten.as_ref().unwrap_or(model);
+    let prover = Prover::new(project, model, scribe, search);
+    let finding = around(model, search, control, |context| {
+        match search.optimisations.has(Optimisation::Ic3) {
+            true => hunt::beside(model, context, search, |context| prover.run(context)),
+            false => prover.conjecture(context),
+        }
+    });
+    prover.confirmed.into_inner().map(|confirmed| confirmed.1).ok_or(finding.verdict)
+}
+
 /// What keeps a proof from saying anything about the model.
-fn obstacle(model: &Model) -> Option<Diagnostic> {
+pub(super) fn obstacle(model: &Model) -> Option<Diagnostic> {
     // A state must be all that a formula depends on.
     let register =
         model.program.find(model.formulas(), |kind| kind.outside() == Outside::ReadsRegister);
@@ -115,7 +133,18 @@ fn obstacle(model: &Model) -> Option<Diagnostic> {
     Some(Error::unsupported(what).at(model.program.span(place)).into_diagnostic())
 }
 
-impl Prover<'_> {
+impl<'a> Prover<'a> {
+    fn new(
+        project: &'a Project,
+        model: &'a Model,
+        scribe: &'a dyn Scribe,
+        search: &'a Search,
+    ) -> Self {
+        let (shared, partial, gap, confirmed) = Default::default();
+        let aids = Aids { max_memory: search.max_memory, shared, scribe };
+        Prover { project, model, search, aids, partial, gap, confirmed }
+    }
+
     fn run(&self, context: &Context) -> Finding {
         context.control.progress().engine = Some(Engine::Symbolic);
         let initially = symbolic::check(self.model, context, 0, &self.search.symbolic());
@@ -131,7 +160,11 @@ impl Prover<'_> {
         finding
     }
 
-    fn partial(&self) -> std::sync::MutexGuard<'_, Option<Invariant>> {
+    fn gap(&self) -> MutexGuard<'_, Option<(Gap, bool)>> {
+        self.gap.lock().expect("storing does not panic")
+    }
+
+    fn partial(&self) -> MutexGuard<'_, Option<Invariant>> {
         self.partial.lock().expect("storing an invariant does not panic")
     }
 
@@ -204,85 +237,22 @@ impl Prover<'_> {
         }
         let (model, quiet) = (self.model, context.quiet());
         let sampler = |count| explicit::sample(model, &quiet, count);
-        let (last, remarked) =
-            (|| self.gap.lock().expect("storing does not panic"), Cell::new(None::<Instant>));
+        let remarked = Cell::new(None::<Instant>);
         let tell = |gap| {
             if remarked.get().is_none_or(|when| when.elapsed() > REMARK_TIME) {
                 let remark = gap::remark(model, &gap, self.aids.scribe);
                 *context.control.remark() = remark;
                 remarked.set(Some(Instant::now()));
             }
-            *last() = Some((gap, false));
+            *self.gap() = Some((gap, false));
         };
         let found = symbolic::find_clauses(model, context, &self.aids, &sampler, &tell);
-        last().iter_mut().for_each(|gap| gap.1 = context.control.reason().is_none());
-        last().take_if(|_| found.is_ok());
-        if last().as_ref().is_some_and(|gap| gap.1) {
+        self.gap().iter_mut().for_each(|gap| gap.1 = context.control.reason().is_none());
+        self.gap().take_if(|_| found.is_ok());
+        if self.gap().as_ref().is_some_and(|gap| gap.1) {
             context.control.remark().insert_str(0, "IC3 goes on alone; ");
         }
         self.confirmed(found, context)
-    }
-
-    fn confirmed(&self, found: Result<Invariant, Box<Finding>>, context: &Context) -> Finding {
-        let unconfirmed = |why| {
-            let why = format!("an invariant was found, but its text is not confirmed ({why})");
-            Verdict::gave_up(why, context.control)
-        };
-        let confirm =
-            |invariant| self.confirm(&invariant, 1, context.control).unwrap_or_else(unconfirmed);
-        let finding = found.map_or_else(|finding| *finding, |invariant| confirm(invariant).into());
-        if let Verdict::Unknown(Reason::GaveUp(why, _)) = &finding.verdict {
-            tracing::info!(why);
-        }
-        finding
-    }
-
-    /// Writes an invariant, reads it in the spec's own scope, and checks it as `induct` would, with
-    /// nothing kept from the search for it. `Err` says why it is no proof.
-    fn confirm(
-        &self,
-        invariant: &Invariant,
-        k: usize,
-        control: &Control,
-    ) -> Result<Verdict, String> {
-        let _phase = tracing::info_span!("confirm", k).entered();
-        let proof = self.aids.scribe.proof(invariant, Some(k));
-        tracing::debug!(proof.module);
-        let text = proof.expression();
-        let purpose = Purpose::Confirmation { name: proof.name.as_str().into() };
-        let project = self.project.with_expression(&mut self.project.sources.clone(), &text);
-        let model = project.and_then(|project| project.model(&purpose, control));
-        let model = model
-            .map_err(|refusal| refusal.errors.into_iter().map(|error| error.message).join("; "))?;
-        let search = Search { workers: 1, ..self.search.quiet() };
-        let model = if self.model.limits.is_empty() { model.without_constraints() } else { model };
-        let model = search.rewritten(&model, control).unwrap_or(model);
-        let verdict =
-            induct::obligations(&model, &search.context(&model, control), k, &search.symbolic())
-                .verdict;
-        let bounds = match verdict {
-            Verdict::Holds(extent @ Extent { claim: Claim::Inductive { .. }, .. })
-                if extent.max_len().is_none() =>
-            {
-                extent.bounds
-            }
-            Verdict::Violated(violation) => return Err(violation.summary),
-            Verdict::Unknown(Reason::Unsupported(error) | Reason::Bug(error)) => {
-                return Err(error.message);
-            }
-            Verdict::Unknown(Reason::GaveUp(why, _)) => return Err(why),
-            _ => return Err("the check did not finish".into()),
-        };
-        self.confirmed.get_or_init(|| model);
-        let names = self.model.properties.iter().map(|property| &property.name).unique();
-        let properties =
-            names.map(|name| (name.clone(), self.model.left_out.contains(name))).collect();
-        let candidates = self.model.hints.iter().flat_map(|hints| &hints.candidates).enumerate();
-        let given = candidates.filter(|pair| invariant.lemmas.contains(&Lemma::Given(pair.0)));
-        let borrowed = given.filter_map(|pair| pair.1.borrowed.clone()).unique().collect();
-        let theorem =
-            Theorem { properties, rules_out_deadlock: self.model.check_deadlock, borrowed, proof };
-        Ok(Verdict::Holds(Extent::new(Claim::Proved(theorem.into()), bounds)))
     }
 
     /// Bounded search and k-induction in turns, each time twice as far.

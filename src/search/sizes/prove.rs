@@ -1,0 +1,285 @@
+//! Finds an invariant for all sizes. Lemmas are learnt on small instances, each is read in every way
+//! that it may hold in general, and the first-order check keeps those that do. Where that is not
+//! enough, learning goes on at a size that shows it.
+
+use super::bound::Bounds;
+use super::{Check, Family, Result};
+use crate::explicit;
+use crate::model::{Invariant, Lemma, Model, Purpose, Scribe, Sizes, Wording};
+use crate::optimisation::Optimisation;
+use crate::project::Project;
+use crate::search::prove::{learn, obstacle, theorem};
+use crate::search::{Search, bounds};
+use crate::symbolic::{self, first_order::Open};
+use crate::verdict::{Breach, Claim, Finding, Halt, Proof, Reason, Theorem, Verdict};
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+/// The first instance has sorts of these sizes, if no other constant depends on them.
+const FIRST_SIZES: [usize; 2] = [2, 4];
+const MAX_INSTANCES: usize = 7;
+const SAMPLE: usize = 5_000;
+/// How far a violation is looked for, among all values of the derived constants.
+const OPEN_LENGTH: usize = 30;
+
+struct Learner<'f, 'a> {
+    family: &'f mut Family<'a>,
+    project: &'f Project,
+    purpose: &'f Purpose,
+    /// For the model as it is configured.
+    scribe: Box<dyn Scribe>,
+    types: Vec<Wording>,
+    guesses: IndexSet<Wording>,
+    /// The guesses that are taken from a definition that nobody has named, each with that.
+    borrowed: Vec<(String, std::sync::Arc<str>)>,
+    /// What the last check has left open.
+    open: Vec<Open>,
+    /// A proof that does not rule out deadlock, though the model asks for that.
+    partial: Option<Finding>,
+}
+
+impl Family<'_> {
+    /// `model` must be the project's for this purpose, which is a proof.
+    pub fn prove(self, project: &Project, model: &Model, purpose: &Purpose) -> Result<Finding> {
+        self.conclude(model, |family| {
+            if let Some(error) = obstacle(model) {
+                return Err(Verdict::unsupported(error).into());
+            }
+            let scribe = (family.scribes)(model, family.sources);
+            let (types, guesses, borrowed, open, partial) = Default::default();
+            let mut learner = Learner {
+                family,
+                project,
+                purpose,
+                scribe,
+                types,
+                guesses,
+                borrowed,
+                open,
+                partial,
+            };
+            match learner.run() {
+                Ok(Some(proof)) => Ok(proof),
+                Err(Halt::Decided(verdict)) if verdict.violation().is_some() => {
+                    Err(Halt::Decided(verdict))
+                }
+                _ if let Some(partial) = learner.partial => Ok(partial),
+                ended => ended.map(|_| learner.family.unproved(learner.open.last())),
+            }
+        })
+    }
+}
+
+fn confirmation(proof: &Proof) -> Purpose {
+    Purpose::Confirmation { name: proof.name.as_str().into() }
+}
+
+impl Learner<'_, '_> {
+    /// A violation ends it as an `Err`.
+    fn run(&mut self) -> Result<Option<Finding>> {
+        let configured = self.family.sizes.clone();
+        let is_free = configured.derived.is_empty();
+        let first = configured
+            .counts()
+            .into_iter()
+            .map(|count| if is_free { count.clamp(FIRST_SIZES[0], FIRST_SIZES[1]) } else { count });
+        let (mut next, mut tried, mut searched) =
+            (Some(first.collect_vec()), Vec::new(), Vec::new());
+        while let Some(counts) = next.take().filter(|_| tried.len() < MAX_INSTANCES) {
+            let _phase = tracing::info_span!("instance", ?counts).entered();
+            let instances = if counts == configured.counts() {
+                vec![configured.clone()]
+            } else {
+                configured.likely(&counts)
+            };
+            for sizes in instances {
+                match self.learn_at(&sizes) {
+                    Err(Halt::Decided(verdict))
+                        if verdict
+                            .violation()
+                            .is_some_and(|it| it.breach == Breach::Assumption) => {}
+                    Ok(None) => break,
+                    ended => return ended,
+                }
+            }
+            tried.push(counts);
+            // The obligation that ends a check comes first, and then the guesses in the order of their fall.
+            let failing = self
+                .open
+                .last()
+                .into_iter()
+                .chain(&self.open)
+                .filter_map(|open| open.sizes.clone())
+                .unique()
+                .collect_vec();
+            if let Some(counts) =
+                failing.first().filter(|counts| !is_free && !searched.contains(*counts))
+            {
+                self.search_among(&configured.resized(counts))?;
+                searched.push(counts.clone());
+            }
+            let larger = tried[0].iter().map(|&count| FIRST_SIZES[1].max(count)).collect_vec();
+            let fallback = if self.types.is_empty() { configured.counts() } else { larger };
+            next = failing
+                .into_iter()
+                .chain(self.partial.is_none().then_some(fallback))
+                .find(|counts| !tried.contains(counts));
+        }
+        Ok(None)
+    }
+
+    /// IC3 is the quicker on a small instance, and the search for clauses gives lemmas that hold at more sizes.
+    fn learn_at(&mut self, sizes: &Sizes) -> Result<Option<Finding>> {
+        let (control, search) = (self.family.control, self.family.finite());
+        let project = self.family.at(self.project, sizes.clone())?;
+        let model = project.model(self.purpose, control)?;
+        let scribe = (self.family.scribes)(&model, self.family.sources);
+        let bounds = explicit::sample(&model, &search.context(&model, control), SAMPLE)
+            .map(|sample| Bounds::of(&sample, &sizes.as_sorts()));
+        let bounds = bounds.map(|bounds| {
+            (
+                Invariant {
+                    shapes: bounds.shapes.clone(),
+                    sorts: sizes.as_sorts(),
+                    lemmas: Vec::new(),
+                },
+                bounds,
+            )
+        });
+        if let Some((seen, bounds)) = bounds.as_ref().filter(|_| self.types.is_empty()) {
+            self.refuse_early(&scribe.readings(seen, !bounds.growing.is_empty()).types)?;
+        }
+        let by_clauses =
+            Search { optimisations: search.optimisations.and_without(Optimisation::Ic3), ..search };
+        for (search, is_first) in [(search, true), (by_clauses, false)] {
+            let cut = bounds.as_ref().filter(|(_, bounds)| {
+                !bounds.growing.is_empty() && (bounds.are_needed || !is_first)
+            });
+            let constraint =
+                cut.map(|(seen, bounds)| scribe.types(seen, &bounds.growing).expression());
+            let project = constraint.map_or(Ok(project.clone()), |text| {
+                project.with_constraint(self.family.sources, &text)
+            })?;
+            let model = project.model(self.purpose, control)?;
+            let invariant = match learn(&project, &model, &*scribe, &search, control) {
+                Ok(invariant) => invariant,
+                Err(verdict)
+                    if control.is_stopped()
+                        || self.family.is_fault(&verdict, sizes)
+                        || verdict
+                            .violation()
+                            .is_some_and(|it| it.breach == Breach::Assumption) =>
+                {
+                    return Err(verdict.into());
+                }
+                Err(Verdict::Unknown(bug @ Reason::Bug(_))) => {
+                    return Err(Verdict::Unknown(bug).into());
+                }
+                Err(_)
+                    if cut.is_some()
+                        || bounds.as_ref().is_none_or(|it| it.1.growing.is_empty()) =>
+                {
+                    break;
+                }
+                Err(_) => continue,
+            };
+            if cut.is_none() {
+                self.family.note_proved(sizes);
+            }
+            // With one member, a lemma about all is one about that member.
+            if sizes.counts().contains(&1) && !self.types.is_empty() {
+                break;
+            }
+            self.take(&model, &invariant, &*scribe);
+            if let Some(proof) = self.generalise()? {
+                return Ok(Some(proof));
+            }
+            let has_cubes =
+                invariant.lemmas.iter().any(|lemma| matches!(lemma, Lemma::Excludes(_)));
+            if !has_cubes || self.partial.is_some() {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn take(&mut self, model: &Model, invariant: &Invariant, scribe: &dyn Scribe) {
+        let readings = scribe.readings(invariant, !model.limits.is_empty());
+        self.guesses.extend(
+            std::mem::replace(&mut self.types, readings.types).into_iter().chain(readings.guesses),
+        );
+        self.guesses.retain(|guess| !self.types.contains(guess));
+        for (index, candidate) in model.hints.iter().flat_map(|hints| &hints.candidates).enumerate()
+        {
+            let text = || scribe.lemma(&Lemma::Given(index), invariant);
+            self.borrowed.extend(candidate.borrowed.clone().map(|name| (text(), name)));
+        }
+    }
+
+    /// What is outside the translation is said before any time goes into lemmas.
+    fn refuse_early(&mut self, types: &[Wording]) -> Result<()> {
+        let proof = self.scribe.general(types);
+        let project = self.project.with_expression(self.family.sources, &proof.expression())?;
+        let is_users = |span: crate::source::Span| self.project.sources.has(span.file);
+        match self.family.translate(&project, &confirmation(&proof), 0..0) {
+            Err(Halt::Decided(verdict)) if matches!(&*verdict, Verdict::Unknown(Reason::Unsupported(error)) if error.span.is_some_and(is_users)) => {
+                Err(Halt::Decided(verdict))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check(&mut self, lemmas: &[Wording], are_guesses: bool) -> Result<(Project, Proof, Check)> {
+        let proof = self.scribe.general(&[&self.types, lemmas].concat());
+        tracing::debug!(proof.module);
+        let project = self.project.with_expression(self.family.sources, &proof.expression())?;
+        let guesses =
+            self.types.len()..self.types.len() + if are_guesses { lemmas.len() } else { 0 };
+        let check = self.family.check(&project, &confirmation(&proof), guesses)?;
+        Ok((project, proof, check))
+    }
+
+    /// Sifts the guesses, and checks the text of those that are needed, with nothing kept from that.
+    fn generalise(&mut self) -> Result<Option<Finding>> {
+        let (.., Check { shown, open, .. }) =
+            self.check(&self.guesses.iter().map(Wording::whole).collect_vec(), true)?;
+        self.open = open;
+        let Some(shown) = shown else { return Ok(None) };
+        let needed = shown
+            .needed
+            .iter()
+            .map(|index| self.guesses[index - self.types.len()].clone())
+            .collect_vec();
+        let (project, proof, Check { model, shown, .. }) = self.check(&needed, false)?;
+        let Some(shown) = shown else { return Ok(None) };
+        let finite = project.model(&confirmation(&proof), self.family.control)?;
+        let borrowed =
+            self.borrowed.iter().filter(|it| needed.iter().any(|lemma| lemma.text == it.0));
+        let borrowed = borrowed.map(|it| it.1.clone()).unique().collect();
+        let theorem = Theorem {
+            rules_out_deadlock: shown.rules_out_deadlock,
+            borrowed,
+            ..theorem(&model, proof)
+        };
+        let finding = self.family.proved(Claim::Proved(theorem.into()), &model, &shown, &finite);
+        if model.check_deadlock && !shown.rules_out_deadlock {
+            self.partial = Some(finding);
+            return Ok(None);
+        }
+        Ok(Some(finding))
+    }
+
+    /// Looks for a violation with any values of the derived constants, as far as that is cheap.
+    fn search_among(&mut self, sizes: &Sizes) -> Result<()> {
+        let (control, search) = (self.family.control, self.family.finite());
+        let model = self.family.at(self.project, sizes.clone())?.model(self.purpose, control)?;
+        let verdict = symbolic::check(
+            &model,
+            &search.context(&model, control),
+            OPEN_LENGTH,
+            &bounds::thrifty(&search.symbolic()),
+        )
+        .verdict;
+        if self.family.is_fault(&verdict, sizes) { Err(verdict.into()) } else { Ok(()) }
+    }
+}

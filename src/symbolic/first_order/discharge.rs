@@ -1,0 +1,331 @@
+//! Puts the obligations to the solver, and finds the sizes at which one is false.
+//!
+//! A guess needs a proof only once a refutation has used it. One that gets none is dropped, and
+//! what has used it is asked again (Flanagan and Leino, 2001).
+
+use super::obligations::{Lemma, Obligations, Query};
+use super::signature::Background;
+use crate::control::Control;
+use crate::eval::{Error, Result};
+use crate::source::Span;
+use crate::symbolic::TRANSCRIPT_START;
+use crate::symbolic::solver::{Answer, Effort, Instances, decide};
+use itertools::Itertools;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Z3's work on each try at a query, round by round.
+const LIMITS: [u32; 4] = [200_000, 1_000_000, 4_000_000, 16_000_000];
+/// The rounds for what a proof may do without.
+const FEW_ROUNDS: usize = 2;
+/// The sizes at which an open obligation is tried, until the solver has failed at a few.
+const SIZES: [usize; 9] = [1, 2, 3, 4, 5, 6, 8, 12, 16];
+const MAX_UNDECIDED: usize = 2;
+
+/// Which of the invariant's conjuncts a try assumes.
+#[derive(Clone, Copy, Debug)]
+enum Assumed {
+    Own,
+    All,
+    /// Also those that are shown of the state after the step.
+    AllAndEarlier,
+}
+
+const TRIES: [(Assumed, Background, Instances); 6] = [
+    (Assumed::Own, Background::Majorities, Instances::Both),
+    (Assumed::All, Background::Majorities, Instances::Both),
+    (Assumed::All, Background::Majorities, Instances::Models),
+    (Assumed::AllAndEarlier, Background::AllFacts, Instances::Both),
+    (Assumed::All, Background::Majorities, Instances::Patterns),
+    (Assumed::AllAndEarlier, Background::AllFacts, Instances::Models),
+];
+
+/// An obligation that was not shown.
+#[derive(Clone)]
+pub struct Open {
+    pub what: String,
+    pub span: Span,
+    /// The sizes of the sorts in a structure where it is false, if the solver has found one.
+    pub sizes: Option<Vec<usize>>,
+}
+
+pub struct Shown {
+    /// The guesses that the proof rests on.
+    pub needed: BTreeSet<usize>,
+    pub rules_out_deadlock: bool,
+}
+
+pub struct Discharge<'a> {
+    pub obligations: &'a Obligations,
+    pub control: &'a Control,
+    pub workers: usize,
+    /// Gives the sorts these sizes after all, so that the translation can be compared with the finite engines.
+    pub fixed: Option<&'a [usize]>,
+    /// All that has been left open, first things first.
+    pub open: Vec<Open>,
+    /// Each query that has been settled, with its script, if those are wanted.
+    pub transcript: Option<String>,
+    dropped: BTreeSet<usize>,
+}
+
+/// How a query has ended.
+struct Reply {
+    /// The guesses that its refutation uses, or else the sizes at which it has a model.
+    result: std::result::Result<Vec<usize>, Option<Vec<usize>>>,
+    script: String,
+}
+
+impl<'a> Discharge<'a> {
+    pub fn new(obligations: &'a Obligations, control: &'a Control, workers: usize) -> Self {
+        let dropped = obligations.rejected.iter().copied().collect();
+        Discharge {
+            obligations,
+            control,
+            workers,
+            fixed: None,
+            open: Vec::new(),
+            transcript: None,
+            dropped,
+        }
+    }
+
+    /// A sort that the assumptions keep from growing, by its name and place.
+    pub fn limited_sort(&self) -> Option<(&'a str, Span)> {
+        let effort = Effort { instances: Instances::Both, limit: LIMITS[0], seed: 0 };
+        let is_limited = |query: &&Query| {
+            matches!(
+                self.ask(query, Assumed::Own, Background::Majorities, effort).0,
+                Answer::Unsatisfiable
+            )
+        };
+        self.obligations.growth.iter().find(is_limited).map(|query| (&*query.what, query.span))
+    }
+
+    /// `None` if an obligation is open, which is then the last of those.
+    pub fn run(&mut self) -> Result<Option<Shown>> {
+        let _phase = tracing::info_span!("discharge").entered();
+        let Obligations { safety, deadlock, .. } = self.obligations;
+        let queries = safety.iter().chain(deadlock.iter().flatten()).collect_vec();
+        let mut cores: Vec<Option<Vec<usize>>> = vec![None; queries.len()];
+        let Some(needed) = self.settle(&queries[..safety.len()], &mut cores, LIMITS.len())? else {
+            return Ok(None);
+        };
+        let live =
+            if deadlock.is_some() { self.settle(&queries, &mut cores, FEW_ROUNDS)? } else { None };
+        Ok(Some(Shown { rules_out_deadlock: live.is_some(), needed: live.unwrap_or(needed) }))
+    }
+
+    fn is_guess(&self, conjunct: usize) -> bool {
+        self.obligations.guesses.contains(&conjunct)
+    }
+
+    /// The guesses that a proof of some queries needs. `cores` has those of each query that is refuted.
+    fn settle(
+        &mut self,
+        queries: &[&Query],
+        cores: &mut [Option<Vec<usize>>],
+        rounds: usize,
+    ) -> Result<Option<BTreeSet<usize>>> {
+        loop {
+            for core in &mut *cores {
+                core.take_if(|core| core.iter().any(|guess| self.dropped.contains(guess)));
+            }
+            let guess_of = |index: usize| queries[index].subject.filter(|&it| self.is_guess(it));
+            let (mut needed, mut wanted) = (
+                BTreeSet::new(),
+                (0..queries.len()).filter(|&it| guess_of(it).is_none()).collect_vec(),
+            );
+            let mut pending = Vec::new();
+            while let Some(index) = wanted.pop() {
+                let new = cores[index]
+                    .iter()
+                    .flatten()
+                    .copied()
+                    .filter(|&guess| needed.insert(guess))
+                    .collect_vec();
+                wanted.extend(
+                    (0..queries.len())
+                        .filter(|&it| guess_of(it).is_some_and(|guess| new.contains(&guess))),
+                );
+                pending.extend(cores[index].is_none().then_some(index));
+            }
+            if pending.is_empty() {
+                return Ok(Some(needed));
+            }
+            pending.sort_unstable();
+            *self.control.remark() = format!("for all sizes: {} obligations to go", pending.len());
+            for (index, Reply { result, script }) in self.replies(queries, &pending, rounds)? {
+                let Query { what, span, subject, .. } = queries[index];
+                if let Some(transcript) = &mut self.transcript {
+                    let (status, what) = (
+                        if result.is_ok() { "unsat" } else { "unknown" },
+                        what.replace(char::is_control, " "),
+                    );
+                    *transcript += &format!(
+                        "{TRANSCRIPT_START}\n; {what}\n(set-info :status {status})\n{script}(check-sat)\n(reset)\n"
+                    );
+                }
+                match result {
+                    Ok(core) => cores[index] = Some(core),
+                    Err(sizes) => {
+                        tracing::info!(open = what, subject, ?sizes);
+                        self.open.push(Open { what: what.clone(), span: *span, sizes });
+                        let Some(guess) = subject.filter(|&it| self.is_guess(it)) else {
+                            return Ok(None);
+                        };
+                        self.dropped.insert(guess);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Those to some queries in order, up to the first that ends the proof.
+    fn replies(
+        &self,
+        queries: &[&Query],
+        pending: &[usize],
+        rounds: usize,
+    ) -> Result<Vec<(usize, Reply)>> {
+        let (taken, span) = (AtomicUsize::new(0), tracing::Span::current());
+        let controls = pending.iter().map(|_| self.control.child()).collect_vec();
+        let work = || {
+            let (_phase, mut replies) = (span.enter(), Vec::new());
+            while let turn = taken.fetch_add(1, Relaxed)
+                && let Some(&index) = pending.get(turn)
+            {
+                let is_guess = queries[index].subject.is_some_and(|it| self.is_guess(it));
+                let own = Discharge {
+                    control: &controls[turn],
+                    open: Vec::new(),
+                    transcript: None,
+                    dropped: self.dropped.clone(),
+                    ..*self
+                };
+                let reply = own.refute(queries[index], if is_guess { FEW_ROUNDS } else { rounds });
+                if reply.result.is_err() {
+                    let is_moot = |later: &usize| {
+                        !is_guess || queries[pending[*later]].subject == queries[index].subject
+                    };
+                    (turn + 1..pending.len())
+                        .filter(is_moot)
+                        .for_each(|later| controls[later].stop(crate::control::Stop::Interrupt));
+                }
+                replies.extend(controls[turn].reason().is_none().then_some((index, reply)));
+            }
+            replies
+        };
+        let mut replies = crate::schedule::crew(self.workers.min(pending.len()), work)
+            .into_iter()
+            .flatten()
+            .collect_vec();
+        replies.sort_by_key(|reply| reply.0);
+        if self.control.is_stopped() { Err(Error::stopped()) } else { Ok(replies) }
+    }
+
+    /// Tries with more and more work, and each time with several choices of what the solver is told.
+    fn refute(&self, query: &Query, rounds: usize) -> Reply {
+        let _phase =
+            tracing::debug_span!("query", what = query.what, subject = query.subject).entered();
+        let (mut tries, mut last) = (TRIES.to_vec(), String::new());
+        if let Some(sizes) = self.fixed {
+            tries = vec![
+                (Assumed::All, Background::Structure(sizes), Instances::Both),
+                (Assumed::All, Background::Structure(sizes), Instances::Models),
+            ];
+        }
+        for (round, &limit) in LIMITS[..rounds].iter().enumerate() {
+            let mut left = Vec::new();
+            for (assumed, background, instances) in tries {
+                let (answer, core, script) = self.ask(
+                    query,
+                    assumed,
+                    background,
+                    Effort { instances, limit, seed: round as u32 },
+                );
+                match (answer, assumed) {
+                    (Answer::Unsatisfiable, _) => return Reply { result: Ok(core), script },
+                    (Answer::Satisfiable, _) if self.fixed.is_some() => {
+                        return Reply { result: Err(self.fixed.map(Vec::from)), script };
+                    }
+                    (Answer::Satisfiable, Assumed::AllAndEarlier) => {
+                        return Reply { result: Err(self.failing_sizes(query)), script };
+                    }
+                    (Answer::Satisfiable, _) => {}
+                    (Answer::OverBudget | Answer::Unknown(_), _) => {
+                        left.push((assumed, background, instances))
+                    }
+                }
+                last = script;
+            }
+            if let Some(sizes) =
+                (round == 0 && self.fixed.is_none()).then(|| self.failing_sizes(query)).flatten()
+            {
+                return Reply { result: Err(Some(sizes)), script: last };
+            }
+            tries = left;
+        }
+        Reply { result: Err(None), script: last }
+    }
+
+    /// The answer, the guesses that a refutation uses, and the script.
+    fn ask(
+        &self,
+        query: &Query,
+        assumed: Assumed,
+        background: Background,
+        effort: Effort,
+    ) -> (Answer, Vec<usize>, String) {
+        if self.control.is_stopped() {
+            return (Answer::OverBudget, Vec::new(), String::new());
+        }
+        let is_assumed = |lemma: &&Lemma| {
+            !self.dropped.contains(&lemma.0)
+                && (!matches!(assumed, Assumed::Own) || Some(lemma.0) == query.subject)
+        };
+        let earlier = query.earlier.iter().filter(|_| matches!(assumed, Assumed::AllAndEarlier));
+        let lemmas = query.hypothesis.iter().chain(earlier).filter(is_assumed).collect_vec();
+        let guesses = lemmas
+            .iter()
+            .map(|lemma| lemma.0)
+            .filter(|&it| self.is_guess(it))
+            .unique()
+            .collect_vec();
+        let switches = guesses.iter().map(|guess| format!("guess{guess}")).collect_vec();
+        let switch = |lemma: &Lemma| {
+            guesses.iter().position(|&guess| guess == lemma.0).map(|at| &*switches[at])
+        };
+        let sentences = lemmas
+            .iter()
+            .map(|lemma| (switch(lemma), &*lemma.1))
+            .chain(query.facts.iter().map(|fact| (None, &**fact)));
+        let script = self.obligations.signature.script(&sentences.collect_vec(), background);
+        let _try = tracing::debug_span!("try", ?assumed, ?background, ?effort).entered();
+        let (answer, core) = decide(&script, &switches, effort, self.control);
+        tracing::debug!(?answer);
+        let assumed = switches.iter().map(|switch| format!("(assert {switch})\n")).join("");
+        (answer, core.into_iter().map(|at| guesses[at]).collect(), script + &assumed)
+    }
+
+    /// Small sizes first. One sort grows alone before all grow together.
+    fn failing_sizes(&self, query: &Query) -> Option<Vec<usize>> {
+        let sorts = self.obligations.signature.sorts.len();
+        let with = |size: usize| {
+            let alone = (0..sorts).map(move |large| {
+                (0..sorts).map(|it| if it == large { size } else { size.min(2) }).collect_vec()
+            });
+            alone.chain([vec![size; sorts]])
+        };
+        let (effort, mut undecided) =
+            (Effort { instances: Instances::Both, limit: 2 * LIMITS[0], seed: 0 }, 0);
+        for sizes in SIZES.into_iter().flat_map(with).unique() {
+            match self.ask(query, Assumed::All, Background::Structure(&sizes), effort).0 {
+                Answer::Satisfiable => return Some(sizes),
+                Answer::Unsatisfiable => {}
+                _ if undecided == MAX_UNDECIDED => break,
+                _ => undecided += 1,
+            }
+        }
+        None
+    }
+}

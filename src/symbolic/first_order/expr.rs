@@ -1,0 +1,573 @@
+//! The value of an expression, in the evaluator's order of evaluation.
+
+use super::relations::{is_index, not_a_sequence};
+use super::sets::MAX_SPELT_OUT;
+use super::term::{self, Sort, Term, all, any, apply, at_most};
+use super::value::{Piece, Val, boolean, integer, merge, tuple};
+use super::{Env, Translator, outside};
+use crate::eval::{ErrorKind, Result};
+use crate::ir::env::Bound;
+use crate::ir::{Binder, Binding, ExprId, Kind, Op};
+use crate::model::naming_a_member;
+use crate::value::{Lazy, Value};
+use itertools::Itertools;
+
+/// The calls and loop turns for one constant, and the most members that one may list.
+const FUEL: u64 = 1_000_000;
+const MAX_LISTED: usize = 1_000;
+
+const SEE_DOCS: &str =
+    "say it with quantifiers, sets, functions and sequences, as docs/all-sizes.md lists them";
+
+fn plus(a: Term, b: Term) -> Term {
+    apply("+", [a, b])
+}
+
+fn minus(a: Term, b: Term) -> Term {
+    apply("-", [a, b])
+}
+
+impl Translator<'_> {
+    fn numbers(&mut self, test: impl FnOnce(Term) -> Term) -> Val {
+        let number = self.theory.variable(Sort::Int);
+        Val::Set(vec![Piece::new(vec![number], test(number.into()), integer(number.into()))])
+    }
+
+    fn interval(&mut self, low: Term, high: Term) -> Val {
+        self.numbers(|it| all([at_most(low, it.clone()), at_most(it, high)]))
+    }
+
+    pub fn constant(&mut self, value: &Value) -> Result<Val> {
+        let fields = |this: &mut Self, keys: &[Value], parts: &[Value]| -> Result<Vec<_>> {
+            keys.iter()
+                .zip(parts)
+                .map(|(key, part)| Ok((key.clone(), this.constant(part)?)))
+                .collect()
+        };
+        Ok(match value {
+            Value::Bool(truth) => boolean((*truth).into()),
+            Value::Int(number) => integer((*number).into()),
+            Value::Model(_) | Value::Str(_) if self.sizes.has(value) => {
+                return Err(naming_a_member());
+            }
+            Value::Model(name) if name.model_type().is_some() => {
+                return Err(outside("a typed model value", "name it without `_`"));
+            }
+            Value::Model(_) | Value::Str(_) => Val::Leaf(
+                Sort::Atom,
+                term::name(self.theory.signature.names.insert_full(value.clone()).0),
+            ),
+            Value::Tuple(_) | Value::Function(_) => {
+                Val::Record(fields(self, &value.domain()?, value.range()?)?)
+            }
+            Value::Set(items)
+                if let [Value::Int(low), _, .., Value::Int(high)] = items[..]
+                    && high.abs_diff(low) == items.len() as u64 - 1 =>
+            {
+                self.interval(low.into(), high.into())
+            }
+            Value::Set(items) => Val::Set(
+                items.iter().map(|item| self.constant(item).map(Piece::only)).try_collect()?,
+            ),
+            Value::Lazy(lazy) => match &**lazy {
+                Lazy::Nat => self.numbers(|it| at_most(0.into(), it)),
+                Lazy::Int => self.numbers(|_| true.into()),
+                &Lazy::Range(Value::Int(low), Value::Int(high)) => {
+                    self.interval(low.into(), high.into())
+                }
+                Lazy::Subsets(base) if !value.has_at_most(16) => {
+                    Val::Subsets(self.constant(base)?.into())
+                }
+                Lazy::Sequences(items) => Val::Sequences(self.constant(items)?.into()),
+                Lazy::Functions(keys, sets) => Val::Records(fields(self, keys, sets)?),
+                _ if value.has_at_most(MAX_LISTED) => {
+                    self.constant(&Value::Set(value.listed()?))?
+                }
+                _ => {
+                    return Err(outside(
+                        "this set",
+                        "write it with `Nat`, `Int`, intervals and sets of records",
+                    ));
+                }
+            },
+            Value::Big(_) => return Err(outside("a number of over 64 bits", "use a smaller one")),
+        })
+    }
+
+    pub fn truth(&mut self, expr: ExprId, env: Env) -> Result<Term> {
+        let value = self.value(expr, env)?;
+        Ok(self.leaf(&value, Sort::Bool))
+    }
+
+    pub fn value(&mut self, expr: ExprId, env: Env) -> Result<Val> {
+        let program = self.program;
+        let known = (program.facts(expr).constant
+            && !matches!(program.kind(expr), Kind::Lambda(..)))
+        .then(|| self.evaluator.constant_within(expr, FUEL));
+        let result = self.spend().and_then(|()| match known {
+            Some(Err(error))
+                if matches!(error.kind(), ErrorKind::Undefined | ErrorKind::Assertion) =>
+            {
+                Ok(self.never())
+            }
+            // What cannot be listed may still be written in a way that can be translated.
+            Some(Ok(value)) => {
+                self.constant(&value).or_else(|error| self.compute(expr, env).map_err(|_| error))
+            }
+            _ => self.compute(expr, env),
+        });
+        result.map_err(|error| error.at(program.span(expr)))
+    }
+
+    /// Continues with the body of a call or a `LET`.
+    pub fn enter<R>(
+        &mut self,
+        expr: ExprId,
+        env: Env,
+        run: impl FnOnce(&mut Self, ExprId, Env) -> Result<R>,
+    ) -> Result<R> {
+        const MAX_NESTING: usize = 8;
+        let program = self.program;
+        let entered = env.enter(program, expr, |body, env| {
+            if self.open.iter().filter(|&&open| open == body).count() >= MAX_NESTING {
+                return Err(outside("recursion", "say it with quantifiers"));
+            }
+            self.open.push(body);
+            let result = run(self, body, env);
+            self.open.pop();
+            result
+        });
+        let result = entered.expect("callers pass a call or a LET, and every constant has a value");
+        match program.kind(expr) {
+            Kind::Call(def, _) if program.def(*def).built_in => {
+                result.map_err(|error| error.out_of(program.def(*def).span, program.span(expr)))
+            }
+            _ => result,
+        }
+    }
+
+    fn compute(&mut self, expr: ExprId, env: Env) -> Result<Val> {
+        match self.program.kind(expr) {
+            Kind::Literal(value) => self.constant(value),
+            Kind::Variable(variable) => {
+                let state = if self.is_primed { &self.next } else { &self.now };
+                Ok(state.get(variable.index()).cloned().flatten().unwrap_or_else(|| self.never()))
+            }
+            Kind::Local(local) => match env.get(*local) {
+                Bound::Value(value) => Ok(value.clone()),
+                Bound::Thunk(thunk) => self.value(thunk.expr, thunk.env),
+            },
+            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => {
+                self.enter(expr, env, Self::value)
+            }
+            kind @ (Kind::And(items) | Kind::Or(items)) => {
+                let (is_and, mut goes_on) = (matches!(kind, Kind::And(_)), Term::from(true));
+                for &item in items {
+                    if !goes_on.is_false() {
+                        let truth =
+                            self.under(&[], goes_on.clone(), |this| this.truth(item, env))?;
+                        goes_on = all([goes_on, if is_and { truth } else { !truth }]);
+                    }
+                }
+                Ok(boolean(if is_and { goes_on } else { !goes_on }))
+            }
+            &Kind::If([test, yes, no]) => {
+                let test = self.truth(test, env)?;
+                let arms =
+                    [(test.clone(), yes), (!test, no)].into_iter().filter(|arm| !arm.0.is_false());
+                let arms = arms.map(|(guard, arm)| {
+                    Ok((guard.clone(), self.under(&[], guard, |this| this.value(arm, env))?))
+                });
+                Ok(merge(arms.collect::<Result<Vec<_>>>()?))
+            }
+            Kind::Bind(binder, binding) => self.bind(*binder, *binding, env),
+            &Kind::Update { function, key, old, value } => {
+                let (function, key) = (self.value(function, env)?, self.value(key, env)?);
+                self.lift(&function, |this, function| {
+                    let (is_there, before) = this.lookup(function, &key)?;
+                    let after = this.under(&[], is_there, |this| {
+                        env.bind(old, before, |env| this.value(value, env))
+                    })?;
+                    this.updated(function, &key, &after)
+                })
+            }
+            Kind::Op(op, operands) => self.op(*op, operands, env),
+            Kind::Recursive(..) => Err(outside("recursion", "say it with quantifiers")),
+            Kind::Lambda(..) | Kind::Unsupported(..) => Err(outside("this expression", SEE_DOCS)),
+        }
+    }
+
+    fn updated(&mut self, function: &Val, key: &Val, value: &Val) -> Result<Val> {
+        let mut entries = self.entries(function)?;
+        for entry in &mut entries {
+            let is_key = self.quietly(|this| this.equal(&entry.element, key))?;
+            entry.value = merge([(!is_key.clone(), entry.value.clone()), (is_key, value.clone())]);
+        }
+        Ok(match (function, &entries[..]) {
+            (Val::Record(fields), _) => Val::Record(
+                fields
+                    .iter()
+                    .map(|field| field.0.clone())
+                    .zip(entries.into_iter().map(|it| it.value))
+                    .collect(),
+            ),
+            (Val::Sequence(length, ..), [only]) => {
+                Val::Sequence(length.clone(), only.vars[0], only.value.clone().into())
+            }
+            _ => Val::Function(entries),
+        })
+    }
+
+    fn bind(&mut self, binder: Binder, binding: Binding, env: Env) -> Result<Val> {
+        let domain = self.value(binding.domain, env)?;
+        let body = |this: &mut Self, element: &Val| {
+            env.bind(binding.local, element.clone(), |env| this.value(binding.body, env))
+        };
+        let truth = |this: &mut Self, element: &Val| {
+            body(this, element).map(|value| this.leaf(&value, Sort::Bool))
+        };
+        let mut pieces = match binder {
+            Binder::Exists => return self.some_element(&domain, truth).map(boolean),
+            Binder::Forall => return self.each_element(&domain, truth).map(boolean),
+            Binder::Choose => {
+                return Err(outside(
+                    "`CHOOSE`",
+                    "bind the value with `\\E` in the action, which allows each choice",
+                ));
+            }
+            Binder::Function => self.compact(&domain)?,
+            Binder::Filter | Binder::Map => self.pieces(&domain)?,
+        };
+        for piece in &mut pieces {
+            let result = self.under(&piece.vars, piece.guard.clone(), |this| match binder {
+                Binder::Filter => truth(this, &piece.element).map(boolean),
+                _ => body(this, &piece.element),
+            })?;
+            match binder {
+                Binder::Filter => {
+                    piece.guard = all([piece.guard.clone(), self.leaf(&result, Sort::Bool)])
+                }
+                Binder::Map => piece.element = result,
+                _ => piece.value = result,
+            }
+        }
+        match binder {
+            Binder::Function => Ok(Val::Function(pieces)),
+            Binder::Map => self.comparable(pieces),
+            _ => Ok(Val::Set(pieces)),
+        }
+    }
+
+    /// A set is undefined unless its elements can be compared.
+    fn comparable(&mut self, pieces: Vec<Piece>) -> Result<Val> {
+        let set = Val::Set(pieces);
+        self.some_element(&set, |this, a| {
+            this.some_element(&set, |this, b| this.equal(a, b).map(|_| false.into()))
+        })?;
+        Ok(set)
+    }
+
+    /// Membership goes by how a set is written, so that it need not be gone through.
+    pub fn is_in(&mut self, value: &Val, set: ExprId, env: Env) -> Result<Term> {
+        let program = self.program;
+        let both = |this: &mut Self, first: Term, second: &dyn Fn(&mut Self) -> Result<Term>| {
+            Ok(all([first.clone(), this.under(&[], first, second)?]))
+        };
+        let result = match program.kind(set) {
+            _ if program.facts(set).constant
+                && let Ok(set) = self.value(set, env) =>
+            {
+                self.member(value, &set)
+            }
+            Kind::Local(local) if let Bound::Thunk(thunk) = env.get(*local) => {
+                self.is_in(value, thunk.expr, thunk.env)
+            }
+            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => {
+                self.enter(set, env, |this, body, env| this.is_in(value, body, env))
+            }
+            Kind::Bind(Binder::Filter, binding) => {
+                let first = self.is_in(value, binding.domain, env)?;
+                both(self, first, &|this| {
+                    env.bind(binding.local, value.clone(), |env| this.truth(binding.body, env))
+                })
+            }
+            Kind::Op(op @ (Op::Union | Op::Intersection | Op::Difference), sets) => {
+                let first = self.is_in(value, sets[0], env)?;
+                match op {
+                    Op::Union => {
+                        both(self, !first, &|this| this.is_in(value, sets[1], env).map(|it| !it))
+                            .map(|it| !it)
+                    }
+                    Op::Intersection => both(self, first, &|this| this.is_in(value, sets[1], env)),
+                    _ => both(self, first, &|this| this.is_in(value, sets[1], env).map(|it| !it)),
+                }
+            }
+            _ => self.value(set, env).and_then(|set| self.member(value, &set)),
+        };
+        result.map_err(|error| error.at(program.span(set)))
+    }
+
+    /// A set that includes this one, for a member to be chosen from and then tested.
+    pub fn hull(&mut self, set: ExprId, env: Env) -> Result<Val> {
+        match self.program.kind(set) {
+            _ if self.program.facts(set).constant
+                && let Ok(set) = self.value(set, env) =>
+            {
+                Ok(set)
+            }
+            Kind::Local(local) if let Bound::Thunk(thunk) = env.get(*local) => {
+                self.hull(thunk.expr, thunk.env)
+            }
+            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) => {
+                self.enter(set, env, Self::hull)
+            }
+            Kind::Bind(Binder::Filter, Binding { domain, .. }) => self.hull(*domain, env),
+            Kind::Op(Op::Intersection | Op::Difference, sets) => self.hull(sets[0], env),
+            _ => self.value(set, env),
+        }
+    }
+
+    /// The set whose cardinality an expression is, and the small constant that it is compared with.
+    fn counted(&mut self, count: ExprId, limit: ExprId, env: Env) -> Result<Option<(Val, i64)>> {
+        let Kind::Op(Op::Cardinality, set) = self.program.kind(count) else { return Ok(None) };
+        let Val::Leaf(Sort::Int, limit) = self.quietly(|this| this.value(limit, env))? else {
+            return Ok(None);
+        };
+        limit
+            .as_int()
+            .filter(|limit| (0..MAX_SPELT_OUT).contains(limit))
+            .map(|limit| Ok((self.value(set[0], env)?, limit)))
+            .transpose()
+    }
+
+    fn is_at_most(&mut self, a: ExprId, b: ExprId, env: Env) -> Result<Term> {
+        if let Some((set, most)) = self.counted(a, b, env)? {
+            self.value(b, env)?;
+            return Ok(!self.has_at_least(most + 1, &set, &[])?);
+        } else if let Some((set, least)) = self.counted(b, a, env)? {
+            self.value(a, env)?;
+            return self.has_at_least(least, &set, &[]);
+        }
+        let [a, b] = [self.value(a, env)?, self.value(b, env)?];
+        Ok(at_most(self.leaf(&a, Sort::Int), self.leaf(&b, Sort::Int)))
+    }
+
+    pub fn primed<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
+        let before = std::mem::replace(&mut self.is_primed, true);
+        let result = run(self);
+        self.is_primed = before;
+        result
+    }
+
+    /// The operators that do not evaluate all their operands first.
+    fn op(&mut self, op: Op, operands: &[ExprId], env: Env) -> Result<Val> {
+        let truth = match (op, operands) {
+            (Op::Prime, &[inner]) => return self.primed(|this| this.value(inner, env)),
+            (Op::Mapped, &[_, meaning]) => return self.value(meaning, env),
+            (Op::Unchanged, &[inner]) => {
+                let (before, after) =
+                    (self.value(inner, env)?, self.primed(|this| this.value(inner, env))?);
+                self.equal(&before, &after)?
+            }
+            (Op::In, &[value, set]) => {
+                let value = self.value(value, env)?;
+                self.is_in(&value, set, env)?
+            }
+            (Op::Subseteq, &[small, large]) => {
+                let small = self.value(small, env)?;
+                self.each_element(&small, |this, element| this.is_in(element, large, env))?
+            }
+            (Op::Intersection | Op::Difference, &[whole, other]) => {
+                let mut pieces = self.value(whole, env).and_then(|whole| self.pieces(&whole))?;
+                for piece in &mut pieces {
+                    let is_in = self.under(&piece.vars, piece.guard.clone(), |this| {
+                        this.is_in(&piece.element, other, env)
+                    })?;
+                    piece.guard = all([
+                        piece.guard.clone(),
+                        if op == Op::Difference { !is_in } else { is_in },
+                    ]);
+                }
+                // The evaluator looks at the other set even where there is nothing to look for.
+                self.hull(other, env).map(|other| self.expect_set(&other))?;
+                return Ok(Val::Set(pieces));
+            }
+            (Op::AtMost, &[a, b]) | (Op::AtLeast, &[b, a]) => self.is_at_most(a, b, env)?,
+            (Op::Less, &[b, a]) | (Op::Greater, &[a, b]) => !self.is_at_most(a, b, env)?,
+            (Op::Equal, &[a, b]) if self.counted(a, b, env)?.is_some() => {
+                all([self.is_at_most(a, b, env)?, self.is_at_most(b, a, env)?])
+            }
+            (Op::Assert, &[condition, _]) => {
+                let holds = self.truth(condition, env)?;
+                self.undefined.push(!holds);
+                true.into()
+            }
+            (Op::FoldSet | Op::FoldSeq, _) => {
+                return Err(outside("a fold", "say it with quantifiers"));
+            }
+            (Op::Enabled, _) => return Err(outside("`ENABLED`", "write out the action's guard")),
+            _ => {
+                let values: Vec<_> =
+                    operands.iter().map(|&operand| self.value(operand, env)).try_collect()?;
+                return self.strict(op, operands, &values);
+            }
+        };
+        if let (Op::Subseteq, &[_, large]) = (op, operands) {
+            self.hull(large, env).map(|large| self.expect_set(&large))?;
+        }
+        Ok(boolean(truth))
+    }
+
+    pub fn expect_set(&mut self, value: &Val) {
+        self.undefined
+            .extend(value.cases().into_iter().filter(|case| !case.1.is_set()).map(|case| case.0));
+    }
+
+    /// The length of a value, and the value where it is a sequence.
+    fn length(&mut self, sequence: &Val) -> Result<Term> {
+        let length = self.lift(sequence, |this, case| match (case.length(), case) {
+            (Some(length), _) => Ok(integer(length)),
+            (_, Val::Function(_)) => Err(not_a_sequence()),
+            _ => Ok(this.never()),
+        })?;
+        Ok(self.leaf(&length, Sort::Int))
+    }
+
+    fn sequence(&mut self, length: Term, item: impl FnOnce(Term) -> Val) -> Val {
+        let index = self.theory.variable(Sort::Int);
+        Val::Sequence(length, index, item(index.into()).into())
+    }
+
+    fn concatenated(&mut self, first: &Val, second: &Val) -> Result<Val> {
+        let (before, after) = (self.length(first)?, self.length(second)?);
+        Ok(self.sequence(plus(before.clone(), after), |at| {
+            let is_early = at_most(at.clone(), before.clone());
+            merge([
+                (is_early.clone(), first.item(&at)),
+                (!is_early, second.item(&minus(at, before))),
+            ])
+        }))
+    }
+
+    fn strict(&mut self, op: Op, operands: &[ExprId], values: &[Val]) -> Result<Val> {
+        let named = |this: &Self| match this.program.kind(operands[0]) {
+            Kind::Literal(Value::Set(names)) => {
+                names.iter().cloned().zip(values[1..].iter().cloned()).collect()
+            }
+            _ => unreachable!("a record's names are a literal"),
+        };
+        let is_former = matches!(
+            op,
+            Op::Union
+                | Op::Subsets
+                | Op::Product
+                | Op::FunctionSet
+                | Op::RecordSet
+                | Op::Seq
+                | Op::BigUnion
+                | Op::IsFiniteSet
+        );
+        values.iter().filter(|_| is_former).for_each(|set| self.expect_set(set));
+        Ok(match (op, values) {
+            (Op::Not, [a]) => boolean(!self.leaf(a, Sort::Bool)),
+            (Op::Equivalent, [a, b]) => {
+                boolean(term::equal(self.leaf(a, Sort::Bool), self.leaf(b, Sort::Bool)))
+            }
+            (Op::Equal, [a, b]) => boolean(self.equal(a, b)?),
+            (Op::NoArm, _) => self.never(),
+            (Op::Force, [value]) => value.clone(),
+
+            (Op::Set, _) => self.comparable(values.iter().cloned().map(Piece::only).collect())?,
+            (Op::Union, [a, b]) => match (self.pieces(a), self.pieces(b)) {
+                (Ok(a), Ok(b)) => {
+                    self.some_element(&Val::Set(b.clone()), |this, new| {
+                        this.member(new, &Val::Set(a.clone())).map(|_| false.into())
+                    })?;
+                    Val::Set([a, b].concat())
+                }
+                _ => Val::Union(Val::Set(values.iter().cloned().map(Piece::only).collect()).into()),
+            },
+            (Op::BigUnion, [sets]) => {
+                let union = Val::Union(sets.clone().into());
+                self.pieces(&union).map_or(Ok(union), |pieces| self.comparable(pieces))?
+            }
+            (Op::Subsets, [base]) => Val::Subsets(base.clone().into()),
+            (Op::Seq, [items]) => Val::Sequences(items.clone().into()),
+            (Op::FunctionSet, [keys, range]) => {
+                Val::Functions([keys.clone(), range.clone()].into())
+            }
+            (Op::Product, _) => Val::Records(tuple(values.iter().cloned())),
+            (Op::RecordSet, _) => Val::Records(named(self)),
+            (Op::Cardinality, [set]) => integer(self.cardinality(set)?),
+            (Op::IsFiniteSet, [set]) if self.name(set)?.is_some() => boolean(true.into()),
+
+            (Op::Tuple, _) => Val::Record(tuple(values.iter().cloned())),
+            (Op::Record, _) => Val::Record(named(self)),
+            (Op::Apply | Op::Component, [function, key, rest @ ..]) => {
+                let (is_there, value) = self.lookup(function, key)?;
+                self.undefined.push(!is_there);
+                if let [wanted] = rest {
+                    let fits = term::equal(self.length(function)?, self.leaf(wanted, Sort::Int));
+                    self.undefined.push(!fits);
+                }
+                value
+            }
+            (Op::Domain, [function]) => self.domain(function)?,
+
+            (Op::Negate, [a]) => integer(apply("-", [self.leaf(a, Sort::Int)])),
+            (
+                Op::Range | Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Modulo,
+                [a, b],
+            ) => {
+                let (a, b) = (self.leaf(a, Sort::Int), self.leaf(b, Sort::Int));
+                let symbol = match op {
+                    Op::Range => return Ok(self.interval(a, b)),
+                    Op::Add => "+",
+                    Op::Subtract => "-",
+                    Op::Multiply => "*",
+                    // SMT-LIB's division rounds down only for a positive divisor.
+                    _ if b.as_int() <= Some(0) => {
+                        return Err(outside("this division", "divide by a positive constant"));
+                    }
+                    Op::Divide => "div",
+                    _ => "mod",
+                };
+                integer(apply(symbol, [a, b]))
+            }
+
+            (Op::Len | Op::Concat, [Val::Leaf(Sort::Atom, _), ..]) => {
+                return Err(outside("a string as a sequence", "use a tuple"));
+            }
+            (Op::Len, [sequence]) => integer(self.length(sequence)?),
+            (Op::Concat, [first, second]) => self.concatenated(first, second)?,
+            (Op::Append, [first, last]) => {
+                self.concatenated(first, &Val::Record(tuple([last.clone()])))?
+            }
+            (Op::Head | Op::Tail, [sequence]) => {
+                let length = self.length(sequence)?;
+                self.undefined.push(at_most(length.clone(), 0.into()));
+                match op {
+                    Op::Head => sequence.item(&1.into()),
+                    _ => self
+                        .sequence(minus(length, 1.into()), |at| sequence.item(&plus(at, 1.into()))),
+                }
+            }
+            (Op::SubSeq, [sequence, first, last]) => {
+                let (length, first, last) = (
+                    self.length(sequence)?,
+                    self.leaf(first, Sort::Int),
+                    self.leaf(last, Sort::Int),
+                );
+                let (is_filled, skipped) =
+                    (at_most(first.clone(), last.clone()), minus(first.clone(), 1.into()));
+                self.undefined.push(all([
+                    is_filled.clone(),
+                    any([!is_index(&first, &length), !is_index(&last, &length)]),
+                ]));
+                let length = term::ite(is_filled, minus(last, skipped.clone()), 0.into());
+                self.sequence(length, |at| sequence.item(&plus(at, skipped)))
+            }
+            _ => return Err(outside("this operator", SEE_DOCS)),
+        })
+    }
+}
