@@ -94,7 +94,7 @@ Messages ==
     \cup [kind : {"vote"}, round : Rounds, from : Acceptors, value : Values]
 
 TypeOK ==
-    /\ promised \in [Acceptors -> 0..MaxRound]
+    /\ promised \in [Acceptors -> Rounds \cup {0}]
     /\ lastVote \in [Acceptors -> Votes]
     /\ network \subseteq Messages
 

@@ -4,7 +4,12 @@
 (* lists them:                                                               *)
 (*                                                                           *)
 (*     symcheck induct --implies Agreement PaxosInductive.tla                *)
+(*                                                                           *)
+(* With --all-sizes --config PaxosAllSizes.cfg, it is proved for any number  *)
+(* of acceptors, values and rounds.                                          *)
 EXTENDS Paxos
+
+EveryRound == Nat \ {0}
 
 Voted(a, r, v) == [kind |-> "vote", round |-> r, from |-> a, value |-> v] \in network
 Abstained(a, r) == \A v \in Values : ~Voted(a, r, v)

@@ -3,7 +3,7 @@
 use super::formula::Claim;
 use super::sets::Text;
 use super::{Names, Writer};
-use crate::model::{Cover, Interval, Invariant, Range, Readings, Shape, Wording};
+use crate::model::{Cover, Interval, Invariant, Lemma, Range, Readings, Shape, Wording};
 use crate::value::Value;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -44,7 +44,7 @@ pub fn covering(names: &Names, name: &str, shape: &Shape, cover: Cover) -> Wordi
 }
 
 pub fn readings(names: &Names, invariant: &Invariant, is_cut: bool) -> Readings {
-    let variables = || names.variables.iter().zip(&invariant.shapes);
+    let (variables, sorts) = (|| names.variables.iter().zip(&invariant.shapes), &invariant.sorts);
     let cover = if is_cut { Cover::Unbounded } else { Cover::Members };
     let types = variables().map(|(name, shape)| covering(names, name, shape, cover)).collect_vec();
     let writer = |reading| Writer { reading, ..Writer::new(invariant, names) };
@@ -59,11 +59,23 @@ pub fn readings(names: &Names, invariant: &Invariant, is_cut: bool) -> Readings 
         .into_iter()
         .cartesian_product(thresholds)
         .map(|(is_endless, threshold)| Reading { cover: None, threshold, is_endless });
+    // Members of which a cube says the same may stand for a share of their sort.
+    let counted = |lemma: &Lemma| match lemma {
+        Lemma::Excludes(cube) => cube
+            .interchangeable(sorts)
+            .iter()
+            .filter_map(|group| cube.counting(group, sorts))
+            .map(Lemma::Excludes)
+            .collect(),
+        _ => Vec::new(),
+    };
     let lemmas = invariant
         .lemmas
         .iter()
+        .flat_map(|lemma| std::iter::once(lemma.clone()).chain(counted(lemma)));
+    let lemmas = lemmas
         .cartesian_product(ways)
-        .map(|(lemma, reading)| writer(reading).wording(|it| it.conjunct(lemma)));
+        .map(|(lemma, reading)| writer(reading).wording(|it| it.conjunct(&lemma)));
     Readings {
         guesses: exact.chain(lemmas).filter(|it| !types.contains(it)).unique().collect(),
         types,

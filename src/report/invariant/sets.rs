@@ -268,7 +268,10 @@ impl Writer<'_> {
         } else {
             for (keys, shapes) in &shape.functions {
                 let sets = shapes.iter().map(|part| self.shape(part)).collect_vec();
-                let is_table = keys.len() > 2 && Shape::is_tuple(keys) && shapes.iter().all_equal();
+                let is_table = self.reading.cover.is_none()
+                    && keys.len() > 2
+                    && Shape::is_tuple(keys)
+                    && shapes.iter().all_equal();
                 parts.extend(match is_table || sets.len() < keys.len() {
                     true => Some(self.functions(keys, &sets[0])),
                     false => self.product(keys, sets),

@@ -1,7 +1,7 @@
 //! Bounds for a model whose numbers or sequences grow without end, so that lemmas can be learnt on
 //! it. They are no part of any claim.
 
-use crate::model::{Sample, Shape, Sorts};
+use crate::model::{Invariant, Sample, Shape, Sorts};
 use crate::value::Value;
 use itertools::Itertools;
 
@@ -13,8 +13,8 @@ const NEAR: i64 = 3;
 const SHORT: usize = 2;
 
 pub struct Bounds {
-    /// By variable, those of the values that stay near.
-    pub shapes: Vec<Shape>,
+    /// Only the shapes of the values that stay near.
+    pub seen: Invariant,
     pub growing: Vec<usize>,
     /// Whether a set or a sequence grows. For numbers alone, a proof needs no bound.
     pub are_needed: bool,
@@ -30,7 +30,7 @@ fn exceeds(value: &Value, number: i64, length: usize) -> bool {
 }
 
 impl Bounds {
-    pub fn of(sample: &Sample, sorts: &Sorts) -> Bounds {
+    pub fn of(sample: &Sample, sorts: Sorts) -> Bounds {
         let first =
             sample.states().next().into_iter().flat_map(|row| row.iter().zip(&sample.values));
         let first = first.map(|(&index, values)| &values[index as usize]).collect_vec();
@@ -62,12 +62,16 @@ impl Bounds {
                 &values
                     .iter()
                     .filter(is_near)
-                    .filter_map(|value| Shape::of_value(value, sorts))
+                    .filter_map(|value| Shape::of_value(value, &sorts))
                     .collect_vec(),
-                sorts,
+                &sorts,
             )
         };
         let shapes = sample.values.iter().enumerate().map(shape).collect();
-        Bounds { shapes, are_needed: !grows(&is_collection).is_empty(), growing }
+        Bounds {
+            seen: Invariant { shapes, sorts, lemmas: Vec::new() },
+            are_needed: !grows(&is_collection).is_empty(),
+            growing,
+        }
     }
 }

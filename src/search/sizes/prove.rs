@@ -9,7 +9,7 @@ use crate::model::{Invariant, Lemma, Model, Purpose, Scribe, Sizes, Wording};
 use crate::optimisation::Optimisation;
 use crate::project::Project;
 use crate::search::prove::{learn, obstacle, theorem};
-use crate::search::{Search, bounds};
+use crate::search::bounds;
 use crate::symbolic::{self, first_order::Open};
 use crate::verdict::{Breach, Claim, Finding, Halt, Proof, Reason, Theorem, Verdict};
 use indexmap::IndexSet;
@@ -17,10 +17,28 @@ use itertools::Itertools;
 
 /// The first instance has sorts of these sizes, if no other constant depends on them.
 const FIRST_SIZES: [usize; 2] = [2, 4];
-const MAX_INSTANCES: usize = 7;
+const MAX_ATTEMPTS: usize = 12;
 const SAMPLE: usize = 5_000;
 /// How far a violation is looked for, among all values of the derived constants.
 const OPEN_LENGTH: usize = 30;
+
+/// The search for clauses comes first, since its lemmas hold at more sizes than those of IC3.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Method {
+    Clauses,
+    /// With all that `prove` runs beside it.
+    Ic3,
+}
+
+/// What comes of an instance in which no violation is found.
+enum Lesson {
+    Lemmas,
+    /// It is proved, by lemmas that are of no use.
+    Nothing,
+    Failure,
+    /// Its constants do not satisfy the assumptions.
+    NoInstance,
+}
 
 struct Learner<'f, 'a> {
     family: &'f mut Family<'a>,
@@ -82,27 +100,33 @@ impl Learner<'_, '_> {
         let first = configured
             .counts()
             .into_iter()
-            .map(|count| if is_free { count.clamp(FIRST_SIZES[0], FIRST_SIZES[1]) } else { count });
+            .map(|count| if is_free { count.clamp(FIRST_SIZES[0], FIRST_SIZES[1]) } else { count })
+            .collect_vec();
+        let larger = first.iter().map(|&count| FIRST_SIZES[1].max(count)).collect_vec();
         let (mut next, mut tried, mut searched) =
-            (Some(first.collect_vec()), Vec::new(), Vec::new());
-        while let Some(counts) = next.take().filter(|_| tried.len() < MAX_INSTANCES) {
-            let _phase = tracing::info_span!("instance", ?counts).entered();
+            (Some((first, Method::Clauses)), Vec::new(), Vec::new());
+        while let Some((counts, method)) = next.take().filter(|_| tried.len() < MAX_ATTEMPTS) {
+            let _phase = tracing::info_span!("instance", ?counts, ?method).entered();
             let instances = if counts == configured.counts() {
                 vec![configured.clone()]
             } else {
                 configured.likely(&counts)
             };
-            for sizes in instances {
-                match self.learn_at(&sizes) {
-                    Err(Halt::Decided(verdict))
-                        if verdict
-                            .violation()
-                            .is_some_and(|it| it.breach == Breach::Assumption) => {}
-                    Ok(None) => break,
-                    ended => return ended,
+            let mut lessons = instances.iter().map(|sizes| self.learn_at(sizes, method));
+            let lesson =
+                lessons.find(|lesson| !matches!(lesson, Ok(Lesson::NoInstance))).transpose()?;
+            tried.push((counts.clone(), method));
+            match (lesson, method) {
+                (Some(Lesson::Lemmas), _) if let Some(proof) = self.generalise()? => {
+                    return Ok(Some(proof));
                 }
+                (Some(Lesson::Failure), Method::Clauses) => {
+                    next = Some((counts, Method::Ic3));
+                    continue;
+                }
+                (Some(Lesson::Lemmas), _) => {}
+                _ => tried.push((counts, Method::Ic3)),
             }
-            tried.push(counts);
             // The obligation that ends a check comes first, and then the guesses in the order of their fall.
             let failing = self
                 .open
@@ -118,89 +142,62 @@ impl Learner<'_, '_> {
                 self.search_among(&configured.resized(counts))?;
                 searched.push(counts.clone());
             }
-            let larger = tried[0].iter().map(|&count| FIRST_SIZES[1].max(count)).collect_vec();
-            let fallback = if self.types.is_empty() { configured.counts() } else { larger };
+            let again = tried.iter().map(|attempt| (attempt.0.clone(), Method::Ic3));
+            let last = if self.types.is_empty() { configured.counts() } else { larger.clone() };
+            let resorts = again.chain([(last, Method::Clauses)]).filter(|_| self.partial.is_none());
             next = failing
                 .into_iter()
-                .chain(self.partial.is_none().then_some(fallback))
-                .find(|counts| !tried.contains(counts));
+                .map(|counts| (counts, Method::Clauses))
+                .chain(resorts)
+                .find(|attempt| !tried.contains(attempt));
         }
         Ok(None)
     }
 
-    /// IC3 is the quicker on a small instance, and the search for clauses gives lemmas that hold at more sizes.
-    fn learn_at(&mut self, sizes: &Sizes) -> Result<Option<Finding>> {
-        let (control, search) = (self.family.control, self.family.finite());
-        let project = self.family.at(self.project, sizes.clone())?;
-        let model = project.model(self.purpose, control)?;
+    fn learn_at(&mut self, sizes: &Sizes, method: Method) -> Result<Lesson> {
+        let (control, mut search) = (self.family.control, self.family.finite());
+        if method == Method::Clauses {
+            search.optimisations = search.optimisations.and_without(Optimisation::Ic3);
+        }
+        let mut project = self.family.at(self.project, sizes.clone())?;
+        let mut model = project.model(self.purpose, control)?;
         let scribe = (self.family.scribes)(&model, self.family.sources);
-        let bounds = explicit::sample(&model, &search.context(&model, control), SAMPLE)
-            .map(|sample| Bounds::of(&sample, &sizes.as_sorts()));
-        let bounds = bounds.map(|bounds| {
-            (
-                Invariant {
-                    shapes: bounds.shapes.clone(),
-                    sorts: sizes.as_sorts(),
-                    lemmas: Vec::new(),
-                },
-                bounds,
-            )
-        });
-        if let Some((seen, bounds)) = bounds.as_ref().filter(|_| self.types.is_empty()) {
-            self.refuse_early(&scribe.readings(seen, !bounds.growing.is_empty()).types)?;
-        }
-        let by_clauses =
-            Search { optimisations: search.optimisations.and_without(Optimisation::Ic3), ..search };
-        for (search, is_first) in [(search, true), (by_clauses, false)] {
-            let cut = bounds.as_ref().filter(|(_, bounds)| {
-                !bounds.growing.is_empty() && (bounds.are_needed || !is_first)
-            });
-            let constraint =
-                cut.map(|(seen, bounds)| scribe.types(seen, &bounds.growing).expression());
-            let project = constraint.map_or(Ok(project.clone()), |text| {
-                project.with_constraint(self.family.sources, &text)
-            })?;
-            let model = project.model(self.purpose, control)?;
-            let invariant = match learn(&project, &model, &*scribe, &search, control) {
-                Ok(invariant) => invariant,
-                Err(verdict)
-                    if control.is_stopped()
-                        || self.family.is_fault(&verdict, sizes)
-                        || verdict
-                            .violation()
-                            .is_some_and(|it| it.breach == Breach::Assumption) =>
-                {
-                    return Err(verdict.into());
-                }
-                Err(Verdict::Unknown(bug @ Reason::Bug(_))) => {
-                    return Err(Verdict::Unknown(bug).into());
-                }
-                Err(_)
-                    if cut.is_some()
-                        || bounds.as_ref().is_none_or(|it| it.1.growing.is_empty()) =>
-                {
-                    break;
-                }
-                Err(_) => continue,
-            };
-            if cut.is_none() {
-                self.family.note_proved(sizes);
+        if let Some(sample) = explicit::sample(&model, &search.context(&model, control), SAMPLE) {
+            let Bounds { seen, growing, are_needed } = Bounds::of(&sample, sizes.as_sorts());
+            if self.types.is_empty() {
+                self.refuse_early(
+                    &scribe.readings(&seen, !growing.is_empty() || !model.limits.is_empty()).types,
+                )?;
             }
-            // With one member, a lemma about all is one about that member.
-            if sizes.counts().contains(&1) && !self.types.is_empty() {
-                break;
-            }
-            self.take(&model, &invariant, &*scribe);
-            if let Some(proof) = self.generalise()? {
-                return Ok(Some(proof));
-            }
-            let has_cubes =
-                invariant.lemmas.iter().any(|lemma| matches!(lemma, Lemma::Excludes(_)));
-            if !has_cubes || self.partial.is_some() {
-                break;
+            if !growing.is_empty() && (are_needed || method == Method::Clauses) {
+                project = project.with_constraint(
+                    self.family.sources,
+                    &scribe.types(&seen, &growing).expression(),
+                )?;
+                model = project.model(self.purpose, control)?;
             }
         }
-        Ok(None)
+        match learn(&project, &model, &*scribe, &search, control) {
+            Ok(invariant) => {
+                if model.limits.is_empty() {
+                    self.family.note_proved(sizes);
+                }
+                // With one member, a lemma about all is one about that member.
+                if sizes.counts().contains(&1) && !self.types.is_empty() {
+                    return Ok(Lesson::Nothing);
+                }
+                self.take(&model, &invariant, &*scribe);
+                Ok(Lesson::Lemmas)
+            }
+            Err(verdict) if control.is_stopped() || self.family.is_fault(&verdict, sizes) => {
+                Err(verdict.into())
+            }
+            Err(bug @ Verdict::Unknown(Reason::Bug(_))) => Err(bug.into()),
+            Err(Verdict::Violated(violation)) if violation.breach == Breach::Assumption => {
+                Ok(Lesson::NoInstance)
+            }
+            Err(_) => Ok(Lesson::Failure),
+        }
     }
 
     fn take(&mut self, model: &Model, invariant: &Invariant, scribe: &dyn Scribe) {
@@ -244,7 +241,14 @@ impl Learner<'_, '_> {
         let (.., Check { shown, open, .. }) =
             self.check(&self.guesses.iter().map(Wording::whole).collect_vec(), true)?;
         self.open = open;
-        let Some(shown) = shown else { return Ok(None) };
+        let Some(shown) = shown else {
+            let fallen = self.open.iter().filter_map(|open| {
+                self.guesses.get_index(open.conjunct?.checked_sub(self.types.len())?)
+            });
+            let fallen = fallen.cloned().collect_vec();
+            self.guesses.retain(|guess| !fallen.contains(guess));
+            return Ok(None);
+        };
         let needed = shown
             .needed
             .iter()

@@ -3,27 +3,35 @@
 //! A guess needs a proof only once a refutation has used it. One that gets none is dropped, and
 //! what has used it is asked again (Flanagan and Leino, 2001).
 
+use super::instances::{Effort, Outcome, refute};
 use super::obligations::{Lemma, Obligations, Query};
-use super::signature::Background;
+use super::signature::script;
+use super::term::{Sort, Term, Var, implies};
 use crate::control::Control;
 use crate::eval::{Error, Result};
 use crate::source::Span;
 use crate::symbolic::TRANSCRIPT_START;
-use crate::symbolic::solver::{Answer, Effort, Instances, decide};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Z3's work on each try at a query, round by round.
-const LIMITS: [u32; 4] = [200_000, 1_000_000, 4_000_000, 16_000_000];
+/// The work on each try at a query, round by round.
+const EFFORTS: [Effort; 4] = [
+    Effort { budget: 3_000_000, lead: 3 },
+    Effort { budget: 20_000_000, lead: 9 },
+    Effort { budget: 120_000_000, lead: 3 },
+    Effort { budget: 600_000_000, lead: 5 },
+];
 /// The rounds for what a proof may do without.
 const FEW_ROUNDS: usize = 2;
-/// The sizes at which an open obligation is tried, until the solver has failed at a few.
+/// The sizes at which an open obligation is tried, until there has been no answer at a few.
 const SIZES: [usize; 9] = [1, 2, 3, 4, 5, 6, 8, 12, 16];
 const MAX_UNDECIDED: usize = 2;
+/// Sizes whose product is above this get the least work.
+const SMALL: usize = 10;
 
 /// Which of the invariant's conjuncts a try assumes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Assumed {
     Own,
     All,
@@ -31,20 +39,13 @@ enum Assumed {
     AllAndEarlier,
 }
 
-const TRIES: [(Assumed, Background, Instances); 6] = [
-    (Assumed::Own, Background::Majorities, Instances::Both),
-    (Assumed::All, Background::Majorities, Instances::Both),
-    (Assumed::All, Background::Majorities, Instances::Models),
-    (Assumed::AllAndEarlier, Background::AllFacts, Instances::Both),
-    (Assumed::All, Background::Majorities, Instances::Patterns),
-    (Assumed::AllAndEarlier, Background::AllFacts, Instances::Models),
-];
-
 /// An obligation that was not shown.
 #[derive(Clone)]
 pub struct Open {
     pub what: String,
     pub span: Span,
+    /// The conjunct of the invariant that it is about, if any.
+    pub conjunct: Option<usize>,
     /// The sizes of the sorts in a structure where it is false, if the solver has found one.
     pub sizes: Option<Vec<usize>>,
 }
@@ -91,12 +92,8 @@ impl<'a> Discharge<'a> {
 
     /// A sort that the assumptions keep from growing, by its name and place.
     pub fn limited_sort(&self) -> Option<(&'a str, Span)> {
-        let effort = Effort { instances: Instances::Both, limit: LIMITS[0], seed: 0 };
         let is_limited = |query: &&Query| {
-            matches!(
-                self.ask(query, Assumed::Own, Background::Majorities, effort).0,
-                Answer::Unsatisfiable
-            )
+            matches!(self.ask(query, Assumed::Own, None, EFFORTS[0]), Outcome::Refuted(..))
         };
         self.obligations.growth.iter().find(is_limited).map(|query| (&*query.what, query.span))
     }
@@ -107,7 +104,7 @@ impl<'a> Discharge<'a> {
         let Obligations { safety, deadlock, .. } = self.obligations;
         let queries = safety.iter().chain(deadlock.iter().flatten()).collect_vec();
         let mut cores: Vec<Option<Vec<usize>>> = vec![None; queries.len()];
-        let Some(needed) = self.settle(&queries[..safety.len()], &mut cores, LIMITS.len())? else {
+        let Some(needed) = self.settle(&queries[..safety.len()], &mut cores, EFFORTS.len())? else {
             return Ok(None);
         };
         let live =
@@ -169,7 +166,12 @@ impl<'a> Discharge<'a> {
                     Ok(core) => cores[index] = Some(core),
                     Err(sizes) => {
                         tracing::info!(open = what, subject, ?sizes);
-                        self.open.push(Open { what: what.clone(), span: *span, sizes });
+                        self.open.push(Open {
+                            what: what.clone(),
+                            span: *span,
+                            conjunct: *subject,
+                            sizes,
+                        });
                         let Some(guess) = subject.filter(|&it| self.is_guess(it)) else {
                             return Ok(None);
                         };
@@ -198,7 +200,7 @@ impl<'a> Discharge<'a> {
                 let own = Discharge {
                     control: &controls[turn],
                     open: Vec::new(),
-                    transcript: None,
+                    transcript: self.transcript.as_ref().map(|_| String::new()),
                     dropped: self.dropped.clone(),
                     ..*self
                 };
@@ -223,67 +225,65 @@ impl<'a> Discharge<'a> {
         if self.control.is_stopped() { Err(Error::stopped()) } else { Ok(replies) }
     }
 
-    /// Tries with more and more work, and each time with several choices of what the solver is told.
+    /// Tries with more and more work, and each time with several choices of what is assumed.
     fn refute(&self, query: &Query, rounds: usize) -> Reply {
         let _phase =
             tracing::debug_span!("query", what = query.what, subject = query.subject).entered();
-        let (mut tries, mut last) = (TRIES.to_vec(), String::new());
-        if let Some(sizes) = self.fixed {
-            tries = vec![
-                (Assumed::All, Background::Structure(sizes), Instances::Both),
-                (Assumed::All, Background::Structure(sizes), Instances::Models),
-            ];
-        }
-        for (round, &limit) in LIMITS[..rounds].iter().enumerate() {
-            let mut left = Vec::new();
-            for (assumed, background, instances) in tries {
-                let (answer, core, script) = self.ask(
-                    query,
-                    assumed,
-                    background,
-                    Effort { instances, limit, seed: round as u32 },
-                );
-                match (answer, assumed) {
-                    (Answer::Unsatisfiable, _) => return Reply { result: Ok(core), script },
-                    (Answer::Satisfiable, _) if self.fixed.is_some() => {
-                        return Reply { result: Err(self.fixed.map(Vec::from)), script };
+        let mut tries = vec![Assumed::Own, Assumed::All];
+        tries.extend((!query.earlier.is_empty()).then_some(Assumed::AllAndEarlier));
+        // What rests on guesses is the likelier to be false.
+let (mut sizes, patience) = (None, FEW_ROUNDS + usize::from(self.obligations.guesses.is_empty()));
+        for (round, &effort) in EFFORTS[..rounds].iter().enumerate() {
+            for assumed in tries.clone() {
+                match self.ask(query, assumed, self.fixed, effort) {
+                    Outcome::Refuted(core, script) => return Reply { result: Ok(core), script },
+                    Outcome::Saturated if assumed == Assumed::All => {
+                        tries.clear();
+                        sizes = self.fixed.map(Vec::from);
+                        break;
                     }
-                    (Answer::Satisfiable, Assumed::AllAndEarlier) => {
-                        return Reply { result: Err(self.failing_sizes(query)), script };
-                    }
-                    (Answer::Satisfiable, _) => {}
-                    (Answer::OverBudget | Answer::Unknown(_), _) => {
-                        left.push((assumed, background, instances))
-                    }
+                    Outcome::OverBudget if assumed == Assumed::All || round == 0 => {}
+                    _ => tries.retain(|&other| other != assumed),
                 }
-                last = script;
             }
-            if let Some(sizes) =
-                (round == 0 && self.fixed.is_none()).then(|| self.failing_sizes(query)).flatten()
+            if self.fixed.is_none() && (tries.is_empty() || round + 1 == rounds.min(patience))
             {
-                return Reply { result: Err(Some(sizes)), script: last };
+                sizes = self.failing_sizes(query);
             }
-            tries = left;
+            if tries.is_empty() || sizes.is_some() {
+                break;
+            }
         }
-        Reply { result: Err(None), script: last }
+        let lemmas = query
+            .hypothesis
+            .iter()
+            .filter(|lemma| !self.dropped.contains(&lemma.0))
+            .map(|lemma| lemma.1.clone());
+        let problem = || self.obligations.signature.problem(query.formulas(lemmas), self.fixed);
+        let script = self
+            .transcript
+            .as_ref()
+            .map(|_| script(problem().formulas.iter().map(|formula| &formula.0)));
+        Reply { result: Err(sizes), script: script.unwrap_or_default() }
     }
 
-    /// The answer, the guesses that a refutation uses, and the script.
+    /// A refutation comes with the guesses that it uses.
     fn ask(
         &self,
         query: &Query,
         assumed: Assumed,
-        background: Background,
+        sizes: Option<&[usize]>,
         effort: Effort,
-    ) -> (Answer, Vec<usize>, String) {
+    ) -> Outcome {
         if self.control.is_stopped() {
-            return (Answer::OverBudget, Vec::new(), String::new());
+            return Outcome::OverBudget;
         }
+        let _try = tracing::debug_span!("try", ?assumed, ?sizes, budget = effort.budget).entered();
         let is_assumed = |lemma: &&Lemma| {
             !self.dropped.contains(&lemma.0)
-                && (!matches!(assumed, Assumed::Own) || Some(lemma.0) == query.subject)
+                && (assumed != Assumed::Own || Some(lemma.0) == query.subject)
         };
-        let earlier = query.earlier.iter().filter(|_| matches!(assumed, Assumed::AllAndEarlier));
+        let earlier = query.earlier.iter().filter(|_| assumed == Assumed::AllAndEarlier);
         let lemmas = query.hypothesis.iter().chain(earlier).filter(is_assumed).collect_vec();
         let guesses = lemmas
             .iter()
@@ -291,20 +291,37 @@ impl<'a> Discharge<'a> {
             .filter(|&it| self.is_guess(it))
             .unique()
             .collect_vec();
-        let switches = guesses.iter().map(|guess| format!("guess{guess}")).collect_vec();
-        let switch = |lemma: &Lemma| {
-            guesses.iter().position(|&guess| guess == lemma.0).map(|at| &*switches[at])
+        // No variable that is made has a number so high, and no place in a definition is a Boolean of these.
+        let switch = |guess: usize| Term::from(Var(usize::MAX / 2 + guess, Sort::Bool));
+        let switched = |(index, lemma): &Lemma| {
+            if self.is_guess(*index) {
+                implies(switch(*index), lemma.clone())
+            } else {
+                lemma.clone()
+            }
         };
-        let sentences = lemmas
-            .iter()
-            .map(|lemma| (switch(lemma), &*lemma.1))
-            .chain(query.facts.iter().map(|fact| (None, &**fact)));
-        let script = self.obligations.signature.script(&sentences.collect_vec(), background);
-        let _try = tracing::debug_span!("try", ?assumed, ?background, ?effort).entered();
-        let (answer, core) = decide(&script, &switches, effort, self.control);
-        tracing::debug!(?answer);
-        let assumed = switches.iter().map(|switch| format!("(assert {switch})\n")).join("");
-        (answer, core.into_iter().map(|at| guesses[at]).collect(), script + &assumed)
+        let formulas = query.formulas(lemmas.into_iter().map(switched));
+        let assumed = guesses.iter().copied().map(switch).collect_vec();
+        let outcome = refute(
+            self.obligations.signature.problem(formulas, sizes),
+            &assumed,
+            effort,
+            self.transcript.is_some(),
+            self.control,
+        );
+        tracing::debug!(
+            outcome = match outcome {
+                Outcome::Refuted(..) => "refuted",
+                Outcome::Saturated => "saturated",
+                Outcome::OverBudget => "over budget",
+            }
+        );
+        match outcome {
+            Outcome::Refuted(core, script) => {
+                Outcome::Refuted(core.into_iter().map(|at| guesses[at]).collect(), script)
+            }
+            other => other,
+        }
     }
 
     /// Small sizes first. One sort grows alone before all grow together.
@@ -316,14 +333,14 @@ impl<'a> Discharge<'a> {
             });
             alone.chain([vec![size; sorts]])
         };
-        let (effort, mut undecided) =
-            (Effort { instances: Instances::Both, limit: 2 * LIMITS[0], seed: 0 }, 0);
+        let mut undecided = 0;
         for sizes in SIZES.into_iter().flat_map(with).unique() {
-            match self.ask(query, Assumed::All, Background::Structure(&sizes), effort).0 {
-                Answer::Satisfiable => return Some(sizes),
-                Answer::Unsatisfiable => {}
-                _ if undecided == MAX_UNDECIDED => break,
-                _ => undecided += 1,
+            let is_small = sizes.iter().product::<usize>() <= SMALL;
+            match self.ask(query, Assumed::All, Some(&sizes), EFFORTS[usize::from(is_small)]) {
+                Outcome::Saturated => return Some(sizes),
+                Outcome::Refuted(..) => {}
+                Outcome::OverBudget if undecided + 1 == MAX_UNDECIDED => break,
+                Outcome::OverBudget => undecided += 1,
             }
         }
         None

@@ -1,8 +1,8 @@
 //! The value of an expression, in the evaluator's order of evaluation.
 
-use super::relations::{is_index, not_a_sequence};
+use super::relations::not_a_sequence;
 use super::sets::MAX_SPELT_OUT;
-use super::term::{self, Sort, Term, all, any, apply, at_most};
+use super::term::{self, Sort, Symbol, Term, all, any, apply, at_most, is_index, plus};
 use super::value::{Piece, Val, boolean, integer, merge, tuple};
 use super::{Env, Translator, outside};
 use crate::eval::{ErrorKind, Result};
@@ -15,16 +15,13 @@ use itertools::Itertools;
 /// The calls and loop turns for one constant, and the most members that one may list.
 const FUEL: u64 = 1_000_000;
 const MAX_LISTED: usize = 1_000;
+const MAX_FIELDS: usize = 6;
 
 const SEE_DOCS: &str =
     "say it with quantifiers, sets, functions and sequences, as docs/all-sizes.md lists them";
 
-fn plus(a: Term, b: Term) -> Term {
-    apply("+", [a, b])
-}
-
 fn minus(a: Term, b: Term) -> Term {
-    apply("-", [a, b])
+    apply(Symbol::Subtract, [a, b])
 }
 
 impl Translator<'_> {
@@ -218,6 +215,17 @@ impl Translator<'_> {
         })
     }
 
+    /// The members of a small constant set. A function on it is a record, or a tuple.
+    fn few_keys(&mut self, set: ExprId) -> Option<Vec<Value>> {
+        let value = self
+            .program
+            .facts(set)
+            .constant
+            .then(|| self.evaluator.constant_within(set, FUEL))?
+            .ok()?;
+        Some(value.has_at_most(MAX_FIELDS).then(|| value.listed())?.ok()?.to_vec())
+    }
+
     fn bind(&mut self, binder: Binder, binding: Binding, env: Env) -> Result<Val> {
         let domain = self.value(binding.domain, env)?;
         let body = |this: &mut Self, element: &Val| {
@@ -234,6 +242,19 @@ impl Translator<'_> {
                     "`CHOOSE`",
                     "bind the value with `\\E` in the action, which allows each choice",
                 ));
+            }
+            Binder::Function if let Some(keys) = self.few_keys(binding.domain) => {
+                let field = |key: Value| {
+                    self.constant(&key).and_then(|it| body(self, &it)).map(|value| (key, value))
+                };
+                return keys.into_iter().map(field).try_collect().map(Val::Record);
+            }
+            Binder::Function if let Some(length) = domain.as_indices() => {
+                let index = self.theory.variable(Sort::Int);
+                let item = self.under(&[index], is_index(&index.into(), &length), |this| {
+                    body(this, &integer(index.into()))
+                })?;
+                return Ok(Val::Sequence(length, index, item.into()));
             }
             Binder::Function => self.compact(&domain)?,
             Binder::Filter | Binder::Map => self.pieces(&domain)?,
@@ -493,6 +514,9 @@ impl Translator<'_> {
             }
             (Op::Subsets, [base]) => Val::Subsets(base.clone().into()),
             (Op::Seq, [items]) => Val::Sequences(items.clone().into()),
+            (Op::FunctionSet, [_, range]) if let Some(keys) = self.few_keys(operands[0]) => {
+                Val::Records(keys.into_iter().map(|key| (key, range.clone())).collect())
+            }
             (Op::FunctionSet, [keys, range]) => {
                 Val::Functions([keys.clone(), range.clone()].into())
             }
@@ -514,7 +538,7 @@ impl Translator<'_> {
             }
             (Op::Domain, [function]) => self.domain(function)?,
 
-            (Op::Negate, [a]) => integer(apply("-", [self.leaf(a, Sort::Int)])),
+            (Op::Negate, [a]) => integer(minus(0.into(), self.leaf(a, Sort::Int))),
             (
                 Op::Range | Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Modulo,
                 [a, b],
@@ -522,15 +546,15 @@ impl Translator<'_> {
                 let (a, b) = (self.leaf(a, Sort::Int), self.leaf(b, Sort::Int));
                 let symbol = match op {
                     Op::Range => return Ok(self.interval(a, b)),
-                    Op::Add => "+",
-                    Op::Subtract => "-",
-                    Op::Multiply => "*",
+                    Op::Add => Symbol::Add,
+                    Op::Subtract => Symbol::Subtract,
+                    Op::Multiply => Symbol::Multiply,
                     // SMT-LIB's division rounds down only for a positive divisor.
                     _ if b.as_int() <= Some(0) => {
                         return Err(outside("this division", "divide by a positive constant"));
                     }
-                    Op::Divide => "div",
-                    _ => "mod",
+                    Op::Divide => Symbol::Divide,
+                    _ => Symbol::Modulo,
                 };
                 integer(apply(symbol, [a, b]))
             }

@@ -1,17 +1,18 @@
 //! Checks an inductive invariant for every size of the sorts, in first-order logic.
 //!
 //! Each formula is translated to one that has the same truth value in the intended structure (see
-//! [`theory`]) wherever it is defined, with a condition that holds at least where it is not. Only
+//! [`signature`]) wherever it is defined, with a condition that holds at least where it is not. Only
 //! `unsat` counts: a model may be infinite, or have sets that no real ones are like.
 
 mod action;
 mod discharge;
 mod expr;
+mod instances;
 mod obligations;
 mod relations;
 mod sets;
 mod signature;
-mod term;
+pub(super) mod term;
 mod theory;
 mod value;
 

@@ -1,8 +1,8 @@
 //! The queries of an induction for all sizes: one for each conjunct and branch.
 
 use super::action::Branch;
-use super::signature::{Sentence, Signature};
-use super::term::{Sort, Term, all, any, apply, at_most, for_all, sort};
+use super::signature::{Role, Signature};
+use super::term::{Sort, Term, all, any, at_most, card, for_all, sort};
 use super::theory::Theory;
 use super::value::Val;
 use super::{Env, FUEL, MAX_SIZE, State, Translator, too_large};
@@ -13,13 +13,12 @@ use crate::model::{Induction, Model, Scope};
 use crate::source::Span;
 use crate::value::Value;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A sort that the assumptions let have more members than this is taken to have no greatest size.
 const VERY_MANY: i64 = 1_000_000;
 
 /// What a conjunct says of some state, with the conjunct's index.
-pub type Lemma = (usize, Arc<Sentence>);
+pub type Lemma = (usize, Term);
 
 #[derive(Clone)]
 pub struct Query {
@@ -28,8 +27,10 @@ pub struct Query {
     pub span: Span,
     /// The conjunct that it is about, if any.
     pub subject: Option<usize>,
-    /// How the first state comes about, and what goes wrong from there.
-    pub facts: Vec<Arc<Sentence>>,
+    /// How the first state comes about.
+    given: Term,
+    /// What goes wrong from there.
+    fault: Term,
     pub hypothesis: Vec<Lemma>,
     /// The conjuncts before its own, of the state after the step.
     pub earlier: Vec<Lemma>,
@@ -54,15 +55,20 @@ struct Builder<'m> {
     made: Obligations,
 }
 
-fn sentence(term: &Term, span: Span) -> Result<Arc<Sentence>> {
-    if term.size() > MAX_SIZE { Err(too_large().at(span)) } else { Ok(Arc::new(term.into())) }
+fn checked(term: &Term, span: Span) -> Result<Term> {
+    if term.size() > MAX_SIZE { Err(too_large().at(span)) } else { Ok(term.clone()) }
 }
 
 impl Query {
     /// The same with a fault, or nothing if that is plainly false.
     fn of(&self, what: String, span: Span, fault: Term) -> Result<Option<Query>> {
-        let facts = self.facts.iter().cloned().chain([sentence(&fault, span)?]).collect();
-        Ok((!fault.is_false()).then(|| Query { what, span, facts, ..self.clone() }))
+        let fault = checked(&all([self.fault.clone(), fault]), span)?;
+        Ok((!fault.is_false()).then(|| Query { what, span, fault, ..self.clone() }))
+    }
+
+    pub fn formulas(&self, lemmas: impl Iterator<Item = Term>) -> Vec<(Term, Role)> {
+        let own = [(self.fault.clone(), Role::Goal), (self.given.clone(), Role::Type)];
+        own.into_iter().chain(lemmas.map(|lemma| (lemma, Role::Lemma))).collect()
     }
 
     fn given(guard: &Term, span: Span) -> Result<Query> {
@@ -71,7 +77,8 @@ impl Query {
             what,
             span,
             subject: None,
-            facts: vec![sentence(guard, span)?],
+            given: checked(guard, span)?,
+            fault: true.into(),
             hypothesis,
             earlier,
         })
@@ -141,15 +148,14 @@ impl Builder<'_> {
                 &Val::Leaf(Sort::Set, sort(index)),
                 &[],
             )?;
-            let is_large =
-                all([at_most(VERY_MANY.into(), apply("card", [sort(index)])), spelt_out]);
+            let is_large = all([at_most(VERY_MANY.into(), card(sort(index))), spelt_out]);
             self.made.growth.extend(some_state.of(own.name.to_string(), own.span, is_large)?);
         }
         for Branch { guard, state, .. } in states {
             let mut before = Query::given(&guard, span)?;
             for index in 0..self.induction.conjuncts.len() {
                 let holds = self.conjunct(index, &state)?;
-                before.hypothesis.push((index, sentence(&holds, span)?));
+                before.hypothesis.push((index, checked(&holds, span)?));
             }
             self.consecution(behaviour.next, &state, &before)?;
         }
@@ -243,7 +249,7 @@ impl Builder<'_> {
                         step.of(what, span, !holds.clone())?
                             .map(|query| Query { subject: Some(index), ..query }),
                     );
-                    step.earlier.push((index, sentence(&holds, span)?));
+                    step.earlier.push((index, checked(&holds, span)?));
                 }
             }
             for property in implied(Scope::Steps) {

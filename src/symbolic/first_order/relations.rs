@@ -1,14 +1,10 @@
 //! Equality, membership and application, and where they are undefined.
 
-use super::term::{self, Sort, Term, all, any, at_most, exists, for_all, implies, solve};
+use super::term::{self, Sort, Term, all, any, exists, for_all, implies, is_index, solve};
 use super::value::{NEVER, Piece, Val, integer, merge};
 use super::{Translator, outside};
 use crate::eval::{Error, Result};
 use itertools::Itertools;
-
-pub fn is_index(at: &Term, length: &Term) -> Term {
-    all([at_most(1.into(), at.clone()), at_most(at.clone(), length.clone())])
-}
 
 impl Translator<'_> {
     /// Whether some case of a value passes a test.

@@ -1,6 +1,6 @@
 //! Going through a set, counting it, and choosing any of its members.
 
-use super::term::{self, Sort, Term, Var, all, any, apply, at_most, exists, has, ite};
+use super::term::{self, Sort, Term, Var, all, any, at_least_zero, card, exists, has};
 use super::value::{Piece, Val, merge};
 use super::{Translator, outside};
 use crate::eval::{Error, Result};
@@ -181,7 +181,7 @@ impl Translator<'_> {
                 "count the senders in place of the messages, or compare with a constant below {MAX_SPELT_OUT}"
             ))
         })?;
-        Ok(apply("card", [name]))
+        Ok(card(name))
     }
 
     /// Whether a set has so many elements besides some others.
@@ -217,6 +217,15 @@ impl Translator<'_> {
         }
     }
 
+    fn arbitrary_sequence(&mut self, length: Term, items: &Val, params: &[Var]) -> Result<Val> {
+        let index = self.theory.variable(Sort::Int);
+        Ok(Val::Sequence(
+            length,
+            index,
+            self.arbitrary(items, &[params, &[index]].concat())?.into(),
+        ))
+    }
+
     /// A value that can be any member of a set, for each value of `params`. It may be other things too.
     pub fn arbitrary(&mut self, set: &Val, params: &[Var]) -> Result<Val> {
         self.spend()?;
@@ -243,6 +252,9 @@ impl Translator<'_> {
                     .map(|(key, set)| self.arbitrary(set, params).map(|it| (key.clone(), it)))
                     .try_collect()?,
             ),
+            Val::Functions(sets) if let Some(length) = sets[0].as_indices() => {
+                self.arbitrary_sequence(length, &sets[1], params)?
+            }
             Val::Functions(sets) => {
                 let pieces = self.compact(&sets[0])?.into_iter();
                 Val::Function(
@@ -255,10 +267,8 @@ impl Translator<'_> {
                 )
             }
             Val::Sequences(items) => {
-                let (length, index) =
-                    (self.unknown(params, Sort::Int), self.theory.variable(Sort::Int));
-                let length = ite(at_most(0.into(), length.clone()), length, 0.into());
-                Val::Sequence(length, index, self.arbitrary(items, &within(&[index]))?.into())
+                let length = at_least_zero(self.unknown(params, Sort::Int));
+                self.arbitrary_sequence(length, items, params)?
             }
             _ => {
                 let (pieces, mut cases, mut is_open) =

@@ -1,7 +1,7 @@
 //! New variables and symbols, and names for sets.
 
 use super::signature::Signature;
-use super::term::{Sort, Term, Var, apply, equal, for_all, has};
+use super::term::{Sort, Symbol, Term, Var, apply, equal, for_all, has, implies};
 use foldhash::HashMap;
 use itertools::Itertools;
 
@@ -9,39 +9,31 @@ use itertools::Itertools;
 pub struct Theory {
     pub signature: Signature,
     /// The symbol of each named set, by the condition on its members.
-    sets: HashMap<Term, String>,
-    variables: usize,
+    sets: HashMap<Term, Symbol>,
+    functions: usize,
 }
 
 impl Theory {
     pub fn variable(&mut self, sort: Sort) -> Var {
-        self.variables += 1;
-        Var(self.variables, sort)
+        self.signature.variables += 1;
+        Var(self.signature.variables, sort)
     }
 
     /// A new function of some variables, of which nothing is known.
     pub fn unknown(&mut self, params: &[Var], sort: Sort) -> Term {
-        let symbol = self.function(params, sort, |_| None);
-        apply(&symbol, params.iter().map(|&param| param.into()))
+        apply(self.function(sort), params.iter().map(|&param| param.into()))
     }
 
-    fn function(
-        &mut self,
-        params: &[Var],
-        sort: Sort,
-        definition: impl FnOnce(&str) -> Option<Term>,
-    ) -> String {
-        let symbol = format!("f{}_", self.signature.symbols.len());
-        let params = params.iter().map(|param| param.1).format(" ");
-        let mut text = format!("(declare-fun {symbol} ({params}) {sort})\n");
-        text.extend(definition(&symbol).map(|definition| format!("(assert {definition})\n")));
-        self.signature.symbols.push((symbol.clone(), text));
-        symbol
+    fn function(&mut self, sort: Sort) -> Symbol {
+        self.functions += 1;
+        Symbol::Function(self.functions, sort)
     }
 
     pub fn is_string(&self, atom: Term) -> Term {
-        atom.as_name()
-            .map_or_else(|| apply("string", [atom]), |name| self.signature.is_string(name).into())
+        atom.as_name().map_or_else(
+            || apply(Symbol::IsString, [atom]),
+            |name| self.signature.is_string(name).into(),
+        )
     }
 
     /// The set of the atoms that satisfy a condition, as a function of its other variables.
@@ -53,13 +45,14 @@ impl Theory {
         let renaming =
             [member].into_iter().chain(params.clone()).zip(places.iter().map(|&it| it.into()));
         let condition = condition.with(&renaming.collect_vec());
-        let symbol = self.sets.get(&condition).cloned().unwrap_or_else(|| {
-            let symbol = self.function(&params, Sort::Set, |symbol| {
-                let set = apply(symbol, places[1..].iter().map(|&place| place.into()));
-                Some(for_all(&places, equal(has(set, places[0].into()), condition.clone())))
-            });
-            self.sets.entry(condition).or_insert(symbol).clone()
+        let symbol = self.sets.get(&condition).copied().unwrap_or_else(|| {
+            let symbol = self.function(Sort::Set);
+            let set = apply(symbol, places[1..].iter().map(|&place| place.into()));
+            let meaning = equal(has(set.clone(), places[0].into()), condition.clone());
+            let definition = for_all(&places, implies(apply(Symbol::Occurs, [set]), meaning));
+            self.signature.definitions.insert(symbol, definition);
+            *self.sets.entry(condition).or_insert(symbol)
         });
-        apply(&symbol, params.into_iter().map(Term::from))
+        apply(symbol, params.into_iter().map(Term::from))
     }
 }

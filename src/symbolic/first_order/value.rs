@@ -1,6 +1,6 @@
 //! A TLA+ value whose form is known and whose leaves are terms.
 
-use super::term::{Sort, Substitution, Term, Var, all, any, equal, ite};
+use super::term::{Sort, Substitution, Term, Var, all, any, at_least_zero, equal, is_index, ite};
 use crate::value::Value;
 use itertools::Itertools;
 use std::rc::Rc;
@@ -153,6 +153,19 @@ impl Val {
             Val::Record(items) if is_tuple(items) => Some((items.len() as i64).into()),
             _ => None,
         }
+    }
+
+    /// For a set that is written as `1..n`, how many members it has.
+    pub fn as_indices(&self) -> Option<Term> {
+        let Val::Set(pieces) = self else { return None };
+        let [Piece { vars, guard, element: Val::Leaf(_, element), .. }] = &pieces[..] else {
+            return None;
+        };
+        let last =
+            guard.upper_bound().filter(|last| vars.iter().all(|var| !last.free().contains(var)))?;
+        let is_interval = matches!(vars[..], [var] if *element == var.into())
+            && *guard == is_index(element, last);
+        is_interval.then(|| at_least_zero(last.clone()))
     }
 
     /// This where a test holds and else the other, if they have one form.

@@ -7,11 +7,11 @@
 mod backend;
 #[cfg(feature = "cadical")]
 mod cadical;
-mod script;
+mod ground;
 mod z3;
 
 pub use self::backend::versions;
-pub use self::script::{Effort, Instances, decide};
+pub use self::ground::Ground;
 pub use self::z3::TRANSCRIPT_START;
 
 use self::backend::Backend;

@@ -291,7 +291,8 @@ impl Search<'_, '_, '_> {
     ) -> Result<Option<Lemma>, Ending> {
         let _phase = tracing::debug_span!("separate").entered();
         let (system, effort) = (&mut self.graph.system, &EFFORTS[self.effort]);
-        let pairs = self.atoms.pairs(system, &mut cause)?;
+        let is_for_all_sizes = !system.instance.model.sizes.sorts.is_empty();
+let pairs = self.atoms.pairs(system, &mut cause)?;
         let circuit = &system.encoder().arena.circuit;
         let mut holding = Vec::new();
         for atom @ Atom { claim, term } in self.atoms.all.iter().chain(&pairs) {
@@ -309,7 +310,7 @@ impl Search<'_, '_, '_> {
                 .filter(|one| streak.as_ref().is_none_or(|it| it.common.contains(&one.0.term)));
             let candidates = common
                 .clone()
-                .map(|&(atom, distance)| Candidate::new(&atom.claim, atom.term, distance));
+                .map(|&(atom, distance)| Candidate::new(&atom.claim, atom.term, distance + if is_for_all_sizes { quorums::chance(&atom.claim) } else { 0 }));
             let (most, work) = match &streak {
                 Some(streak) => (effort.cost.min(streak.cost + STREAK_COST), effort.work / 8),
                 None => (effort.cost, effort.work),

@@ -139,7 +139,9 @@ impl Builder<'_, '_, '_> {
 
     /// Where the spec counts the members of a sort and names no quorums, they are its majorities.
     pub fn add_majorities(&mut self) {
-        let keys = self.parts.all.iter().flat_map(|part| &part.holes).map(|hole| hole.0).unique();
+        let keys = self.parts.all.iter().flat_map(|part| &part.holes);
+        let fields = self.parts.kinds.iter().flat_map(|kind| &kind.fields).map(|field| &field.1);
+        let keys = keys.chain(fields).map(|values| values.0).unique();
         for members in keys
             .filter(|&of| self.parts.typing.class(of).is_counted)
             .filter_map(|of| self.parts.whole(of))

@@ -1,6 +1,6 @@
 //! "All members of some quorum satisfy this" as one claim.
 
-use super::atoms::{Atom, Atoms, binding, instances};
+use super::atoms::{Atom, Atoms, UNIT, binding, instances};
 use super::cause::Cause;
 use crate::eval::Result;
 use crate::model::{Claim, Expr, Positions, Predicate, Range, Template};
@@ -57,6 +57,14 @@ impl Body {
         }
         bodies
     }
+}
+
+/// How far from the cause a claim counts, for being of use only in a small instance. There, that a
+/// few members have done something is all but the same as that a quorum has not.
+pub fn chance(claim: &Claim) -> u32 {
+    let (Predicate::Quorum(.., body) | Predicate::Less(_, Expr::Count(_, body))) = &claim.template.predicate else { return 0 };
+    let is_absence = |part: &Predicate| matches!(part, Predicate::Not(inner) if matches!(**inner, Predicate::Has { .. }));
+    if claim.holds || body.conjuncts().iter().all(is_absence) { UNIT } else { 0 }
 }
 
 impl Family {
