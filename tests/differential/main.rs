@@ -11,6 +11,7 @@ mod proof;
 mod routes;
 mod seams;
 mod server;
+mod sizes;
 mod tlc;
 mod tree;
 
@@ -181,6 +182,45 @@ fn proofs_agree_with_exhaustive_search() {
         tally.count("agreed: prove, ok") * 5 > specs && tally.count("open: prove:") * 10 < specs
     );
     assert!(tally.count("agreed: clauses, ok") * 5 > specs);
+}
+
+#[test]
+fn the_first_order_form_agrees_with_the_finite_engines() {
+    let findings = |seed: u64| {
+        let body = sizes::spec(seed);
+        let mut findings = vec![("fixed", sizes::compare_fixed(&body, 1 + seed as usize / 2 % 4))];
+        findings.extend(
+            (seed % 5 < 2)
+                .then(|| ("induct", sizes::compare_general(&body, "induct", &["induct"]))),
+        );
+        findings.extend(
+            (seed % 5 == 2).then(|| ("prove", sizes::compare_general(&body, "prove", &["check"]))),
+        );
+        findings.into_iter().map(move |(route, finding)| match finding {
+            Finding::Agreement => format!("agreed: {route}"),
+            Finding::AgreementOn(outcome) => format!("agreed: {route}, {outcome}"),
+            Finding::Open(why) => {
+                eprintln!("seed {seed}, {route}: {why}");
+                format!("open: {route}: {why}")
+            }
+            Finding::Disagreement(answers) => {
+                eprintln!("seed {seed}, {route}:\n{body}\n{answers}\n");
+                format!("failed: seed {seed}")
+            }
+        })
+    };
+    let all: Vec<_> = common::seeds(160).par_bridge().flat_map_iter(findings).collect();
+    let tally =
+        Tally { counts: all.into_iter().counts().into_iter().collect(), failures: Vec::new() };
+    tally.counts.iter().for_each(|(what, count)| println!("{count:7} {what}"));
+    assert_eq!(tally.count("failed"), 0);
+    assert!(tally.count("open") * 10 < tally.count("agreed"));
+    for route in ["fixed", "induct", "prove"] {
+        assert!(
+            tally.count(&format!("agreed: {route}, ok")) * 5
+                > tally.count(&format!("agreed: {route}"))
+        );
+    }
 }
 
 #[test]

@@ -232,7 +232,8 @@ impl<'a> Discharge<'a> {
         let mut tries = vec![Assumed::Own, Assumed::All];
         tries.extend((!query.earlier.is_empty()).then_some(Assumed::AllAndEarlier));
         // What rests on guesses is the likelier to be false.
-let (mut sizes, patience) = (None, FEW_ROUNDS + usize::from(self.obligations.guesses.is_empty()));
+        let (mut sizes, patience) =
+            (None, FEW_ROUNDS + usize::from(self.obligations.guesses.is_empty()));
         for (round, &effort) in EFFORTS[..rounds].iter().enumerate() {
             for assumed in tries.clone() {
                 match self.ask(query, assumed, self.fixed, effort) {
@@ -246,8 +247,7 @@ let (mut sizes, patience) = (None, FEW_ROUNDS + usize::from(self.obligations.gue
                     _ => tries.retain(|&other| other != assumed),
                 }
             }
-            if self.fixed.is_none() && (tries.is_empty() || round + 1 == rounds.min(patience))
-            {
+            if self.fixed.is_none() && (tries.is_empty() || round + 1 == rounds.min(patience)) {
                 sizes = self.failing_sizes(query);
             }
             if tries.is_empty() || sizes.is_some() {

@@ -281,11 +281,29 @@ impl Translator<'_> {
 
     /// A set is undefined unless its elements can be compared.
     fn comparable(&mut self, pieces: Vec<Piece>) -> Result<Val> {
+        let are_sets = pieces.iter().all(|piece| piece.element.is_set());
         let set = Val::Set(pieces);
-        self.some_element(&set, |this, a| {
+        let compared = self.some_element(&set, |this, a| {
             this.some_element(&set, |this, b| this.equal(a, b).map(|_| false.into()))
-        })?;
-        Ok(set)
+        });
+        match compared {
+            Err(error) if are_sets && error.kind() == ErrorKind::Unsupported => {
+                self.unlisted_union(&set).map(|_| set)
+            }
+            _ => compared.map(|_| set),
+        }
+    }
+
+    /// The union of sets that cannot be gone through. Any two of their members must be comparable.
+    fn unlisted_union(&mut self, sets: &Val) -> Result<Val> {
+        let (union, witnesses) = (Val::Union(sets.clone().into()), self.witnesses.take());
+        let two = self.quietly(|this| {
+            let [a, b] = [this.arbitrary(&union, &[])?, this.arbitrary(&union, &[])?];
+            Ok((all([this.member(&a, &union)?, this.member(&b, &union)?]), a, b))
+        });
+        self.witnesses = witnesses;
+        let (are_members, a, b) = two?;
+        self.under(&[], are_members, |this| this.equal(&a, &b)).map(|_| union)
     }
 
     /// Membership goes by how a set is written, so that it need not be gone through.
@@ -506,12 +524,13 @@ impl Translator<'_> {
                     })?;
                     Val::Set([a, b].concat())
                 }
-                _ => Val::Union(Val::Set(values.iter().cloned().map(Piece::only).collect()).into()),
+                _ => self
+                    .unlisted_union(&Val::Set(values.iter().cloned().map(Piece::only).collect()))?,
             },
-            (Op::BigUnion, [sets]) => {
-                let union = Val::Union(sets.clone().into());
-                self.pieces(&union).map_or(Ok(union), |pieces| self.comparable(pieces))?
-            }
+            (Op::BigUnion, [sets]) => match self.pieces(&Val::Union(sets.clone().into())) {
+                Ok(pieces) => self.comparable(pieces)?,
+                Err(_) => self.unlisted_union(sets)?,
+            },
             (Op::Subsets, [base]) => Val::Subsets(base.clone().into()),
             (Op::Seq, [items]) => Val::Sequences(items.clone().into()),
             (Op::FunctionSet, [_, range]) if let Some(keys) = self.few_keys(operands[0]) => {
@@ -537,6 +556,16 @@ impl Translator<'_> {
                 value
             }
             (Op::Domain, [function]) => self.domain(function)?,
+            (Op::Maplet, [key, value]) => {
+                Val::Function(vec![Piece { value: value.clone(), ..Piece::only(key.clone()) }])
+            }
+            (Op::Merge, [first, second]) => self.lift(first, |this, first| {
+                this.lift(second, |this, second| {
+                    let entries = [this.entries(first)?, this.entries(second)?].concat();
+                    this.comparable(entries.clone())?;
+                    Ok(Val::Function(entries))
+                })
+            })?,
 
             (Op::Negate, [a]) => integer(minus(0.into(), self.leaf(a, Sort::Int))),
             (

@@ -48,6 +48,12 @@ pub struct Obligations {
     pub(super) rejected: Vec<usize>,
 }
 
+struct Meaning {
+    /// That a formula is defined, and true.
+    holds: Term,
+    undefined: Term,
+}
+
 struct Builder<'m> {
     translator: Translator<'m>,
     model: &'m Model,
@@ -153,8 +159,20 @@ impl Builder<'_> {
         }
         for Branch { guard, state, .. } in states {
             let mut before = Query::given(&guard, span)?;
-            for index in 0..self.induction.conjuncts.len() {
-                let holds = self.conjunct(index, &state)?;
+            for (index, (_, conjunct)) in self.induction.conjuncts.iter().enumerate() {
+                let Meaning { holds, undefined } = self.conjunct(index, &state)?;
+                let (what, span) = (
+                    format!(
+                        "this conjunct of {} has a value where those before it hold",
+                        conjunct.definition
+                    ),
+                    program.span(conjunct.expr),
+                );
+                self.made.safety.extend(
+                    before
+                        .of(what, span, undefined)?
+                        .map(|query| Query { subject: Some(index), ..query }),
+                );
                 before.hypothesis.push((index, checked(&holds, span)?));
             }
             self.consecution(behaviour.next, &state, &before)?;
@@ -177,12 +195,12 @@ impl Builder<'_> {
                 let query = start.of(
                     what,
                     model.program.span(conjunct.expr),
-                    !self.conjunct(index, &state)?,
+                    !self.conjunct(index, &state)?.holds,
                 )?;
                 self.made.safety.extend(query.map(|query| Query { subject: Some(index), ..query }));
             }
             for property in model.properties_of(Scope::InitialStates) {
-                let fails = !self.holds(property.expr, &state, &[])?;
+                let fails = !self.meaning(property.expr, &state, &[])?.holds;
                 self.made.safety.extend(start.of(
                     format!("{} holds initially", property.name),
                     model.program.span(property.expr),
@@ -203,7 +221,7 @@ impl Builder<'_> {
                 .filter(move |it| it.scope == scope && !induction.evident.contains(&it.expr))
         };
         for property in implied(Scope::States) {
-            let fails = !self.holds(property.expr, now, &[])?;
+            let fails = !self.meaning(property.expr, now, &[])?.holds;
             self.made.safety.extend(before.of(
                 format!("{} follows", property.name),
                 program.span(property.expr),
@@ -243,7 +261,7 @@ impl Builder<'_> {
             for (index, (_, conjunct)) in induction.conjuncts.iter().enumerate() {
                 if program.reaches(conjunct.expr, is_changed) {
                     let (holds, span) =
-                        (self.conjunct(index, &after)?, program.span(conjunct.expr));
+                        (self.conjunct(index, &after)?.holds, program.span(conjunct.expr));
                     let what = format!("{action} keeps this conjunct of {}", conjunct.definition);
                     self.made.safety.extend(
                         step.of(what, span, !holds.clone())?
@@ -253,7 +271,7 @@ impl Builder<'_> {
                 }
             }
             for property in implied(Scope::Steps) {
-                let fails = !self.holds(property.expr, now, &after)?;
+                let fails = !self.meaning(property.expr, now, &after)?.holds;
                 self.made.safety.extend(step.of(
                     format!("{action} satisfies {}", property.name),
                     program.span(property.expr),
@@ -265,28 +283,27 @@ impl Builder<'_> {
     }
 
     /// A guess that cannot be translated is rejected, and says nothing.
-    fn conjunct(&mut self, index: usize, state: &State) -> Result<Term> {
-        match self.holds(self.induction.conjuncts[index].1.expr, state, &[]) {
+    fn conjunct(&mut self, index: usize, state: &State) -> Result<Meaning> {
+        match self.meaning(self.induction.conjuncts[index].1.expr, state, &[]) {
             Err(error)
                 if error.kind() == ErrorKind::Unsupported && self.made.guesses.contains(&index) =>
             {
                 self.made.rejected.push(index);
-                Ok(true.into())
+                Ok(Meaning { holds: true.into(), undefined: false.into() })
             }
             result => result,
         }
     }
 
-    /// That a formula is defined, and true.
-    fn holds(
+    fn meaning(
         &mut self,
         formula: ExprId,
         now: &[Option<Val>],
         next: &[Option<Val>],
-    ) -> Result<Term> {
+    ) -> Result<Meaning> {
         (self.translator.now, self.translator.next) = (now.to_vec(), next.to_vec());
         self.translator.fuel = FUEL;
         let (truth, undefined) = self.translator.apart(|it| it.truth(formula, Env::EMPTY))?;
-        Ok(all([truth, !undefined]))
+        Ok(Meaning { holds: all([truth, !undefined.clone()]), undefined })
     }
 }

@@ -130,7 +130,7 @@ impl Problem {
                 |sets, atom| any([all(sets.clone()), all([any(sets), !is_member(atom)])]),
             );
         }
-        // `one_more`: a set that is larger by two has two members that the other lacks.
+        // `two_more`: a set that is larger by two has two members that the other lacks.
         let (sets, atoms) = (
             [(); 2].map(|()| self.variable(Sort::Set)),
             [(); 2].map(|()| self.variable(Sort::Atom)),

@@ -292,7 +292,7 @@ impl Search<'_, '_, '_> {
         let _phase = tracing::debug_span!("separate").entered();
         let (system, effort) = (&mut self.graph.system, &EFFORTS[self.effort]);
         let is_for_all_sizes = !system.instance.model.sizes.sorts.is_empty();
-let pairs = self.atoms.pairs(system, &mut cause)?;
+        let pairs = self.atoms.pairs(system, &mut cause)?;
         let circuit = &system.encoder().arena.circuit;
         let mut holding = Vec::new();
         for atom @ Atom { claim, term } in self.atoms.all.iter().chain(&pairs) {
@@ -308,9 +308,13 @@ let pairs = self.atoms.pairs(system, &mut cause)?;
             let common = holding
                 .iter()
                 .filter(|one| streak.as_ref().is_none_or(|it| it.common.contains(&one.0.term)));
-            let candidates = common
-                .clone()
-                .map(|&(atom, distance)| Candidate::new(&atom.claim, atom.term, distance + if is_for_all_sizes { quorums::chance(&atom.claim) } else { 0 }));
+            let candidates = common.clone().map(|&(atom, distance)| {
+                Candidate::new(
+                    &atom.claim,
+                    atom.term,
+                    distance + if is_for_all_sizes { quorums::chance(&atom.claim) } else { 0 },
+                )
+            });
             let (most, work) = match &streak {
                 Some(streak) => (effort.cost.min(streak.cost + STREAK_COST), effort.work / 8),
                 None => (effort.cost, effort.work),

@@ -62,7 +62,11 @@ impl Body {
 /// How far from the cause a claim counts, for being of use only in a small instance. There, that a
 /// few members have done something is all but the same as that a quorum has not.
 pub fn chance(claim: &Claim) -> u32 {
-    let (Predicate::Quorum(.., body) | Predicate::Less(_, Expr::Count(_, body))) = &claim.template.predicate else { return 0 };
+    let (Predicate::Quorum(.., body) | Predicate::Less(_, Expr::Count(_, body))) =
+        &claim.template.predicate
+    else {
+        return 0;
+    };
     let is_absence = |part: &Predicate| matches!(part, Predicate::Not(inner) if matches!(**inner, Predicate::Has { .. }));
     if claim.holds || body.conjuncts().iter().all(is_absence) { UNIT } else { 0 }
 }
