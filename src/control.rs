@@ -1,6 +1,6 @@
 //! What passes between a running check and whoever started it: a request to stop, and progress.
 
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,12 +61,21 @@ struct Node {
     remark: Arc<Mutex<String>>,
     max_memory: OnceLock<u64>,
     parent: Option<Control>,
+    /// Whether its work is on another model than its parent's.
+    is_apart: AtomicBool,
     children: Mutex<Vec<Weak<Node>>>,
 }
 
 impl Control {
     pub fn child(&self) -> Control {
         self.child_with(Arc::default())
+    }
+
+    /// A child for other models, so that the steps which it clears are not told to this.
+    pub fn child_apart(&self) -> Control {
+        let child = self.child();
+        child.0.is_apart.store(true, Ordering::Relaxed);
+        child
     }
 
     /// A child whose progress is that of `other`.
@@ -160,7 +169,10 @@ impl Control {
 
     /// Records that no behaviour of at most this many steps has a violation.
     pub fn clear(&self, length: usize) {
-        for control in std::iter::successors(Some(self), |control| control.0.parent.as_ref()) {
+        let told = std::iter::successors(Some(self), |control| {
+            control.0.parent.as_ref().filter(|_| !control.0.is_apart.load(Ordering::Relaxed))
+        });
+        for control in told {
             let mut progress = control.progress();
             progress.cleared = progress.cleared.max(Some(length));
         }

@@ -102,13 +102,14 @@ pub fn induct(session: &mut Session, args: &Induct) -> Result<Conclusion> {
         Some(sizes) => {
             let (scribes, search) =
                 (scribes(None, session), Search { dump: dump.as_ref(), ..search });
+            let control = session.control.child_apart();
             let mut family = Family::new(
                 &project,
                 &mut session.reader.sources,
                 sizes,
                 &scribes,
                 &search,
-                session.control,
+                &control,
             )?;
             family.is_fixed = args.fix_sizes;
             family.induct(&project, &model, &purpose)?
@@ -141,7 +142,7 @@ pub fn prove(session: &mut Session, args: &Prove) -> Result<Conclusion> {
             sizes,
             &scribes,
             &search,
-            session.control,
+            &session.control.child_apart(),
         )?
         .prove(&project, &model, &purpose)?,
         None => search::prove(

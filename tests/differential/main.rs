@@ -200,7 +200,7 @@ fn the_first_order_form_agrees_with_the_finite_engines() {
             Finding::Agreement => format!("agreed: {route}"),
             Finding::AgreementOn(outcome) => format!("agreed: {route}, {outcome}"),
             Finding::Open(why) => {
-                eprintln!("seed {seed}, {route}: {why}");
+                eprintln!("seed {seed}, {route}: {why}\n{body}\n");
                 format!("open: {route}: {why}")
             }
             Finding::Disagreement(answers) => {

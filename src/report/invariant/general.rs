@@ -76,10 +76,33 @@ pub fn readings(names: &Names, invariant: &Invariant, is_cut: bool) -> Readings 
     let lemmas = lemmas
         .cartesian_product(ways)
         .map(|(lemma, reading)| writer(reading).wording(|it| it.conjunct(&lemma)));
-    Readings {
-        guesses: exact.chain(lemmas).filter(|it| !types.contains(it)).unique().collect(),
-        types,
-    }
+    // A set is named by its value, which another constant may have by chance.
+    let twins = names
+        .sizes
+        .derived
+        .iter()
+        .permutations(2)
+        .filter(|pair| pair[0].value == pair[1].value)
+        .collect_vec();
+    let renamed = |lemma: Wording| {
+        let others = twins.iter().map(|pair| Wording {
+            text: with_word(&lemma.text, &pair[0].name, &pair[1].name),
+            ..lemma.clone()
+        });
+        others.chain([lemma.clone()]).collect_vec()
+    };
+    let guesses =
+        exact.chain(lemmas.flat_map(renamed)).filter(|it| !types.contains(it)).unique().collect();
+    Readings { guesses, types }
+}
+
+fn with_word(text: &str, old: &str, new: &str) -> String {
+    let pieces = text.chars().chunk_by(|letter| letter.is_alphanumeric() || *letter == '_');
+    pieces
+        .into_iter()
+        .map(|piece| String::from_iter(piece.1))
+        .map(|piece| if piece == old { new.into() } else { piece })
+        .collect()
 }
 
 impl Writer<'_> {

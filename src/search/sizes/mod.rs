@@ -40,6 +40,8 @@ pub struct Family<'a> {
     control: &'a Control,
     /// Keeps the configured sizes in the first-order check, and does nothing else.
     pub is_fixed: bool,
+    /// As in [`Discharge`].
+    is_hasty: bool,
     found: Instances,
     transcript: Option<String>,
 }
@@ -92,6 +94,7 @@ impl<'a> Family<'a> {
             search,
             control,
             is_fixed: false,
+            is_hasty: false,
             found: Instances::default(),
             transcript,
         })
@@ -139,6 +142,14 @@ impl<'a> Family<'a> {
             None => {
                 finding.warnings.extend(advice::assumptions(&self.sizes, &self.found, model));
                 self.found.open.take_if(|_| finding.verdict.violation().is_some());
+                if let Some(limit) = model.limits.first().filter(|_| self.found.open.is_some()) {
+                    let message = "a proof for all sizes does not assume the constraints";
+                    let help = "if the invariant needs one, conjoin it to the next-state action";
+                    finding.warnings.push(
+                        Diagnostic::warning(model.program.span(limit.expr), message)
+                            .with_help(help),
+                    );
+                }
                 finding.instances = Some(self.found.into());
             }
         }
@@ -169,6 +180,7 @@ impl<'a> Family<'a> {
         let (model, obligations) = self.translate(project, purpose, guesses)?;
         let (mut discharge, counts) =
             (Discharge::new(&obligations, self.control, self.search.workers), self.sizes.counts());
+        discharge.is_hasty = self.is_hasty;
         discharge.transcript = self.search.dump.map(|_| String::new());
         if self.is_fixed {
             discharge.fixed = Some(&counts);

@@ -15,8 +15,8 @@ use crate::verdict::{Breach, Claim, Finding, Halt, Proof, Reason, Theorem, Verdi
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-/// The first instance has sorts of these sizes, if no other constant depends on them.
-const FIRST_SIZES: [usize; 2] = [2, 4];
+/// The first instance has sorts of these sizes.
+const FIRST_SIZES: [usize; 2] = [2, 3];
 const MAX_ATTEMPTS: usize = 12;
 const SAMPLE: usize = 5_000;
 /// How far a violation is looked for, among all values of the derived constants.
@@ -97,14 +97,14 @@ impl Learner<'_, '_> {
     fn run(&mut self) -> Result<Option<Finding>> {
         let configured = self.family.sizes.clone();
         let is_free = configured.derived.is_empty();
-        let first = configured
+        let small = configured
             .counts()
             .into_iter()
-            .map(|count| if is_free { count.clamp(FIRST_SIZES[0], FIRST_SIZES[1]) } else { count })
+            .map(|count| count.clamp(FIRST_SIZES[0], FIRST_SIZES[1]))
             .collect_vec();
-        let larger = first.iter().map(|&count| FIRST_SIZES[1].max(count)).collect_vec();
+        let larger = small.iter().map(|count| count + 1).collect_vec();
         let (mut next, mut tried, mut searched) =
-            (Some((first, Method::Clauses)), Vec::new(), Vec::new());
+            (Some((small, Method::Clauses)), Vec::new(), Vec::new());
         while let Some((counts, method)) = next.take().filter(|_| tried.len() < MAX_ATTEMPTS) {
             let _phase = tracing::info_span!("instance", ?counts, ?method).entered();
             let instances = if counts == configured.counts() {

@@ -15,20 +15,21 @@ use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The work on each try at a query, round by round.
-const EFFORTS: [Effort; 4] = [
-    Effort { budget: 3_000_000, lead: 3 },
-    Effort { budget: 20_000_000, lead: 9 },
-    Effort { budget: 120_000_000, lead: 3 },
-    Effort { budget: 600_000_000, lead: 5 },
-];
+/// Round by round, the work on each try in millions, and the goal's lead. How long a try takes is much
+/// a matter of luck, so several short ones come before a long one.
+const ROUNDS: [(u64, u32); 7] = [(6, 3), (70, 9), (70, 3), (70, 5), (150, 9), (150, 3), (700, 5)];
 /// The rounds for what a proof may do without.
-const FEW_ROUNDS: usize = 2;
+const FEW_ROUNDS: usize = 3;
 /// The sizes at which an open obligation is tried, until there has been no answer at a few.
 const SIZES: [usize; 9] = [1, 2, 3, 4, 5, 6, 8, 12, 16];
 const MAX_UNDECIDED: usize = 2;
 /// Sizes whose product is above this get the least work.
 const SMALL: usize = 10;
+
+fn effort(round: usize) -> Effort {
+    let (millions, lead) = ROUNDS[round];
+    Effort { budget: millions * 1_000_000, lead, seed: round as u32 }
+}
 
 /// Which of the invariant's conjuncts a try assumes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +63,8 @@ pub struct Discharge<'a> {
     pub workers: usize,
     /// Gives the sorts these sizes after all, so that the translation can be compared with the finite engines.
     pub fixed: Option<&'a [usize]>,
+    /// Leaves open what is not quickly shown, and looks for no sizes at which it is false.
+    pub is_hasty: bool,
     /// All that has been left open, first things first.
     pub open: Vec<Open>,
     /// Each query that has been settled, with its script, if those are wanted.
@@ -84,6 +87,7 @@ impl<'a> Discharge<'a> {
             control,
             workers,
             fixed: None,
+            is_hasty: false,
             open: Vec::new(),
             transcript: None,
             dropped,
@@ -93,7 +97,7 @@ impl<'a> Discharge<'a> {
     /// A sort that the assumptions keep from growing, by its name and place.
     pub fn limited_sort(&self) -> Option<(&'a str, Span)> {
         let is_limited = |query: &&Query| {
-            matches!(self.ask(query, Assumed::Own, None, EFFORTS[0]), Outcome::Refuted(..))
+            matches!(self.ask(query, Assumed::Own, None, effort(0)), Outcome::Refuted(..))
         };
         self.obligations.growth.iter().find(is_limited).map(|query| (&*query.what, query.span))
     }
@@ -104,7 +108,12 @@ impl<'a> Discharge<'a> {
         let Obligations { safety, deadlock, .. } = self.obligations;
         let queries = safety.iter().chain(deadlock.iter().flatten()).collect_vec();
         let mut cores: Vec<Option<Vec<usize>>> = vec![None; queries.len()];
-        let Some(needed) = self.settle(&queries[..safety.len()], &mut cores, EFFORTS.len())? else {
+        let Some(needed) = self.settle(
+            &queries[..safety.len()],
+            &mut cores,
+            if self.is_hasty { FEW_ROUNDS } else { ROUNDS.len() },
+        )?
+        else {
             return Ok(None);
         };
         let live =
@@ -232,11 +241,13 @@ impl<'a> Discharge<'a> {
         let mut tries = vec![Assumed::Own, Assumed::All];
         tries.extend((!query.earlier.is_empty()).then_some(Assumed::AllAndEarlier));
         // What rests on guesses is the likelier to be false.
-        let (mut sizes, patience) =
-            (None, FEW_ROUNDS + usize::from(self.obligations.guesses.is_empty()));
-        for (round, &effort) in EFFORTS[..rounds].iter().enumerate() {
+        let (mut sizes, patience) = (
+            None,
+            if self.obligations.guesses.is_empty() { FEW_ROUNDS + 1 } else { FEW_ROUNDS - 1 },
+        );
+        for round in 0..rounds {
             for assumed in tries.clone() {
-                match self.ask(query, assumed, self.fixed, effort) {
+                match self.ask(query, assumed, self.fixed, effort(round)) {
                     Outcome::Refuted(core, script) => return Reply { result: Ok(core), script },
                     Outcome::Saturated if assumed == Assumed::All => {
                         tries.clear();
@@ -247,7 +258,10 @@ impl<'a> Discharge<'a> {
                     _ => tries.retain(|&other| other != assumed),
                 }
             }
-            if self.fixed.is_none() && (tries.is_empty() || round + 1 == rounds.min(patience)) {
+            if self.fixed.is_none()
+                && !self.is_hasty
+                && (tries.is_empty() || round + 1 == rounds.min(patience))
+            {
                 sizes = self.failing_sizes(query);
             }
             if tries.is_empty() || sizes.is_some() {
@@ -336,7 +350,7 @@ impl<'a> Discharge<'a> {
         let mut undecided = 0;
         for sizes in SIZES.into_iter().flat_map(with).unique() {
             let is_small = sizes.iter().product::<usize>() <= SMALL;
-            match self.ask(query, Assumed::All, Some(&sizes), EFFORTS[usize::from(is_small)]) {
+            match self.ask(query, Assumed::All, Some(&sizes), effort(is_small.into())) {
                 Outcome::Saturated => return Some(sizes),
                 Outcome::Refuted(..) => {}
                 Outcome::OverBudget if undecided + 1 == MAX_UNDECIDED => break,

@@ -1,6 +1,6 @@
 //! Equality, membership and application, and where they are undefined.
 
-use super::term::{self, Sort, Term, all, any, exists, for_all, implies, is_index, solve};
+use super::term::{self, Kind, Sort, Term, all, any, exists, for_all, implies, is_index, solve};
 use super::value::{NEVER, Piece, Val, integer, merge};
 use super::{Translator, outside};
 use crate::eval::{Error, Result};
@@ -82,8 +82,8 @@ impl Translator<'_> {
         self.compare(a, b, false)
     }
 
-    /// With `is_pattern`, a set in `a` that is a term is equated with a name for the other, which lets
-    /// the term be solved for.
+    /// A set that is a variable, or with `is_pattern` any term in `a`, is equated with a name for the
+    /// other, which lets it be solved for.
     fn compare(&mut self, a: &Val, b: &Val, is_pattern: bool) -> Result<Term> {
         self.spend()?;
         match (a, b) {
@@ -93,6 +93,13 @@ impl Translator<'_> {
                 if is_pattern
                     && b.is_set()
                     && let Some(name) = self.name(b)? =>
+            {
+                Ok(term::equal(set.clone(), name))
+            }
+            (Val::Leaf(Sort::Set, set), other) | (other, Val::Leaf(Sort::Set, set))
+                if matches!(set.kind(), Kind::Var(_))
+                    && other.is_set()
+                    && let Some(name) = self.name(other)? =>
             {
                 Ok(term::equal(set.clone(), name))
             }

@@ -3,7 +3,7 @@
 use super::term::{self, Sort, Term, Var, all, any, at_least_zero, card, exists, has};
 use super::value::{Piece, Val, merge};
 use super::{Translator, outside};
-use crate::eval::{Error, Result};
+use crate::eval::{Error, ErrorKind, Result};
 use itertools::Itertools;
 
 /// That a set has at least so many members is said member by member, up to this number.
@@ -13,7 +13,7 @@ const MAX_PIECES: usize = 2_000;
 fn unlisted() -> Error {
     outside(
         "going through functions, sequences, or sets of more than names",
-        "only `\\E` in an action, or a type conjunct that is not a set of them, can range over those",
+        "only `\\E` in an action, or a type conjunct, can range over those",
     )
 }
 
@@ -240,7 +240,18 @@ impl Translator<'_> {
                 Val::Leaf(Sort::Set, self.unknown(params, Sort::Set))
             }
             Val::Subsets(base) => {
-                let pieces = self.compact(base)?;
+                let pieces = match self.compact(base) {
+                    // Members that no few variables describe, such as logs, are numbered.
+                    Err(error) if error.kind() == ErrorKind::Unsupported => {
+                        let number = self.theory.variable(Sort::Int);
+                        vec![Piece::new(
+                            vec![number],
+                            true.into(),
+                            self.arbitrary(base, &within(&[number]))?,
+                        )]
+                    }
+                    pieces => pieces?,
+                };
                 let some = |piece: Piece| Piece {
                     guard: all([self.unknown(&within(&piece.vars), Sort::Bool), piece.guard]),
                     ..piece

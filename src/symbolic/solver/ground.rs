@@ -29,10 +29,15 @@ fn z3_sort(sort: Sort) -> z3::Sort {
 impl Ground {
     /// Runs in a context of its own, so that no answer depends on what this thread has asked before.
     /// `limit` is for each query, in Z3's own units of work.
-    pub fn with<R: Send + Sync>(limit: u32, run: impl FnOnce(&mut Ground) -> R + Send + Sync) -> R {
+    pub fn with<R: Send + Sync>(
+        limit: u32,
+        seed: u32,
+        run: impl FnOnce(&mut Ground) -> R + Send + Sync,
+    ) -> R {
         z3::with_z3_config(&z3::Config::new(), || {
             let (solver, mut params) = (leaving_signals(z3::Solver::new()), z3::Params::new());
             params.set_u32("rlimit", limit);
+            params.set_u32("random_seed", seed);
             solver.set_params(&params);
             // This chooses the incremental core, which does not preprocess the first query.
             solver.push();
@@ -111,6 +116,15 @@ impl Ground {
             Vec::new()
         };
         (answer, assumed.iter().positions(|one| core.contains(one)).collect())
+    }
+
+    /// That of all queries so far, in Z3's own units.
+    pub fn work(&self) -> u64 {
+        match self.solver.get_statistics().value("rlimit count") {
+            Some(z3::StatisticsValue::UInt(count)) => count.into(),
+            Some(z3::StatisticsValue::Double(count)) => count as u64,
+            None => 0,
+        }
     }
 
     /// In the last model: 1 for true, a number itself, and an index for an atom or a set.

@@ -18,8 +18,8 @@ use indexmap::IndexMap;
 use kinds::Kinds;
 use structure::Structure;
 
-/// Z3's work on one ground query.
-const GROUND_LIMIT: u32 = 20_000_000;
+/// About so many steps of our own evaluation take as long as a unit of Z3's work.
+const SOLVER_COST: u64 = 8;
 
 pub enum Outcome {
     /// With the assumptions that it needs, and if asked for, a script that has the instances.
@@ -71,17 +71,18 @@ pub struct Effort {
     pub budget: u64,
     /// How much older than other instances those of the goal may be.
     pub lead: u32,
+    pub seed: u32,
 }
 
 pub fn refute(
     mut problem: Problem,
     assumed: &[Term],
-    Effort { budget, lead }: Effort,
+    Effort { budget, lead, seed }: Effort,
     writes: bool,
     control: &Control,
 ) -> Outcome {
     scopes::arrange(&mut problem);
-    Ground::with(GROUND_LIMIT, |ground| {
+    Ground::with((budget / SOLVER_COST) as u32, seed, |ground| {
         let kinds = Kinds::of(problem.formulas.iter().map(|formula| &formula.0));
         let (quantifiers, ages, asserted) = Default::default();
         let mut refuter = Refuter { problem, ground, kinds, quantifiers, ages, asserted };
@@ -90,10 +91,13 @@ pub fn refute(
             refuter.assert(formula.clone());
             refuter.note(&formula, [true, false], Origin { role, age, term_age: age });
         }
-        let (mut spent, mut rounds) = (0, 0);
+        let (mut own, mut rounds) = (0, 0);
+        let mut spent;
         let outcome = loop {
             rounds += 1;
-            match refuter.ground.check(assumed, control) {
+            let answer = refuter.ground.check(assumed, control);
+            spent = own + SOLVER_COST * refuter.ground.work();
+            match answer {
                 (Answer::Unsatisfiable, core) => {
                     break Outcome::Refuted(
                         core,
@@ -105,7 +109,7 @@ pub fn refute(
             }
             let mut structure = Structure::of(&mut refuter, budget - spent);
             let instances = structure.false_instances(lead);
-            spent += structure.work;
+            (own, spent) = (own + structure.work, spent + structure.work);
             if instances.is_empty() {
                 break if spent < budget { Outcome::Saturated } else { Outcome::OverBudget };
             }
