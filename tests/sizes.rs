@@ -139,7 +139,7 @@ fn what_goes_wrong_only_at_another_size_is_found() {
     };
     let join = r"\E n \in Nodes : in' = in \cup {n}";
     let undefined = format!("{join} /\\ <<1, 2, 3, 4>>[Cardinality(in) + 1] > 0");
-    let leaves = format!(r"({join}) \/ Cardinality(in) > 3 /\ in' = {{}}");
+    let leaves = format!(r"({join}) \/ (Cardinality(in) > 3 /\ in' = {{}})");
     for (body, options, outcome, size) in [
         (spec(join, "Cardinality(in) < 6"), "prove", "safety-violated", 6),
         (spec(join, "Cardinality(in) < 6"), "induct", "not-inductive", 6),
@@ -204,7 +204,7 @@ fn what_lies_outside_is_refused_with_its_place() {
         (6, r"x' = x /\ Cardinality(Nodes \X Nodes) > 7", "count the senders"),
         (
             6,
-            r"x' = x /\ LET RECURSIVE Size(_) Size(s) == IF x \notin s THEN 0 ELSE 1 + Size(s \ {x}) IN Size(Nodes) > 0",
+            r"x' = x /\ LET RECURSIVE Size(_) Size(n) == IF n = 0 THEN 0 ELSE 1 + Size(n - 1) IN Size(Cardinality(Nodes)) > 0",
             "recursion",
         ),
         (6, r"x' = x /\ \A f \in [Nodes -> Nodes] : f[x] \in Nodes", "going through functions"),

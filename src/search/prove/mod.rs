@@ -98,7 +98,7 @@ pub(super) fn learn(
     scribe: &dyn Scribe,
     search: &Search,
     control: &Control,
-) -> Result<Invariant, Verdict> {
+) -> Result<Invariant, Box<Verdict>> {
     let rewritten = search.rewritten(model, control);
     let model = rewritten.as_ref().unwrap_or(model);
     let prover = Prover::new(project, model, scribe, search);
@@ -108,7 +108,7 @@ pub(super) fn learn(
             false => prover.conjecture(context),
         }
     });
-    prover.confirmed.into_inner().map(|confirmed| confirmed.1).ok_or(finding.verdict)
+    prover.confirmed.into_inner().map(|confirmed| confirmed.1).ok_or_else(|| finding.verdict.into())
 }
 
 /// What keeps a proof from saying anything about the model.

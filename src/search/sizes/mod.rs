@@ -10,12 +10,12 @@ use super::Search;
 use super::check::{around, has_no_state};
 use crate::control::{Control, Engine};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Cover, Model, Openness, Purpose, Scribe, Shape, Sizes};
+use crate::model::{Cover, Derived, Model, Openness, Purpose, Scribe, Shape, Sizes};
 use crate::project::Project;
 use crate::source::Sources;
 use crate::symbolic::first_order::{Discharge, Obligations, Open, Shown};
 use crate::verdict::{
-    Breach, Claim, Extent, Finding, Generality, Halt, Instances, Objection, Verdict,
+    Breach, Claim, Extent, Finding, Generality, Halt, Instances, Objection, Reason, Verdict,
 };
 use itertools::Itertools;
 use std::io::Write;
@@ -70,7 +70,7 @@ impl<'a> Family<'a> {
             sources,
         );
         let sorts = sizes.as_sorts();
-        let range = |derived: &crate::model::Derived| {
+        let range = |derived: &Derived| {
             let error = || {
                 Diagnostic::error(
                     derived.span,
@@ -280,6 +280,6 @@ impl<'a> Family<'a> {
             Some(_) if self.is_fixed => "the first-order form is false at these sizes",
             _ => "there is no proof for all sizes",
         };
-        Verdict::Unknown(crate::verdict::Reason::GaveUp(why.into(), Default::default())).into()
+        Verdict::Unknown(Reason::GaveUp(why.into(), Default::default())).into()
     }
 }

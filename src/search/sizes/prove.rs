@@ -19,8 +19,9 @@ use itertools::Itertools;
 const FIRST_SIZES: [usize; 2] = [2, 3];
 const MAX_ATTEMPTS: usize = 12;
 const SAMPLE: usize = 5_000;
-/// How far a violation is looked for, among all values of the derived constants.
-const OPEN_LENGTH: usize = 30;
+/// Once a check has failed, a violation is looked for at these sizes too, and so far.
+const SEARCHED_SIZES: [usize; 3] = [1, 2, 4];
+const SEARCHED_LENGTH: usize = 30;
 
 /// The search for clauses comes first, since its lemmas hold at more sizes than those of IC3.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +97,7 @@ impl Learner<'_, '_> {
     /// A violation ends it as an `Err`.
     fn run(&mut self) -> Result<Option<Finding>> {
         let configured = self.family.sizes.clone();
-        let is_free = configured.derived.is_empty();
+
         let small = configured
             .counts()
             .into_iter()
@@ -136,11 +137,12 @@ impl Learner<'_, '_> {
                 .filter_map(|open| open.sizes.clone())
                 .unique()
                 .collect_vec();
-            if let Some(counts) =
-                failing.first().filter(|counts| !is_free && !searched.contains(*counts))
-            {
-                self.search_among(&configured.resized(counts))?;
-                searched.push(counts.clone());
+            let others = SEARCHED_SIZES.map(|size| vec![size; configured.sorts.len()]);
+            for counts in failing.first().into_iter().chain(&others) {
+                if !searched.contains(counts) {
+                    self.search_among(&configured.resized(counts))?;
+                    searched.push(counts.clone());
+                }
             }
             let again = tried.iter().map(|attempt| (attempt.0.clone(), Method::Ic3));
             let last = if self.types.is_empty() { configured.counts() } else { larger.clone() };
@@ -177,7 +179,7 @@ impl Learner<'_, '_> {
                 model = project.model(self.purpose, control)?;
             }
         }
-        match learn(&project, &model, &*scribe, &search, control) {
+        match learn(&project, &model, &*scribe, &search, control).map_err(|verdict| *verdict) {
             Ok(invariant) => {
                 if model.limits.is_empty() {
                     self.family.note_proved(sizes);
@@ -280,7 +282,7 @@ impl Learner<'_, '_> {
         let verdict = symbolic::check(
             &model,
             &search.context(&model, control),
-            OPEN_LENGTH,
+            SEARCHED_LENGTH,
             &bounds::thrifty(&search.symbolic()),
         )
         .verdict;

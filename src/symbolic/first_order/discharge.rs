@@ -7,7 +7,7 @@ use super::instances::{Effort, Outcome, refute};
 use super::obligations::{Lemma, Obligations, Query};
 use super::signature::script;
 use super::term::{Sort, Term, Var, implies};
-use crate::control::Control;
+use crate::control::{Control, Stop};
 use crate::eval::{Error, Result};
 use crate::source::Span;
 use crate::symbolic::TRANSCRIPT_START;
@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Round by round, the work on each try in millions, and the goal's lead. How long a try takes is much
 /// a matter of luck, so several short ones come before a long one.
-const ROUNDS: [(u64, u32); 7] = [(6, 3), (70, 9), (70, 3), (70, 5), (150, 9), (150, 3), (700, 5)];
+const ROUNDS: [(u64, u32); 7] = [(6, 1), (70, 1), (70, 3), (70, 0), (150, 2), (150, 1), (700, 1)];
 /// The rounds for what a proof may do without.
 const FEW_ROUNDS: usize = 3;
 /// The sizes at which an open obligation is tried, until there has been no answer at a few.
@@ -67,7 +67,7 @@ pub struct Discharge<'a> {
     pub is_hasty: bool,
     /// All that has been left open, first things first.
     pub open: Vec<Open>,
-    /// Each query that has been settled, with its script, if those are wanted.
+    /// The script of each query that has been asked, if those are wanted.
     pub transcript: Option<String>,
     dropped: BTreeSet<usize>,
 }
@@ -220,7 +220,7 @@ impl<'a> Discharge<'a> {
                     };
                     (turn + 1..pending.len())
                         .filter(is_moot)
-                        .for_each(|later| controls[later].stop(crate::control::Stop::Interrupt));
+                        .for_each(|later| controls[later].stop(Stop::Interrupt));
                 }
                 replies.extend(controls[turn].reason().is_none().then_some((index, reply)));
             }
@@ -305,7 +305,7 @@ impl<'a> Discharge<'a> {
             .filter(|&it| self.is_guess(it))
             .unique()
             .collect_vec();
-        // No variable that is made has a number so high, and no place in a definition is a Boolean of these.
+        // No other variable has a number near these.
         let switch = |guess: usize| Term::from(Var(usize::MAX / 2 + guess, Sort::Bool));
         let switched = |(index, lemma): &Lemma| {
             if self.is_guess(*index) {

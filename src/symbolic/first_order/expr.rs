@@ -1,96 +1,17 @@
 //! The value of an expression, in the evaluator's order of evaluation.
 
-use super::relations::not_a_sequence;
+use super::constant::FUEL;
 use super::sets::MAX_SPELT_OUT;
-use super::term::{self, Sort, Symbol, Term, all, any, apply, at_most, is_index, plus};
-use super::value::{Piece, Val, boolean, integer, merge, tuple};
-use super::{Env, Translator, outside};
+use super::term::{Sort, Term, all, at_most, is_index};
+use super::value::{Piece, Val, boolean, integer, merge};
+use super::{Env, SEE_DOCS, Translator, outside};
 use crate::eval::{ErrorKind, Result};
 use crate::ir::env::Bound;
 use crate::ir::{Binder, Binding, ExprId, Kind, Op};
-use crate::model::naming_a_member;
-use crate::value::{Lazy, Value};
+use crate::value::Value;
 use itertools::Itertools;
 
-/// The calls and loop turns for one constant, and the most members that one may list.
-const FUEL: u64 = 1_000_000;
-const MAX_LISTED: usize = 1_000;
-const MAX_FIELDS: usize = 6;
-
-const SEE_DOCS: &str =
-    "say it with quantifiers, sets, functions and sequences, as docs/all-sizes.md lists them";
-
-fn minus(a: Term, b: Term) -> Term {
-    apply(Symbol::Subtract, [a, b])
-}
-
 impl Translator<'_> {
-    fn numbers(&mut self, test: impl FnOnce(Term) -> Term) -> Val {
-        let number = self.theory.variable(Sort::Int);
-        Val::Set(vec![Piece::new(vec![number], test(number.into()), integer(number.into()))])
-    }
-
-    fn interval(&mut self, low: Term, high: Term) -> Val {
-        self.numbers(|it| all([at_most(low, it.clone()), at_most(it, high)]))
-    }
-
-    pub fn constant(&mut self, value: &Value) -> Result<Val> {
-        let fields = |this: &mut Self, keys: &[Value], parts: &[Value]| -> Result<Vec<_>> {
-            keys.iter()
-                .zip(parts)
-                .map(|(key, part)| Ok((key.clone(), this.constant(part)?)))
-                .collect()
-        };
-        Ok(match value {
-            Value::Bool(truth) => boolean((*truth).into()),
-            Value::Int(number) => integer((*number).into()),
-            Value::Model(_) | Value::Str(_) if self.sizes.has(value) => {
-                return Err(naming_a_member());
-            }
-            Value::Model(name) if name.model_type().is_some() => {
-                return Err(outside("a typed model value", "name it without `_`"));
-            }
-            Value::Model(_) | Value::Str(_) => Val::Leaf(
-                Sort::Atom,
-                term::name(self.theory.signature.names.insert_full(value.clone()).0),
-            ),
-            Value::Tuple(_) | Value::Function(_) => {
-                Val::Record(fields(self, &value.domain()?, value.range()?)?)
-            }
-            Value::Set(items)
-                if let [Value::Int(low), _, .., Value::Int(high)] = items[..]
-                    && high.abs_diff(low) == items.len() as u64 - 1 =>
-            {
-                self.interval(low.into(), high.into())
-            }
-            Value::Set(items) => Val::Set(
-                items.iter().map(|item| self.constant(item).map(Piece::only)).try_collect()?,
-            ),
-            Value::Lazy(lazy) => match &**lazy {
-                Lazy::Nat => self.numbers(|it| at_most(0.into(), it)),
-                Lazy::Int => self.numbers(|_| true.into()),
-                &Lazy::Range(Value::Int(low), Value::Int(high)) => {
-                    self.interval(low.into(), high.into())
-                }
-                Lazy::Subsets(base) if !value.has_at_most(16) => {
-                    Val::Subsets(self.constant(base)?.into())
-                }
-                Lazy::Sequences(items) => Val::Sequences(self.constant(items)?.into()),
-                Lazy::Functions(keys, sets) => Val::Records(fields(self, keys, sets)?),
-                _ if value.has_at_most(MAX_LISTED) => {
-                    self.constant(&Value::Set(value.listed()?))?
-                }
-                _ => {
-                    return Err(outside(
-                        "this set",
-                        "write it with `Nat`, `Int`, intervals and sets of records",
-                    ));
-                }
-            },
-            Value::Big(_) => return Err(outside("a number of over 64 bits", "use a smaller one")),
-        })
-    }
-
     pub fn truth(&mut self, expr: ExprId, env: Env) -> Result<Term> {
         let value = self.value(expr, env)?;
         Ok(self.leaf(&value, Sort::Bool))
@@ -215,17 +136,6 @@ impl Translator<'_> {
         })
     }
 
-    /// The members of a small constant set. A function on it is a record, or a tuple.
-    fn few_keys(&mut self, set: ExprId) -> Option<Vec<Value>> {
-        let value = self
-            .program
-            .facts(set)
-            .constant
-            .then(|| self.evaluator.constant_within(set, FUEL))?
-            .ok()?;
-        Some(value.has_at_most(MAX_FIELDS).then(|| value.listed())?.ok()?.to_vec())
-    }
-
     fn bind(&mut self, binder: Binder, binding: Binding, env: Env) -> Result<Val> {
         let domain = self.value(binding.domain, env)?;
         let body = |this: &mut Self, element: &Val| {
@@ -280,7 +190,7 @@ impl Translator<'_> {
     }
 
     /// A set is undefined unless its elements can be compared.
-    fn comparable(&mut self, pieces: Vec<Piece>) -> Result<Val> {
+    pub fn comparable(&mut self, pieces: Vec<Piece>) -> Result<Val> {
         let are_sets = pieces.iter().all(|piece| piece.element.is_set());
         let set = Val::Set(pieces);
         let compared = self.some_element(&set, |this, a| {
@@ -295,7 +205,7 @@ impl Translator<'_> {
     }
 
     /// The union of sets that cannot be gone through. Any two of their members must be comparable.
-    fn unlisted_union(&mut self, sets: &Val) -> Result<Val> {
+    pub fn unlisted_union(&mut self, sets: &Val) -> Result<Val> {
         let (union, witnesses) = (Val::Union(sets.clone().into()), self.witnesses.take());
         let two = self.quietly(|this| {
             let [a, b] = [this.arbitrary(&union, &[])?, this.arbitrary(&union, &[])?];
@@ -460,167 +370,5 @@ impl Translator<'_> {
     pub fn expect_set(&mut self, value: &Val) {
         self.undefined
             .extend(value.cases().into_iter().filter(|case| !case.1.is_set()).map(|case| case.0));
-    }
-
-    /// The length of a value, and the value where it is a sequence.
-    fn length(&mut self, sequence: &Val) -> Result<Term> {
-        let length = self.lift(sequence, |this, case| match (case.length(), case) {
-            (Some(length), _) => Ok(integer(length)),
-            (_, Val::Function(_)) => Err(not_a_sequence()),
-            _ => Ok(this.never()),
-        })?;
-        Ok(self.leaf(&length, Sort::Int))
-    }
-
-    fn sequence(&mut self, length: Term, item: impl FnOnce(Term) -> Val) -> Val {
-        let index = self.theory.variable(Sort::Int);
-        Val::Sequence(length, index, item(index.into()).into())
-    }
-
-    fn concatenated(&mut self, first: &Val, second: &Val) -> Result<Val> {
-        let (before, after) = (self.length(first)?, self.length(second)?);
-        Ok(self.sequence(plus(before.clone(), after), |at| {
-            let is_early = at_most(at.clone(), before.clone());
-            merge([
-                (is_early.clone(), first.item(&at)),
-                (!is_early, second.item(&minus(at, before))),
-            ])
-        }))
-    }
-
-    fn strict(&mut self, op: Op, operands: &[ExprId], values: &[Val]) -> Result<Val> {
-        let named = |this: &Self| match this.program.kind(operands[0]) {
-            Kind::Literal(Value::Set(names)) => {
-                names.iter().cloned().zip(values[1..].iter().cloned()).collect()
-            }
-            _ => unreachable!("a record's names are a literal"),
-        };
-        let is_former = matches!(
-            op,
-            Op::Union
-                | Op::Subsets
-                | Op::Product
-                | Op::FunctionSet
-                | Op::RecordSet
-                | Op::Seq
-                | Op::BigUnion
-                | Op::IsFiniteSet
-        );
-        values.iter().filter(|_| is_former).for_each(|set| self.expect_set(set));
-        Ok(match (op, values) {
-            (Op::Not, [a]) => boolean(!self.leaf(a, Sort::Bool)),
-            (Op::Equivalent, [a, b]) => {
-                boolean(term::equal(self.leaf(a, Sort::Bool), self.leaf(b, Sort::Bool)))
-            }
-            (Op::Equal, [a, b]) => boolean(self.equal(a, b)?),
-            (Op::NoArm, _) => self.never(),
-            (Op::Force, [value]) => value.clone(),
-
-            (Op::Set, _) => self.comparable(values.iter().cloned().map(Piece::only).collect())?,
-            (Op::Union, [a, b]) => match (self.pieces(a), self.pieces(b)) {
-                (Ok(a), Ok(b)) => {
-                    self.some_element(&Val::Set(b.clone()), |this, new| {
-                        this.member(new, &Val::Set(a.clone())).map(|_| false.into())
-                    })?;
-                    Val::Set([a, b].concat())
-                }
-                _ => self
-                    .unlisted_union(&Val::Set(values.iter().cloned().map(Piece::only).collect()))?,
-            },
-            (Op::BigUnion, [sets]) => match self.pieces(&Val::Union(sets.clone().into())) {
-                Ok(pieces) => self.comparable(pieces)?,
-                Err(_) => self.unlisted_union(sets)?,
-            },
-            (Op::Subsets, [base]) => Val::Subsets(base.clone().into()),
-            (Op::Seq, [items]) => Val::Sequences(items.clone().into()),
-            (Op::FunctionSet, [_, range]) if let Some(keys) = self.few_keys(operands[0]) => {
-                Val::Records(keys.into_iter().map(|key| (key, range.clone())).collect())
-            }
-            (Op::FunctionSet, [keys, range]) => {
-                Val::Functions([keys.clone(), range.clone()].into())
-            }
-            (Op::Product, _) => Val::Records(tuple(values.iter().cloned())),
-            (Op::RecordSet, _) => Val::Records(named(self)),
-            (Op::Cardinality, [set]) => integer(self.cardinality(set)?),
-            (Op::IsFiniteSet, [set]) if self.name(set)?.is_some() => boolean(true.into()),
-
-            (Op::Tuple, _) => Val::Record(tuple(values.iter().cloned())),
-            (Op::Record, _) => Val::Record(named(self)),
-            (Op::Apply | Op::Component, [function, key, rest @ ..]) => {
-                let (is_there, value) = self.lookup(function, key)?;
-                self.undefined.push(!is_there);
-                if let [wanted] = rest {
-                    let fits = term::equal(self.length(function)?, self.leaf(wanted, Sort::Int));
-                    self.undefined.push(!fits);
-                }
-                value
-            }
-            (Op::Domain, [function]) => self.domain(function)?,
-            (Op::Maplet, [key, value]) => {
-                Val::Function(vec![Piece { value: value.clone(), ..Piece::only(key.clone()) }])
-            }
-            (Op::Merge, [first, second]) => self.lift(first, |this, first| {
-                this.lift(second, |this, second| {
-                    let entries = [this.entries(first)?, this.entries(second)?].concat();
-                    this.comparable(entries.clone())?;
-                    Ok(Val::Function(entries))
-                })
-            })?,
-
-            (Op::Negate, [a]) => integer(minus(0.into(), self.leaf(a, Sort::Int))),
-            (
-                Op::Range | Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Modulo,
-                [a, b],
-            ) => {
-                let (a, b) = (self.leaf(a, Sort::Int), self.leaf(b, Sort::Int));
-                let symbol = match op {
-                    Op::Range => return Ok(self.interval(a, b)),
-                    Op::Add => Symbol::Add,
-                    Op::Subtract => Symbol::Subtract,
-                    Op::Multiply => Symbol::Multiply,
-                    // SMT-LIB's division rounds down only for a positive divisor.
-                    _ if b.as_int() <= Some(0) => {
-                        return Err(outside("this division", "divide by a positive constant"));
-                    }
-                    Op::Divide => Symbol::Divide,
-                    _ => Symbol::Modulo,
-                };
-                integer(apply(symbol, [a, b]))
-            }
-
-            (Op::Len | Op::Concat, [Val::Leaf(Sort::Atom, _), ..]) => {
-                return Err(outside("a string as a sequence", "use a tuple"));
-            }
-            (Op::Len, [sequence]) => integer(self.length(sequence)?),
-            (Op::Concat, [first, second]) => self.concatenated(first, second)?,
-            (Op::Append, [first, last]) => {
-                self.concatenated(first, &Val::Record(tuple([last.clone()])))?
-            }
-            (Op::Head | Op::Tail, [sequence]) => {
-                let length = self.length(sequence)?;
-                self.undefined.push(at_most(length.clone(), 0.into()));
-                match op {
-                    Op::Head => sequence.item(&1.into()),
-                    _ => self
-                        .sequence(minus(length, 1.into()), |at| sequence.item(&plus(at, 1.into()))),
-                }
-            }
-            (Op::SubSeq, [sequence, first, last]) => {
-                let (length, first, last) = (
-                    self.length(sequence)?,
-                    self.leaf(first, Sort::Int),
-                    self.leaf(last, Sort::Int),
-                );
-                let (is_filled, skipped) =
-                    (at_most(first.clone(), last.clone()), minus(first.clone(), 1.into()));
-                self.undefined.push(all([
-                    is_filled.clone(),
-                    any([!is_index(&first, &length), !is_index(&last, &length)]),
-                ]));
-                let length = term::ite(is_filled, minus(last, skipped.clone()), 0.into());
-                self.sequence(length, |at| sequence.item(&plus(at, skipped)))
-            }
-            _ => return Err(outside("this operator", SEE_DOCS)),
-        })
     }
 }

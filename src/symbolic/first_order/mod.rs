@@ -2,13 +2,15 @@
 //!
 //! Each formula is translated to one that has the same truth value in the intended structure (see
 //! [`signature`]) wherever it is defined, with a condition that holds at least where it is not. Only
-//! `unsat` counts: a model may be infinite, or have sets that no real ones are like.
+//! a refutation counts: a model may be infinite, or have sets that no real ones are like.
 
 mod action;
+mod constant;
 mod discharge;
 mod expr;
 mod instances;
 mod obligations;
+mod primitive;
 mod relations;
 mod sets;
 mod signature;
@@ -34,6 +36,9 @@ type State = Vec<Option<Val>>;
 /// The operations that one translation may take, and the nodes that one formula may have as a tree.
 const FUEL: usize = 3_000_000;
 const MAX_SIZE: usize = 1_000_000;
+
+const SEE_DOCS: &str =
+    "say it with quantifiers, sets, functions and sequences, as docs/all-sizes.md lists them";
 
 struct Translator<'m> {
     program: &'m Program,

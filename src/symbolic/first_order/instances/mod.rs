@@ -6,6 +6,7 @@
 //! Only this file and [`scopes`] make formulas, so only they can make it unsound.
 
 mod kinds;
+mod lineage;
 mod scopes;
 mod structure;
 
@@ -16,6 +17,7 @@ use crate::symbolic::solver::{Answer, Ground};
 use foldhash::HashMap;
 use indexmap::IndexMap;
 use kinds::Kinds;
+use lineage::Lineage;
 use structure::Structure;
 
 /// About so many steps of our own evaluation take as long as a unit of Z3's work.
@@ -31,7 +33,7 @@ pub enum Outcome {
 
 /// A formula `\E vars : body` that has no bound variable free.
 struct Quantifier {
-    age: u32,
+    lineage: Lineage,
     role: Role,
     /// What holds if it does.
     witness: Option<Term>,
@@ -44,8 +46,7 @@ struct Refuter<'a> {
     ground: &'a mut Ground,
     kinds: Kinds,
     quantifiers: HashMap<Term, Quantifier>,
-    /// For each term, how many instances it has taken to make it.
-    ages: HashMap<Term, u32>,
+    lineages: HashMap<Term, Lineage>,
     asserted: Vec<Term>,
 }
 
@@ -53,16 +54,16 @@ struct Refuter<'a> {
 struct Instance {
     formula: Term,
     terms: Vec<Term>,
-    age: u32,
+    lineage: Lineage,
 }
 
 /// Where a ground formula comes from.
 #[derive(Clone, Copy)]
-struct Origin {
+struct Origin<'l> {
     role: Role,
     /// Those of its quantifiers, and of its new terms.
-    age: u32,
-    term_age: u32,
+    old: &'l Lineage,
+    new: &'l Lineage,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,12 +85,12 @@ pub fn refute(
     scopes::arrange(&mut problem);
     Ground::with((budget / SOLVER_COST) as u32, seed, |ground| {
         let kinds = Kinds::of(problem.formulas.iter().map(|formula| &formula.0));
-        let (quantifiers, ages, asserted) = Default::default();
-        let mut refuter = Refuter { problem, ground, kinds, quantifiers, ages, asserted };
+        let (quantifiers, lineages, asserted) = Default::default();
+        let mut refuter = Refuter { problem, ground, kinds, quantifiers, lineages, asserted };
         for (formula, role) in refuter.problem.formulas.clone() {
-            let age = if let Role::Axiom(delay) = role { delay } else { 0 };
+            let lineage = &Lineage::delayed(if let Role::Axiom(delay) = role { delay } else { 0 });
             refuter.assert(formula.clone());
-            refuter.note(&formula, [true, false], Origin { role, age, term_age: age });
+            refuter.note(&formula, [true, false], Origin { role, old: lineage, new: lineage });
         }
         let (mut own, mut rounds) = (0, 0);
         let mut spent;
@@ -129,32 +130,28 @@ impl Refuter<'_> {
     /// Dates the parts of a ground term, and gives a witness to each quantifier that may have to be
     /// true. `signs` says whether the term may have to be true, and whether false.
     fn note(&mut self, term: &Term, signs: [bool; 2], origin: Origin) {
-        let Origin { role, age, term_age } = origin;
+        let Origin { role, old, new } = origin;
         const EITHER: [bool; 2] = [true; 2];
-        if term.sort() != Sort::Bool {
-            self.ages
-                .entry(term.clone())
-                .and_modify(|known| *known = term_age.min(*known))
-                .or_insert(term_age);
+        if term.sort() != Sort::Bool
+            && self.lineages.get(term).is_none_or(|known| known.age() > new.age())
+        {
+            self.lineages.insert(term.clone(), new.clone());
         }
         match term.kind() {
             Kind::Exists(vars, body) => {
-                let quantifier = self.quantifiers.entry(term.clone()).or_insert(Quantifier {
-                    age,
-                    role,
-                    witness: None,
-                    instances: Vec::new(),
+                let quantifier = self.quantifiers.entry(term.clone()).or_insert_with(|| {
+                    Quantifier { lineage: old.clone(), role, witness: None, instances: Vec::new() }
                 });
                 if signs[0] && quantifier.witness.is_none() {
-                    let mut new = |var: &Var| {
+                    let mut constant = |var: &Var| {
                         let constant = self.problem.variable(var.1);
                         self.kinds.liken(constant, *var);
                         (*var, constant.into())
                     };
-                    let witness = body.with(&vars.iter().map(&mut new).collect::<Vec<_>>());
+                    let witness = body.with(&vars.iter().map(&mut constant).collect::<Vec<_>>());
                     quantifier.witness = Some(witness.clone());
                     self.assert(implies(term.clone(), witness.clone()));
-                    self.note(&witness, [true, false], Origin { age: term_age, ..origin });
+                    self.note(&witness, [true, false], Origin { old: new, ..origin });
                 }
             }
             Kind::Not(inner) => self.note(inner, [signs[1], signs[0]], origin),
@@ -163,7 +160,7 @@ impl Refuter<'_> {
         }
     }
 
-    fn instantiate(&mut self, Instance { formula, terms, age }: Instance) {
+    fn instantiate(&mut self, Instance { formula, terms, lineage }: Instance) {
         let Kind::Exists(vars, body) = formula.kind() else {
             unreachable!("only a quantifier has instances")
         };
@@ -172,7 +169,11 @@ impl Refuter<'_> {
         self.assert(implies(instance.clone(), formula.clone()));
         let quantifier = self.quantifiers.get_mut(&formula).expect("it has been noted");
         quantifier.instances.push((terms, instance.clone()));
-        let origin = Origin { role: quantifier.role, age, term_age: age + 1 };
+        let origin = Origin {
+            role: quantifier.role,
+            old: &lineage,
+            new: &lineage.with(&Lineage::of(self.asserted.len())),
+        };
         self.note(&instance, [false, true], origin);
     }
 

@@ -3,6 +3,7 @@
 //! A relation is false where no formula needs it, and a function has no known value there.
 
 use super::kinds::{Kinds, Place};
+use super::lineage::Lineage;
 use super::{Instance, Refuter};
 use crate::symbolic::first_order::signature::Role;
 use crate::symbolic::first_order::term::{Kind, Sort, Symbol, Term, Var};
@@ -16,21 +17,24 @@ const MAX_INSTANCES: usize = 4;
 /// How much older an instance counts if it is false only for some values of terms that have not come
 /// up. It makes those terms, and a type conjunct would make them all.
 const DOUBT: u32 = 2;
-const TYPE_DOUBT: u32 = 5;
+const TYPE_DOUBT: u32 = 4;
 /// What asking the solver for a value costs, in steps of evaluation.
 const VALUE_COST: u64 = 200;
 
 type Values = SmallVec<[i64; 6]>;
 
+/// The lineage of an instance so far, and the greatest age that it may have.
+type Limit<'l> = Option<(&'l Lineage, u32)>;
+
 /// Is given terms, and whether they surely make a body true. Says whether it has had enough.
-type Found<'f> = &'f mut dyn FnMut(&[&Element], bool) -> bool;
+type Found<'f> = &'f mut dyn FnMut(&[&Element], Limit, bool) -> bool;
 
 #[derive(Clone)]
 struct Element {
     value: i64,
     /// The oldest that has the value.
     term: Term,
-    age: u32,
+    lineage: Lineage,
 }
 
 pub struct Structure<'r, 'a> {
@@ -71,7 +75,7 @@ impl<'r, 'a> Structure<'r, 'a> {
         structure
             .domains
             .values_mut()
-            .for_each(|domain| Rc::make_mut(domain).sort_by_key(|element| element.age));
+            .for_each(|domain| Rc::make_mut(domain).sort_by_key(|element| element.lineage.age()));
         structure
     }
 
@@ -128,12 +132,12 @@ impl<'r, 'a> Structure<'r, 'a> {
                         .iter()
                         .for_each(|witness| self.need(witness, None));
                 }
-                let (age, instances) = (
-                    quantifier.age,
+                let (lineage, instances) = (
+                    quantifier.lineage.clone(),
                     quantifier.instances.iter().map(|it| it.1.clone()).collect_vec(),
                 );
                 self.universal.push(term.clone());
-                self.need_ground_parts(body, &mut vars.clone(), age);
+                self.need_ground_parts(body, &mut vars.clone(), &lineage);
                 instances.iter().for_each(|instance| self.need(instance, None));
             }
             Kind::Apply(Symbol::Occurs, _) => {}
@@ -155,17 +159,17 @@ impl<'r, 'a> Structure<'r, 'a> {
         }
     }
 
-    fn need_ground_parts(&mut self, term: &Term, bound: &mut Vec<Var>, age: u32) {
+    fn need_ground_parts(&mut self, term: &Term, bound: &mut Vec<Var>, lineage: &Lineage) {
         self.work += 1;
         if let Kind::Exists(vars, _) = term.kind() {
             bound.extend(vars);
         }
         for (operand, place) in Kinds::operands(term) {
             if operand.has_quantifier() || operand.free().iter().any(|var| bound.contains(var)) {
-                self.need_ground_parts(operand, bound, age);
+                self.need_ground_parts(operand, bound, lineage);
             } else {
                 operand.walk(&mut |part| {
-                    self.refuter.ages.entry(part.clone()).or_insert(age);
+                    self.refuter.lineages.entry(part.clone()).or_insert_with(|| lineage.clone());
                     true
                 });
                 self.need(operand, place);
@@ -180,10 +184,11 @@ impl<'r, 'a> Structure<'r, 'a> {
         let element = Element {
             value,
             term: term.clone(),
-            age: self.refuter.ages.get(term).copied().unwrap_or(0) + u32::from(is_sum),
+            lineage: Lineage::delayed(is_sum.into())
+                .with(self.refuter.lineages.get(term).unwrap_or(&Lineage::default())),
         };
         let domain = Rc::make_mut(self.domains.entry(self.refuter.kinds.root(place)).or_default());
-        let rank = |element: &Element| (element.age, element.term.size());
+        let rank = |element: &Element| (element.lineage.age(), element.term.size());
         match domain.iter_mut().find(|known| known.value == value) {
             Some(known) if rank(&element) < rank(known) => *known = element,
             Some(_) => {}
@@ -195,7 +200,7 @@ impl<'r, 'a> Structure<'r, 'a> {
         let plain = |value: i64| Element {
             value,
             term: if var.1 == Sort::Bool { (value == 1).into() } else { value.into() },
-            age: 0,
+            lineage: Lineage::default(),
         };
         let kind = self.refuter.kinds.of_variable(var);
         let lacking = || {
@@ -249,7 +254,7 @@ impl<'r, 'a> Structure<'r, 'a> {
                     return known;
                 }
                 let mut result = Some(0);
-                self.search(vars, body, u32::MAX, &mut |_, is_sure| {
+                self.search(vars, body, None, &mut |_, _, is_sure| {
                     result = is_sure.then_some(1);
                     is_sure
                 });
@@ -284,12 +289,12 @@ impl<'r, 'a> Structure<'r, 'a> {
     }
 
     /// Goes through the terms up to an age that do not make a body false, until `found` has had enough.
-    fn search(&mut self, vars: &[Var], body: &Term, age: u32, found: Found) {
+    fn search(&mut self, vars: &[Var], body: &Term, limit: Limit, found: Found) {
         let (start, mut conjuncts) = (self.bound.len(), body.conjuncts());
         conjuncts.sort_by_key(Term::has_quantifier);
         self.bound.extend(vars.iter().map(|&var| (var, None)));
         if let Some(open) = self.narrowed(&conjuncts.iter().collect_vec(), None) {
-            self.descend(start, &open, age, &mut vec![None; vars.len()], found);
+            self.descend(start, &open, limit, &mut vec![None; vars.len()], found);
         }
         self.bound.truncate(start);
     }
@@ -320,7 +325,7 @@ impl<'r, 'a> Structure<'r, 'a> {
         &mut self,
         start: usize,
         open: &[&Term],
-        age: u32,
+        limit: Limit,
         chosen: &mut [Option<Element>],
         found: Found,
     ) -> bool {
@@ -334,39 +339,53 @@ impl<'r, 'a> Structure<'r, 'a> {
         let nearest =
             open.iter().map(lacks).filter(|lacking| !lacking.is_empty()).min_by_key(SmallVec::len);
         let Some(at) = nearest.map(|lacking| lacking[0]).or(unset.clone().next()) else {
-            return found(&chosen.iter().flatten().collect::<SmallVec<[_; 8]>>(), open.is_empty());
+            return found(
+                &chosen.iter().flatten().collect::<SmallVec<[_; 8]>>(),
+                limit,
+                open.is_empty(),
+            );
         };
         let var = self.bound[start + at].0;
-        let is_over = self.domain(var).iter().any(|element| {
-            (chosen[at], self.work) = (None, self.work + 1);
-            let is_paid = chosen.iter().flatten().any(|other| other.term == element.term);
-            let Some(age) = age.checked_sub(if is_paid { 0 } else { element.age }) else {
-                return false;
-            };
-            self.bound[start + at].1 = Some(element.value);
-            self.work > self.budget
-                || self.narrowed(open, Some(var)).is_some_and(|open| {
-                    chosen[at] = Some(element.clone());
-                    self.descend(start, &open, age, chosen, found)
-                })
-        });
+        let is_over = self
+            .domain(var)
+            .iter()
+            .take_while(|element| limit.is_none_or(|limit| element.lineage.age() <= limit.1))
+            .any(|element| {
+                self.work += 1;
+                let joined = limit.map(|(lineage, most)| (lineage.with(&element.lineage), most));
+                if joined.as_ref().is_some_and(|(lineage, most)| lineage.age() > *most) {
+                    return false;
+                }
+                self.bound[start + at].1 = Some(element.value);
+                self.work > self.budget
+                    || self.narrowed(open, Some(var)).is_some_and(|open| {
+                        chosen[at] = Some(element.clone());
+                        self.descend(
+                            start,
+                            &open,
+                            joined.as_ref().map(|it| (&it.0, it.1)),
+                            chosen,
+                            found,
+                        )
+                    })
+            });
         (self.bound[start + at].1, chosen[at]) = (None, None);
         is_over
     }
 
-    /// Those of the two least ages that have any. An instance is as old as its formula and its terms together.
+    /// Those of the two least ages that have any.
     pub fn false_instances(&mut self, lead: u32) -> Vec<Instance> {
         let oldest = self
             .domains
             .values()
             .filter_map(|domain| domain.last())
-            .map(|element| element.age)
+            .map(|element| element.lineage.age())
             .max()
             .unwrap_or(0);
         let latest = self
             .universal
             .iter()
-            .map(|formula| self.refuter.quantifiers[formula].age)
+            .map(|formula| self.refuter.quantifiers[formula].lineage.age())
             .max()
             .unwrap_or(0);
         let (mut instances, mut first) = (Vec::new(), None);
@@ -391,21 +410,21 @@ impl<'r, 'a> Structure<'r, 'a> {
         else {
             return Vec::new();
         };
-        let (own, doubt) =
-            (quantifier.age, if quantifier.role == Role::Type { TYPE_DOUBT } else { DOUBT });
-        let Some(left) = most.checked_sub(own) else { return Vec::new() };
+        let (own, doubt) = (
+            quantifier.lineage.clone(),
+            if quantifier.role == Role::Type { TYPE_DOUBT } else { DOUBT },
+        );
+        if own.age() > most {
+            return Vec::new();
+        }
         let known = quantifier.instances.iter().map(|instance| instance.0.clone()).collect_vec();
         let known: HashSet<Option<Values>> =
             known.iter().map(|terms| terms.iter().map(|term| self.value(term)).collect()).collect();
         let (mut sure, mut doubtful) = (Vec::new(), Vec::new());
-        self.search(vars, body, left, &mut |chosen, is_sure| {
-            let age = own
-                + chosen
-                    .iter()
-                    .unique_by(|element| &element.term)
-                    .map(|element| element.age)
-                    .sum::<u32>();
-            let is_wanted = is_sure || age + doubt <= most && doubtful.len() < MAX_INSTANCES;
+        self.search(vars, body, Some((&own, most)), &mut |chosen, limit, is_sure| {
+            let lineage = limit.map_or(&own, |limit| limit.0);
+            let is_wanted =
+                is_sure || lineage.age() + doubt <= most && doubtful.len() < MAX_INSTANCES;
             if is_wanted
                 && !known.contains(&Some(chosen.iter().map(|element| element.value).collect()))
             {
@@ -413,7 +432,7 @@ impl<'r, 'a> Structure<'r, 'a> {
                 if is_sure { &mut sure } else { &mut doubtful }.push(Instance {
                     formula: formula.clone(),
                     terms,
-                    age,
+                    lineage: lineage.clone(),
                 });
             }
             sure.len() == MAX_INSTANCES
