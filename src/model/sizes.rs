@@ -4,7 +4,7 @@ use super::{Model, Setup, Sorts, constants};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Error, Evaluator};
-use crate::ir::Kind;
+use crate::ir::{Kind, Variable};
 use crate::resolve::Spec;
 use crate::source::Span;
 use crate::value::{Strings, Value};
@@ -140,12 +140,19 @@ impl Sizes {
     /// must name no member, since they would then mean something else at another size.
     pub fn used_by(mut self, model: &Model) -> Result<Sizes, Diagnostic> {
         let program = &model.program;
-        let names_a_member = |kind: &Kind| matches!(kind, Kind::Literal(value) if value.has_part(&|part| self.has(part)));
+        let names_a_member = |kind: &Kind| match kind {
+            Kind::Literal(value) => value.has_part(&|part| self.has(part)),
+            _ => false,
+        };
         if let Some(place) = program.find(model.checked_formulas(), names_a_member) {
             return Err(naming_a_member().at(program.span(place)).into_diagnostic());
         }
         self.derived.retain(|derived| {
-            let is_it = |kind: &Kind| matches!(kind, Kind::Variable(id) if program.variables.get(id.index()).is_some_and(|it| it.frozen && it.name == derived.name));
+            let is_own = |variable: &Variable| variable.frozen && variable.name == derived.name;
+            let is_it = |kind: &Kind| match kind {
+                Kind::Variable(id) => program.variables.get(id.index()).is_some_and(is_own),
+                _ => false,
+            };
             program.find(model.checked_formulas(), is_it).is_some()
         });
         Ok(self)

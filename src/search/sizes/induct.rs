@@ -1,6 +1,6 @@
 //! Checks the user's invariant for all sizes, or finds a size at which it is not inductive.
 
-use super::{Family, Result};
+use super::{Check, Family, Result};
 use crate::model::{Model, Purpose, Sizes};
 use crate::project::Project;
 use crate::search::check::around;
@@ -17,32 +17,46 @@ const MAX_LEN: usize = 3;
 impl Family<'_> {
     /// `model` must be the project's for this purpose, which is an induction.
     pub fn induct(self, project: &Project, model: &Model, purpose: &Purpose) -> Result<Finding> {
-        self.conclude(model, |this| {
-            let small = SIZES.map(|size| vec![size; this.sizes.sorts.len()]).chain([this.sizes.counts()]).unique().collect_vec();
-            let mut open = Vec::new();
-            // A false obligation would take all the solver's patience, and a small instance shows it sooner.
-            for is_hasty in [true, false].into_iter().skip(this.is_fixed.into()) {
-                this.is_hasty = is_hasty;
-                let check = this.check(project, purpose, 0..0)?;
-                if let Some((shown, induction)) = check.shown.as_ref().zip(check.model.induction.as_ref()) {
-                    let implied = induction.implied.iter().map(|it| it.name.clone()).unique().collect();
-                    return Ok(this.proved(Claim::Inductive { name: induction.name(), k: 1, implied }, &check.model, shown, model));
-                }
-                open = check.open;
-                let failing = open.last().and_then(|open| open.sizes.clone()).filter(|_| !this.is_fixed);
-                for counts in if is_hasty { small.clone() } else { Vec::from_iter(failing) } {
-if this.control.is_stopped() { break; }
-                    let sizes = this.sizes.resized(&counts);
-                    let finding = this.induction_at(project, purpose, &sizes, is_hasty)?;
-                    if this.is_fault(&finding.verdict, &sizes) {
+        self.conclude(model, |this| this.induct_on(project, model, purpose))
+    }
+
+    /// A false obligation would take all the solver's patience, and a small instance shows it sooner.
+    /// So the first check is a hasty one.
+    fn induct_on(
+        &mut self,
+        project: &Project,
+        model: &Model,
+        purpose: &Purpose,
+    ) -> Result<Finding> {
+        let small =
+            SIZES.map(|size| vec![size; self.sizes.sorts.len()]).chain([self.sizes.counts()]);
+        let (small, mut last) = (small.unique().collect_vec(), None);
+        for is_hasty in [true, false].into_iter().skip(self.is_fixed.into()) {
+            self.is_hasty = is_hasty;
+            let Check { model: general, shown, mut open } = self.check(project, purpose, 0..0)?;
+            if let Some((shown, induction)) = shown.zip(general.induction.as_ref()) {
+                let implied = induction.implied.iter().map(|it| it.name.clone()).unique().collect();
+                let claim = Claim::Inductive { name: induction.name(), k: 1, implied };
+                return Ok(self.proved(claim, &general, &shown, model));
+            }
+            last = open.pop();
+            let failing =
+                last.as_ref().and_then(|open| open.sizes.clone()).filter(|_| !self.is_fixed);
+            let (instances, control) =
+                (if is_hasty { small.clone() } else { Vec::from_iter(failing) }, self.control);
+            for counts in instances.iter().take_while(|_| !control.is_stopped()) {
+                let sizes = self.sizes.resized(counts);
+                let finding = self.induction_at(project, purpose, &sizes, is_hasty)?;
+                match &finding.verdict {
+                    Verdict::Holds(extent) if extent.is_complete() => self.note_proved(&sizes),
+                    verdict if self.is_fault(verdict, &sizes) => {
                         return Ok(Finding { warnings: Vec::new(), ..finding });
-                    } else if matches!(&finding.verdict, Verdict::Holds(extent) if extent.is_complete()) {
-                        this.note_proved(&sizes);
                     }
+                    _ => {}
                 }
             }
-            Ok(this.unproved(open.last()))
-        })
+        }
+        Ok(self.unproved(last.as_ref()))
     }
 
     fn induction_at(

@@ -186,7 +186,7 @@ impl<'a> Family<'a> {
             discharge.fixed = Some(&counts);
         } else if let Some((name, span)) = discharge.limited_sort() {
             let message = format!(
-                "the assumptions let `{name}` have only some sizes, so a proof for all is not supported"
+                "the assumptions and types let `{name}` have only some sizes, so a proof for all is not supported"
             );
             let help =
                 "a number keeps its configured value: put the threshold in terms of `Cardinality`";

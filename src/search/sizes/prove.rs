@@ -219,11 +219,14 @@ impl Learner<'_, '_> {
     fn refuse_early(&mut self, types: &[Wording]) -> Result<()> {
         let proof = self.scribe.general(types);
         let project = self.project.with_expression(self.family.sources, &proof.expression())?;
-        let is_users = |span: crate::source::Span| self.project.sources.has(span.file);
-        match self.family.translate(&project, &confirmation(&proof), 0..0) {
-            Err(Halt::Decided(verdict)) if matches!(&*verdict, Verdict::Unknown(Reason::Unsupported(error)) if error.span.is_some_and(is_users)) => {
-                Err(Halt::Decided(verdict))
+        let is_users = |verdict: &Verdict| match verdict {
+            Verdict::Unknown(Reason::Unsupported(error)) => {
+                error.span.is_some_and(|span| self.project.sources.has(span.file))
             }
+            _ => false,
+        };
+        match self.family.translate(&project, &confirmation(&proof), 0..0) {
+            Err(Halt::Decided(verdict)) if is_users(&verdict) => Err(Halt::Decided(verdict)),
             _ => Ok(()),
         }
     }
