@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "engines", derive(serde::Serialize, serde::Deserialize))]
 pub enum Stop {
     Interrupt,
     Timeout,
@@ -35,6 +36,14 @@ pub struct Progress {
     pub has_liveness_left: bool,
     pub counts: Option<Counts>,
     pub queue: u64,
+    /// The states of the last level that is expanded, and of the next.
+    pub levels: [u64; 2],
+    /// The bytes of the search's files.
+    pub disk: u64,
+    /// The distinct states of its last checkpoint.
+    pub saved: Option<u64>,
+    /// The generated states of the checkpoint that it has gone on from.
+    pub inherited: u64,
     /// Of the initial states alone.
     pub initial: Counts,
     /// The behaviours that a simulation has begun, and those that it has finished.
@@ -57,14 +66,24 @@ struct Node {
     flags: AtomicU8,
     reason: OnceLock<Stop>,
     progress: Arc<Mutex<Progress>>,
-    /// The same for the whole tree.
-    remark: Arc<Mutex<String>>,
+    shared: Arc<Shared>,
     max_memory: OnceLock<u64>,
     parent: Option<Control>,
     /// Whether its work is on another model than its parent's.
     is_apart: AtomicBool,
     children: Mutex<Vec<Weak<Node>>>,
 }
+
+/// What is the same for the whole tree.
+#[derive(Default)]
+struct Shared {
+    remark: Mutex<String>,
+    notes: Mutex<Vec<String>>,
+    hold: Hold,
+}
+
+/// While one lives, a stopped run has something to save, and is waited for.
+pub type Hold = Arc<()>;
 
 impl Control {
     pub fn child(&self) -> Control {
@@ -88,7 +107,7 @@ impl Control {
             Node {
                 parent: Some(self.clone()),
                 progress,
-                remark: self.0.remark.clone(),
+                shared: self.0.shared.clone(),
                 ..Node::default()
             }
             .into(),
@@ -160,7 +179,28 @@ impl Control {
 
     /// What a proof is at, for the line of progress.
     pub fn remark(&self) -> MutexGuard<'_, String> {
-        self.0.remark.lock().expect("storing a remark does not panic")
+        self.0.shared.remark.lock().expect("storing a remark does not panic")
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Vec<String>> {
+        self.0.shared.notes.lock().expect("storing a note does not panic")
+    }
+
+    /// For the user to read at once, and not only with the answer.
+    pub fn note(&self, note: String) {
+        self.notes().push(note);
+    }
+
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.notes())
+    }
+
+    pub fn hold(&self) -> Hold {
+        self.0.shared.hold.clone()
+    }
+
+    pub fn is_held(&self) -> bool {
+        Arc::strong_count(&self.0.shared.hold) > 1
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {

@@ -23,10 +23,8 @@ pub struct Files {
     pub permissions: Vec<Permission>,
     /// By absolute path.
     contents: Mutex<Contents>,
-}
-
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.into())
+    /// The working folder of another process, if the files are those that it has read.
+    base: Option<PathBuf>,
 }
 
 impl Files {
@@ -34,9 +32,19 @@ impl Files {
         Files { permissions: permissions.into(), ..Files::default() }
     }
 
+    /// It has only the buffers that it is given.
+    pub fn elsewhere(base: PathBuf) -> Files {
+        Files { base: Some(base), ..Files::default() }
+    }
+
+    fn absolute(&self, path: &Path) -> PathBuf {
+        let path = self.base.as_ref().map_or(path.into(), |base| base.join(path));
+        std::path::absolute(&path).unwrap_or(path)
+    }
+
     /// Takes this for the file's content, whatever the disk has.
     pub fn with_buffer(self, path: &Path, content: impl Into<Vec<u8>>) -> Files {
-        self.contents().insert(absolute(path), Arc::new(content.into()));
+        self.contents().insert(self.absolute(path), Arc::new(content.into()));
         self
     }
 
@@ -45,14 +53,27 @@ impl Files {
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        self.contents().contains_key(&absolute(path)) || path.is_file()
+        self.contents().contains_key(&self.absolute(path)) || self.base.is_none() && path.is_file()
+    }
+
+    /// Whether anything has this name, though it may be no file that can be read.
+    pub fn is_taken(&self, path: &Path) -> bool {
+        self.exists(path) || self.base.is_none() && path.symlink_metadata().is_ok()
+    }
+
+    /// Those in the folder of a file, to suggest one.
+    pub fn names_beside(&self, file: &Path) -> Vec<String> {
+        if self.base.is_none() { names_in(&file.with_file_name("")) } else { Vec::new() }
     }
 
     /// Fails on a file of over `most` bytes.
     pub fn read(&self, path: &Path, most: u64) -> io::Result<Arc<Vec<u8>>> {
-        let key = absolute(path);
+        let key = self.absolute(path);
         if let Some(content) = self.contents().get(&key) {
             return Ok(content.clone());
+        }
+        if self.base.is_some() {
+            return Err(io::ErrorKind::NotFound.into());
         }
         // A pipe or a device has no length to ask for.
         let mut bytes = Vec::new();
@@ -66,12 +87,12 @@ impl Files {
 
     /// Has the file read anew, for a spec that may have changed it.
     pub fn forget(&self, path: &Path) {
-        self.contents().remove(&absolute(path));
+        self.contents().remove(&self.absolute(path));
     }
 
     /// Those that have been read so far.
-    pub fn paths(&self) -> Vec<PathBuf> {
-        self.contents().keys().cloned().collect()
+    pub fn all(&self) -> Contents {
+        self.contents().clone()
     }
 }
 

@@ -6,6 +6,17 @@ pub fn resident() -> u64 {
     memory_stats::memory_stats().map_or(0, |used| used.physical_mem as u64)
 }
 
+/// Near a limit, the allocator first gives back what is free, which it would keep for a second.
+pub fn resident_near(limit: u64) -> u64 {
+    match resident() {
+        used if used > limit / 4 * 3 => {
+            mimalloc::collect(true);
+            resident()
+        }
+        used => used,
+    }
+}
+
 /// The most that has been resident, where the system tells.
 pub fn peak() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;

@@ -42,6 +42,8 @@ pub enum Optimisation {
     Clauses,
     /// Give formulas without integers to CaDiCaL, if it is built in, in place of Z3
     Cadical,
+    /// Keep the values and fingerprints of an explicit search in memory from one round to the next
+    Memory,
     /// Give the first of several searches the cores to itself for a while
     Delays,
 }

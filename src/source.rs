@@ -149,6 +149,10 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &Source> {
+        self.files.iter().map(|source| &**source)
+    }
+
     /// The names of the files that hold modules and configurations, and of the other texts.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|source| &*source.name).unique()

@@ -223,8 +223,7 @@ fn an_interrupt_gives_a_verdict() {
         command.args(["Test", "--timeout", "60"]).stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert_eq!(lines.next().unwrap(), "\"started\"");
-    let interrupt = format!("kill -INT {}", child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    common::signal(&child, "INT");
     assert!(lines.any(|line| line.starts_with("unknown: interrupted")));
     assert_eq!(child.wait().unwrap().code(), Some(3));
 }

@@ -91,15 +91,6 @@ fn assert_stopped(answer: &Answer, reason: &str) {
     assert!(answer.outcome() == "unknown" && summary.contains(reason), "{answer:?}");
 }
 
-/// Runs symcheck in a shell, after some commands of that shell.
-#[cfg(target_os = "linux")]
-fn after(commands: &str, folder: &Folder, arguments: &[&str]) -> std::process::Command {
-    let mut shell = std::process::Command::new("sh");
-    shell.current_dir(folder.path()).args(["-c", &format!("{commands}; exec \"$0\" \"$@\"")]);
-    shell.arg(common::symcheck(folder.path()).get_program()).args(arguments);
-    shell
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_limited_address_space_is_kept_to() {
@@ -107,7 +98,9 @@ fn a_limited_address_space_is_kept_to() {
     let growing = "ASSUME [i \\in 1..10^6 |-> [j \\in 1..10^5 |-> i + j]] # <<>>";
     let run = |body, options: &[&str]| {
         let folder = Folder::with_model(body, "");
-        Answer::of(after("ulimit -v 2000000", &folder, &["Test", "--workers", "2"]).args(options))
+        Answer::of(
+            common::after("ulimit -v 2000000", &folder, &["Test", "--workers", "2"]).args(options),
+        )
     };
     for search in SEARCHES {
         assert_eq!(run(body, &[search, &["--inv", "Inv"]].concat()).outcome(), "safety-violated");
@@ -122,7 +115,7 @@ fn a_full_disk_leaves_no_half_written_file() {
     let folder = Folder::with_model(body, "INVARIANT Inv");
     // Past this size a write fails, as on a full disk.
     let run = |arguments: &[&str]| {
-        Answer::of(&mut after("trap '' XFSZ; ulimit -f 1", &folder, arguments))
+        Answer::of(&mut common::after("trap '' XFSZ; ulimit -f 1", &folder, arguments))
     };
     let content = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
     folder.write("old.itf.json", "old");
@@ -140,7 +133,7 @@ fn a_full_disk_leaves_no_half_written_file() {
         "only the empty transcript is new"
     );
 
-    let output = after("exec >/dev/full", &folder, &["eval", "1"]).output().unwrap();
+    let output = common::after("exec >/dev/full", &folder, &["eval", "1"]).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).starts_with("error: cannot write the answer"));
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde_json::json;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::symlink;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
 const READER: &str = "---- MODULE Test ----\nEXTENDS Integers, Sequences, Json, Part\nVARIABLE n\nInit == n = 0
 Next == n' = n + JsonDeserialize(\"step.json\")\nLate == n < 9 \\/ JsonDeserialize(\"la\" \\o \"te.json\")\nLow == n < 2\n====";
@@ -108,18 +108,12 @@ fn started(folder: &Folder, command: &[&str]) -> (Child, impl Read + use<>) {
 fn a_signal_ends_a_query_and_every_child() {
     let folder = Folder::with_model(ENDLESS, "INVARIANT Inv");
     for (signal, command) in [
-        ("-INT", &["prove"][..]),
-        ("-TERM", &["check", "--length=3"]),
-        ("-TERM", &["compare", "--length=3"]),
+        ("INT", &["prove"][..]),
+        ("TERM", &["check", "--length=3"]),
+        ("TERM", &["compare", "--length=3"]),
     ] {
         let (child, mut log) = started(&folder, command);
-        assert!(
-            Command::new("kill")
-                .args([signal, &child.id().to_string()])
-                .status()
-                .expect("it runs")
-                .success()
-        );
+        common::signal(&child, signal);
         // A child that lived on would hold the log open, and end it with its own verdict.
         let mut rest = String::new();
         log.read_to_string(&mut rest).expect("a log");

@@ -149,7 +149,7 @@ fn a_spec_can_end_the_search() {
 fn an_option_of_tlc_is_taken_or_refused_by_name() {
     check(COUNTER, "", &["-deadlock", "-workers", "auto", "-cleanup"])
         .assert(&json!({"outcome": "ok"}), "");
-    for option in ["-dfid", "-dump", "-recover"] {
+    for option in ["-dfid", "-dump", "-loadTrace"] {
         check(COUNTER, "", &[option, "1"])
             .assert(&json!({"outcome": "usage-error", "says": format!("`{option}`")}), option);
     }

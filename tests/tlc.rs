@@ -182,7 +182,7 @@ fn options_that_change_the_question_are_honoured() {
             0,
             "4 distinct",
         ),
-        (&["-recover", "m"], 1, "option -recover"),
+        (&["-debugger"], 1, "option -debugger"),
         (&["-simulate", "stats=full"], 1, "stats=full"),
         (&["-Tool"], 1, "unrecognized option: -Tool"),
         (&["-workers", "0"], 1, "-workers"),

@@ -3,11 +3,14 @@
 use super::outputs::{
     Format, graph_file, invariant_file, report_file, smt_file, trace_file, typeset_file,
 };
+use super::tlc::plain::Respelt;
 use super::{apalache, tlc};
 use crate::files::Permission;
 use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
+use clap::builder::TypedValueParser;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -43,13 +46,17 @@ pub struct Common {
     /// Stop after this many seconds, with the outcome `unknown`
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
-    /// Stop at this much memory, such as 512MB or 2GB, with the outcome `unknown` [default: 80% of
-    /// the machine's]
+    /// Stop at this much memory, such as 512MB or 2GB, with the outcome `unknown`; with --state-dir, keep
+    /// within it [default: 80% of the machine's]
     #[arg(long, global = true, value_name = "SIZE")]
     max_memory: Option<ByteSize>,
 }
 
 impl Common {
+    pub fn limits_memory(&self) -> bool {
+        self.max_memory.is_some()
+    }
+
     /// In bytes.
     pub fn max_memory(&self) -> u64 {
         static DEFAULT: LazyLock<u64> = LazyLock::new(crate::memory::default_limit);
@@ -90,25 +97,14 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// A .tla file, whose extension may be left off, or an FSP .lts file
-    pub spec: PathBuf,
     #[command(flatten)]
-    pub constants: Constants,
-    #[command(flatten)]
-    pub formulas: Formulas,
+    pub question: Question,
     #[command(flatten)]
     pub fsp: Fsp,
 
-    /// Check behaviours of at most N steps
-    #[arg(long, value_name = "N", help_heading = "The search")]
-    pub length: Option<usize>,
-    #[arg(long, value_enum, default_value_t = EngineChoice::Auto, help_heading = "The search")]
-    pub engine: EngineChoice,
     /// The most cores to use, or `auto` for all
     #[arg(long, value_name = "N", value_parser = workers, default_value = "auto", help_heading = "The search")]
     pub workers: usize,
-    #[command(flatten)]
-    pub rewriting: Rewriting,
 
     /// Take members of Seq(S), and subsets of infinite sets, up to this size. Without it,
     /// `--engine symbolic` tries some sizes, and gives no `ok` that rests on one
@@ -127,12 +123,6 @@ pub struct Check {
     /// Show a table of the actions, and how often each is taken
     #[arg(long, help_heading = "The search")]
     pub coverage: bool,
-    /// Ignore the VIEW, and a SYMMETRY that cannot be shown to be real
-    #[arg(long, help_heading = "The search")]
-    pub sound_reductions: bool,
-    /// Search explicitly with the reference evaluator alone, which is slow
-    #[arg(long, help_heading = "The search")]
-    pub interpret: bool,
     /// Switch off these optimisations, to check a result by a second route
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The search")]
     pub without: Vec<Optimisation>,
@@ -143,13 +133,84 @@ pub struct Check {
     pub seed: Option<u64>,
 
     #[command(flatten)]
+    pub disk: Disk,
+    #[command(flatten)]
+    pub cluster: Cluster,
+
+    #[command(flatten)]
     pub files: Files,
     /// Write the solver's formulas and queries as SMT-LIB
     #[arg(long, value_name = "FILE", value_parser = smt_file, help_heading = "Files to write")]
+    #[arg(conflicts_with_all = ["state_dir", "hosts"])]
     pub dump_smt: Option<PathBuf>,
 }
 
+/// The options of `check` that decide what an explicit search finds. In a cluster they are rank 0's.
+#[derive(Args, Clone, Serialize, Deserialize)]
+pub struct Question {
+    /// A .tla file, whose extension may be left off, or an FSP .lts file
+    #[arg(required_unless_present = "hosts", default_value = "", hide_default_value = true)]
+    #[arg(value_parser = clap::builder::OsStringValueParser::new().map(PathBuf::from))]
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+    #[command(flatten)]
+    pub rewriting: Rewriting,
+
+    /// Check behaviours of at most N steps
+    #[arg(long, value_name = "N", help_heading = "The search")]
+    pub length: Option<usize>,
+    #[arg(long, value_enum, default_value_t = EngineChoice::Auto, help_heading = "The search")]
+    pub engine: EngineChoice,
+    /// Count as one the states that differ only in values which the spec is shown to treat alike
+    #[arg(long, value_name = "auto", value_parser = ["auto"], hide_possible_values = true, help_heading = "The search")]
+    pub symmetry: Option<String>,
+    /// Ignore the VIEW, and a SYMMETRY that cannot be shown to be real
+    #[arg(long, help_heading = "The search")]
+    pub sound_reductions: bool,
+    /// Search explicitly with the reference evaluator alone, which is slow
+    #[arg(long, help_heading = "The search")]
+    pub interpret: bool,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "A long explicit search")]
+pub struct Disk {
+    /// Keep in this folder what does not fit into memory, and checkpoints
+    #[arg(long, value_name = "DIR")]
+    pub state_dir: Option<PathBuf>,
+    /// The time between two checkpoints; Ctrl-C, SIGTERM and a limit write one too [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "state_dir")]
+    pub checkpoint: Option<Duration>,
+    /// Go on from the folder's checkpoint, if it has one
+    #[arg(long, requires = "state_dir")]
+    pub resume: bool,
+    /// These three are TLC's.
+    #[arg(long, hide = true)]
+    pub metadir: Option<PathBuf>,
+    #[arg(long, hide = true, conflicts_with = "state_dir")]
+    pub recover: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    pub checkpoint_minutes: Option<u32>,
+}
+
 #[derive(Args)]
+#[command(next_help_heading = "A long explicit search")]
+pub struct Cluster {
+    /// Be one of several processes, whose `address:port`s are the lines of this file
+    #[arg(long = "cluster", value_name = "HOSTS", requires_all = ["rank", "key_file"])]
+    pub hosts: Option<PathBuf>,
+    /// This process's place among them. Rank 0 sends the spec to the others, and gives the answer
+    #[arg(long, value_name = "I", requires = "hosts")]
+    pub rank: Option<usize>,
+    /// A secret of 16 bytes or more that all ranks have
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    pub key_file: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Serialize, Deserialize)]
 pub struct Rewriting {
     /// Go through every set as it is written; or leave out only the named rewriting rules
     #[arg(long, value_name = "RULE", help_heading = "The model")]
@@ -349,7 +410,7 @@ pub struct Fsp {
     pub unfair: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Serialize, Deserialize)]
 #[command(next_help_heading = "The model")]
 pub struct Constants {
     /// A TLC configuration [default: SPEC.cfg, or the CONFIG section of SPEC.tla]
@@ -363,7 +424,7 @@ pub struct Constants {
     pub values: Vec<(String, String)>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Serialize, Deserialize)]
 #[command(next_help_heading = "The model")]
 pub struct Formulas {
     /// The initial predicate
@@ -389,7 +450,7 @@ pub struct Formulas {
     pub no_deadlock: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum EngineChoice {
     /// Symbolic with --length and explicit without; the other where that one cannot go on
     Auto,
@@ -498,7 +559,7 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let version =
         || format!("{} ({})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_versions());
     let mut command = Cli::command().version(version());
-    let (mut arguments, simulates) = apalache::respelt(arguments)
+    let Respelt { mut arguments, simulates, for_check } = apalache::respelt(arguments)
         .and_then(tlc::plain::respelt)
         .map_err(|message| command.error(clap::error::ErrorKind::UnknownArgument, message))?;
     let implied = if simulates { "simulate" } else { "check" };
@@ -506,6 +567,11 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
         arguments.insert(1, implied.into());
     } else if let Some(check) = arguments.iter_mut().find(|word| simulates && *word == "check") {
         *check = implied.into();
+    }
+    if let Some(at) = arguments.iter().position(|word| command.find_subcommand(word).is_some())
+        && arguments[at] == "check"
+    {
+        arguments.splice(at + 1..at + 1, for_check);
     }
     Cli::from_arg_matches(&command.try_get_matches_from_mut(arguments)?)
 }

@@ -1,8 +1,9 @@
 //! The commands that search a TLA+ model: from their options to a call in `search/`.
 
-use super::args::{Check, EngineChoice, Files, Graph, Rewriting, Simulate};
+use super::args::{Check, Disk, EngineChoice, Files, Graph, Question, Rewriting, Simulate};
 use super::outputs::{graph_bytes, unwritable};
 use super::session::{Result, Session, require_behaviour};
+use super::{cluster, storage};
 use crate::control::Engine;
 use crate::diagnostic::Diagnostic;
 use crate::explicit::{Picture, Simulation};
@@ -20,39 +21,74 @@ use std::io::Read;
 use std::path::Path;
 
 pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
-    let project = session.load(&args.spec, &args.constants, &args.formulas)?;
-    let model = session.model(&project, &Purpose::Search)?;
+    if args.cluster.hosts.is_some() {
+        cluster::refuse_options(args)?;
+    }
+    let peers = cluster::join(session, &args.cluster)?;
+    let is_follower = peers.as_ref().is_some_and(|peers| peers.rank > 0);
+    let question = &match &peers {
+        Some(peers) if is_follower => cluster::receive(session, peers)?,
+        _ => args.question.clone(),
+    };
+    let project = session.load(&question.spec, &question.constants, &question.formulas);
+    let model = project.and_then(|project| session.model(&project, &Purpose::Search));
+    if let Some(peers) = peers.as_ref().filter(|_| !is_follower) {
+        // This reads the spec's data files.
+        model.iter().for_each(|model| drop(session.search(1).inputs(model, session.control)));
+        cluster::send(session, peers, question)?;
+    }
+    let model = model?;
+    peers.iter().try_for_each(|_| cluster::refuse_model(&model))?;
     if args.depth.is_some() || args.seed.is_some() {
         let warning =
             Diagnostic::warning(None, "a depth or a seed has no effect without `-simulate`");
         session.reader.warnings.push(warning.with_help("`--length N` bounds a search"));
     }
-    let dump = transcript(session, args.dump_smt.as_deref())?;
+    let (dump, engine) = (transcript(session, args.dump_smt.as_deref())?, engine(args, question)?);
     let search = Search {
-        engine: match args.engine {
-            EngineChoice::Symbolic if args.depth_first => {
-                let error = Diagnostic::error(None, "`--depth-first` is for the explicit engine");
-                return Err(Objection::Usage.because(error).into());
-            }
-            EngineChoice::Auto => args.depth_first.then_some(Engine::Explicit),
-            EngineChoice::Symbolic => Some(Engine::Symbolic),
-            EngineChoice::Explicit => Some(Engine::Explicit),
-        },
-        length: args.length,
+        engine,
+        length: question.length,
         is_depth_first: args.depth_first,
-        hunts: matches!(args.engine, EngineChoice::Auto)
-            && !(args.shortest || args.goes_on || args.depth_first || dump.is_some()),
+        hunts: engine.is_none() && !(args.shortest || args.goes_on || dump.is_some()),
         max_len: args.max_len,
         goes_on: args.goes_on,
         optimisations: Optimisations::without(&args.without),
-        compiles: !args.interpret,
-        trusts_reductions: !args.sound_reductions,
-        rewrites_without: left_out(session, &args.rewriting),
+        acts: !is_follower,
+        compiles: !question.interpret,
+        trusts_reductions: !question.sound_reductions,
+        finds_symmetry: question.symmetry.is_some(),
+        rewrites_without: left_out(session, &question.rewriting),
         coverage: Some(if args.coverage { Diligence::Thorough } else { Diligence::Quick }),
         dump: dump.as_ref(),
         ..session.search(args.workers)
     };
-    Ok(searched(session, &model, &search, &args.files))
+    // TLC's `-metadir` leaves the choice of the engine as it is.
+    let is_explicit =
+        engine.map_or(question.length.is_none() && dump.is_none(), |it| it == Engine::Explicit);
+    let disk = if is_explicit { &args.disk } else { &Disk::default() };
+    let finding =
+        storage::with_folder(session, (&model, &search), (disk, peers.as_ref()), |search| {
+            search::check(&model, search, session.control)
+        })?;
+    Ok(concluded(session, &model, finding, &args.files))
+}
+
+fn engine(args: &Check, question: &Question) -> Result<Option<Engine>> {
+    let for_explicit = [
+        ("--depth-first", args.depth_first),
+        ("--state-dir", args.disk.state_dir.is_some()),
+        ("-recover", args.disk.recover.is_some()),
+        ("--cluster", args.cluster.hosts.is_some()),
+        ("--symmetry", question.symmetry.is_some()),
+    ];
+    match (question.engine, for_explicit.iter().find(|option| option.1)) {
+        (EngineChoice::Symbolic, Some((option, _))) => {
+            Err(storage::usage(format!("`{option}` is for the explicit engine")))
+        }
+        (EngineChoice::Symbolic, None) => Ok(Some(Engine::Symbolic)),
+        (EngineChoice::Auto, None | Some(("--symmetry", _))) => Ok(None),
+        _ => Ok(Some(Engine::Explicit)),
+    }
 }
 
 /// The rules to do without, or `None` for all.
@@ -95,11 +131,11 @@ pub fn simulate(session: &mut Session, args: &Simulate) -> Result<Conclusion> {
         rewrites_without: left_out(session, &args.rewriting),
         ..session.search(args.workers)
     };
-    Ok(searched(session, &model, &search, &args.files))
+    let finding = search::check(&model, &search, session.control);
+    Ok(concluded(session, &model, finding, &args.files))
 }
 
-fn searched(session: &mut Session, model: &Model, search: &Search, files: &Files) -> Conclusion {
-    let finding = search::check(model, search, session.control);
+fn concluded(session: &mut Session, model: &Model, finding: Finding, files: &Files) -> Conclusion {
     if files.report.is_some() {
         let graph = search::sketch(model, &finding, html::MAX_STATES, session.control);
         session.products.evidence = Evidence { graph, ..Evidence::of(model) };

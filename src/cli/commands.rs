@@ -77,7 +77,8 @@ pub fn run(
 
 fn files(command: &Command) -> Option<(&Path, &Files)> {
     match command {
-        Command::Check(args) => Some((&args.spec, &args.files)),
+        Command::Check(args) if args.cluster.rank.is_some_and(|rank| rank > 0) => None,
+        Command::Check(args) => Some((&args.question.spec, &args.files)),
         Command::Simulate(args) => Some((&args.spec, &args.files)),
         Command::Induct(args) => Some((&args.spec, &args.files)),
         Command::Prove(args) => Some((&args.spec, &args.files)),
@@ -103,7 +104,7 @@ fn outputs(command: &Command) -> Vec<&Path> {
 
 fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
     match command {
-        Command::Check(args) if is_fsp(&args.spec) => fsp::check(session, args),
+        Command::Check(args) if is_fsp(&args.question.spec) => fsp::check(session, args),
         Command::Graph(args) if is_fsp(&args.spec) => fsp::graph(session, args),
         Command::Parse(args) if is_fsp(&args.spec) => fsp::parse(session, args),
         Command::Step(args) if is_fsp(&args.spec) => fsp::step(session, args),

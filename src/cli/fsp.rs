@@ -123,24 +123,28 @@ fn goals(
 }
 
 pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
+    let question = &args.question;
     let is_module = |path: &Path| has_extension(path, "tla");
     refuse(
         &[
-            ("--engine symbolic", args.engine == EngineChoice::Symbolic),
+            ("--engine symbolic", question.engine == EngineChoice::Symbolic),
             ("--continue", args.goes_on),
             ("--dump-smt", args.dump_smt.is_some()),
+            ("--state-dir", args.disk.state_dir.is_some()),
+            ("--cluster", args.cluster.hosts.is_some()),
+            ("--symmetry", question.symmetry.is_some()),
             ("--trace F.tla", args.files.trace.as_deref().is_some_and(is_module)),
         ],
         "FSP",
     )?;
-    let goals = goals(session, &args.formulas, &args.fsp, args.length)?;
-    let inputs = (&*args.spec, &args.constants, &args.formulas, &args.fsp);
+    let goals = goals(session, &question.formulas, &args.fsp, question.length)?;
+    let inputs = (&*question.spec, &question.constants, &question.formulas, &args.fsp);
     with_system(session, inputs, args.workers, |session, model, mut system| {
         let finding = model.check(&mut system, &goals)?;
         if args.files.report.is_some() {
             let [checked, unchecked] = model.scope(&system, &goals);
             let graph = model
-                .draw(&system, (args.length, html::MAX_STATES), finding.verdict.trace())
+                .draw(&system, (question.length, html::MAX_STATES), finding.verdict.trace())
                 .ok()
                 .flatten();
             session.products.evidence = html::Evidence {

@@ -3,6 +3,7 @@
 mod apalache;
 mod args;
 mod checks;
+mod cluster;
 mod commands;
 mod compare;
 mod fsp;
@@ -14,6 +15,7 @@ mod proofs;
 mod session;
 mod signals;
 mod step;
+mod storage;
 mod terminal;
 mod tlc;
 mod translate;

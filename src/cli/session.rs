@@ -20,6 +20,8 @@ pub struct Session<'a> {
     pub control: &'a Control,
     pub printer: Printer<'a>,
     pub reader: Reader,
+    /// Where modules are looked for.
+    pub folders: Vec<PathBuf>,
     pub products: Products,
     /// The files that the command is to write.
     pub outputs: Vec<&'a Path>,
@@ -35,7 +37,14 @@ impl<'a> Session<'a> {
         outputs: Vec<&'a Path>,
     ) -> Self {
         let reader = Reader { files: Files::allowing(&common.allow).into(), ..Reader::default() };
+        let from_environment = std::env::var_os("TLA_PATH");
+        let folders = common
+            .lib
+            .iter()
+            .cloned()
+            .chain(from_environment.iter().flat_map(std::env::split_paths));
         Session {
+            folders: folders.collect(),
             common,
             control,
             printer,
@@ -47,13 +56,6 @@ impl<'a> Session<'a> {
     }
 
     pub fn request(&self, spec: Option<&Path>, constants: Option<&Constants>) -> Request {
-        let from_environment = std::env::var_os("TLA_PATH");
-        let folders = self
-            .common
-            .lib
-            .iter()
-            .cloned()
-            .chain(from_environment.iter().flat_map(std::env::split_paths));
         let config = match constants {
             Some(Constants { config: Some(file), .. }) => ConfigChoice::File(file.clone()),
             Some(Constants { no_config: false, .. }) => ConfigChoice::Usual,
@@ -62,7 +64,7 @@ impl<'a> Session<'a> {
         let constants = constants.map(|given| given.values.clone()).unwrap_or_default();
         Request {
             spec: spec.map(Into::into),
-            folders: folders.collect(),
+            folders: self.folders.clone(),
             config,
             constants,
             ..Request::default()
@@ -101,8 +103,8 @@ impl<'a> Session<'a> {
         Inputs(
             self.reader
                 .files
-                .paths()
-                .into_iter()
+                .all()
+                .into_keys()
                 .chain(self.data.iter().flatten().cloned())
                 .collect(),
         )

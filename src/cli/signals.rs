@@ -20,6 +20,9 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
             tracing::warn!("a signal will end the check without a verdict: {error}");
         }
     }
+    // A write past `ulimit -f` then fails as one to a full disk does.
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     flags
 });
 
@@ -33,8 +36,9 @@ impl Signals {
         Signals(&FLAGS)
     }
 
-    pub fn has_come(&self) -> bool {
-        self.0.has_come.load(SeqCst)
+    /// Whether one has come since the last look.
+    pub fn take(&self) -> bool {
+        self.0.has_come.swap(false, SeqCst)
     }
 }
 

@@ -1,6 +1,6 @@
 //! One of symcheck's own commands at work: the spec's output, and a line of progress.
 
-use super::args::{Cli, Command, Common, EngineChoice};
+use super::args::{Check, Cli, Command, Common, EngineChoice};
 use super::commands;
 use super::print::Output;
 use super::watch::Job;
@@ -9,6 +9,7 @@ use crate::memory;
 use crate::project::is_fsp;
 use crate::report::{Answer, engine_name};
 use crate::verdict::{Halt, Verdict};
+use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -19,12 +20,16 @@ const QUIET_START: Duration = Duration::from_millis(300);
 /// When a search whose queue is still growing is told of the symbolic engine.
 const LONG_SEARCH: Duration = Duration::from_secs(20);
 
+/// Between two lines of progress, where there is no terminal.
+const LOG_INTERVAL: u64 = 60;
+
 pub struct Terminal {
     cli: Cli,
     started: Instant,
     bar: ProgressBar,
     may_advise: AtomicBool,
     earlier_queue: AtomicU64,
+    lines: AtomicU64,
 }
 
 impl Terminal {
@@ -35,8 +40,15 @@ impl Terminal {
             Command::Step(_) => ProgressBar::hidden(),
             _ => ProgressBar::new_spinner().with_style(style),
         };
-        let may_advise = matches!(&cli.command, Command::Check(check) if check.length.is_none() && !check.depth_first && !is_fsp(&check.spec) && check.engine == EngineChoice::Auto);
-        Terminal { cli, started, bar, may_advise: may_advise.into(), earlier_queue: 0.into() }
+        let may_advise = matches!(&cli.command, Command::Check(check) if may_advise(check));
+        Terminal {
+            cli,
+            started,
+            bar,
+            may_advise: may_advise.into(),
+            earlier_queue: 0.into(),
+            lines: 0.into(),
+        }
     }
 
     fn finish(&self, answer: &Answer) -> Output {
@@ -82,21 +94,35 @@ impl Job for Terminal {
             && is_wide(progress)
         {
             let advice = "note: the states are still multiplying; `--length N` checks the first N steps symbolically";
-            let _ = bar.suspend(|| writeln!(std::io::stderr(), "{advice}"));
+            self.tell(advice);
         }
-        if elapsed > QUIET_START
-            && self.cli.common.verbose == 0
-            && !bar.is_hidden()
-            && !bar.is_finished()
-        {
-            bar.set_message(if remark.is_empty() {
-                describe(progress, elapsed)
-            } else {
-                remark.into()
-            });
-            bar.tick();
+        let message =
+            || if remark.is_empty() { describe(progress, elapsed) } else { remark.into() };
+        if !bar.is_hidden() && self.cli.common.verbose == 0 {
+            if elapsed > QUIET_START && !bar.is_finished() {
+                bar.set_message(message());
+                bar.tick();
+            }
+        } else if !matches!(self.cli.command, Command::Step(_)) {
+            let minutes = elapsed.as_secs() / LOG_INTERVAL;
+            if self.lines.swap(minutes, Relaxed) < minutes {
+                self.tell(&format!("{minutes} min, {}", message()));
+            }
         }
     }
+
+    fn tell(&self, line: &str) {
+        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{line}"));
+    }
+}
+
+/// Whether the user has left the engine to us, and would get the solver with a length.
+fn may_advise(Check { question, depth_first, disk, cluster, .. }: &Check) -> bool {
+    let is_explicit = *depth_first
+        || is_fsp(&question.spec)
+        || disk.state_dir.is_some()
+        || cluster.hosts.is_some();
+    question.length.is_none() && question.engine == EngineChoice::Auto && !is_explicit
 }
 
 /// Whether the solver is likely to get deeper. Each step takes it about twice as long as the last, so
@@ -110,15 +136,58 @@ fn describe(progress: Progress, elapsed: Duration) -> String {
     let Some(engine) = progress.engine else { return "preparing the model".into() };
     let state = match (progress.counts, progress.cleared) {
         (Some(counts), _) => {
-            let rate = HumanCount((counts.generated as f64 / elapsed.as_secs_f64()) as u64);
+            let rate = HumanCount(
+                ((counts.generated.saturating_sub(progress.inherited)) as f64
+                    / elapsed.as_secs_f64()) as u64,
+            );
             let (states, queue) = (HumanCount(counts.distinct), HumanCount(progress.queue));
             match progress.runs {
-                0 => format!("{states} states, depth {}, {rate}/s, queue {queue}", counts.depth),
+                0 => {
+                    let [before, last] = progress.levels.map(|states| states as f64);
+                    let growth = if before > 0.0 {
+                        format!(" (x{:.2} a level)", last / before)
+                    } else {
+                        String::new()
+                    };
+                    format!(
+                        "{states} states, depth {}{growth}, {rate}/s, queue {queue}",
+                        counts.depth
+                    )
+                }
                 runs => format!("{} behaviours, {rate} states/s", HumanCount(runs)),
             }
         }
         (None, Some(length)) => format!("no violation up to length {length}"),
         (None, None) => "initial states".into(),
     };
-    format!("{}: {state}, {}", engine_name(engine), bytesize::ByteSize(memory::resident()))
+    let disk = if progress.disk > 0 {
+        format!(", {} on disk", ByteSize(progress.disk))
+    } else {
+        String::new()
+    };
+    format!("{}: {state}, {}{disk}", engine_name(engine), ByteSize(memory::resident()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::control::{Counts, Engine};
+
+    #[test]
+    fn progress_has_the_growth_the_disk_and_the_rate_of_this_run() {
+        let progress = Progress {
+            engine: Some(Engine::Explicit),
+            counts: Some(Counts { distinct: 5000, generated: 9000, depth: 7 }),
+            levels: [1000, 1500],
+            disk: 3 << 20,
+            inherited: 3000,
+            ..Progress::default()
+        };
+        let line = describe(progress, Duration::from_secs(60));
+        assert!(
+            line.starts_with("explicit: 5,000 states, depth 7 (x1.50 a level), 100/s"),
+            "{line}"
+        );
+        assert!(line.ends_with(", 3.0 MiB on disk"), "{line}");
+    }
 }

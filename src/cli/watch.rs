@@ -8,6 +8,7 @@ use crate::control::{Control, Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::memory;
 use crate::verdict::{Reason, Verdict};
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -17,6 +18,9 @@ const TICK: Duration = Duration::from_millis(25);
 const GRACE: Duration = Duration::from_millis(250);
 /// A proof that has begun has its partial result to give.
 const PROOF_GRACE: Duration = Duration::from_secs(3);
+
+/// The bytes by which writing a checkpoint may pass a small limit.
+const SAVING_MARGIN: u64 = 64 << 20;
 
 /// A command, and how it shows what it does.
 pub trait Job: Send + Sync + 'static {
@@ -28,6 +32,10 @@ pub trait Job: Send + Sync + 'static {
     /// For when the work gives no answer.
     fn output(&self, verdict: Verdict, control: &Control) -> Output;
     fn show(&self, progress: Progress, remark: &str);
+    /// A closed pipe is no reason to end the check.
+    fn tell(&self, line: &str) {
+        let _ = writeln!(std::io::stderr(), "{line}");
+    }
 }
 
 pub fn run(job: impl Job) -> Output {
@@ -44,16 +52,19 @@ pub fn run(job: impl Job) -> Output {
     {
         return output(failure(format!("cannot start a thread: {error}")));
     }
-    let mut stopped_at = None;
+    let (mut stopped_at, mut signalled_at) = (None, None);
     loop {
-        match answers.recv_timeout(TICK) {
+        let answer = answers.recv_timeout(TICK);
+        control.take_notes().iter().for_each(|note| job.tell(&format!("note: {note}")));
+        match answer {
             Ok(answer) => break answer,
             Err(RecvTimeoutError::Disconnected) => {
                 break output(failure("symcheck has a bug: the check panicked".into()));
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        let (used, most) = (memory::resident(), common.max_memory());
+        let most = common.max_memory();
+        let used = memory::resident_near(most);
         if has_limits && common.timeout.is_some_and(|limit| started.elapsed() >= limit) {
             control.stop(Stop::Timeout);
         }
@@ -61,16 +72,24 @@ pub fn run(job: impl Job) -> Output {
             control.limit_memory(most);
             control.note_memory(used);
         }
-        if signals.has_come() {
+        let is_signalled = signals.take();
+        // A second signal does not wait for a checkpoint. One key can send several, through a wrapper.
+        let insists =
+            is_signalled && signalled_at.get_or_insert_with(Instant::now).elapsed() > GRACE;
+        if is_signalled {
             control.stop(Stop::Interrupt);
         }
         let (progress, remark) = (*control.progress(), control.remark().clone());
         let grace = if remark.is_empty() { GRACE } else { PROOF_GRACE };
         // What still allocates cannot be waited for.
-        let is_far_over = used.saturating_sub(most) > most / 16;
+        let margin = if control.is_held() { SAVING_MARGIN.max(most / 8) } else { most / 16 };
+        let is_far_over = used.saturating_sub(most) > margin;
+        stopped_at = stopped_at.filter(|_| !control.is_held());
         // `compare` has only its processes to wait for, and none may outlive it.
         if let Some(reason) = control.reason().filter(|_| has_limits)
-            && (is_far_over || stopped_at.get_or_insert_with(Instant::now).elapsed() > grace)
+            && (is_far_over
+                || insists
+                || stopped_at.get_or_insert_with(Instant::now).elapsed() > grace)
         {
             break output(Verdict::Unknown(Reason::Stopped(reason, progress)));
         }

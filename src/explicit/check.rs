@@ -6,19 +6,26 @@ use super::explorer::{self, Compiled, Worker};
 use super::heap::Heap;
 use super::lasso;
 use super::liveness::{Checker, Lassos};
-use super::search::{self, Ending, Exploration, Search};
+use super::search::{self, Ending, Exploration, Lost, Search, Storage};
 use super::sequential::{self, Sequential};
+use super::system::Tally;
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, ErrorKind, State, Witnesses};
-use crate::model::{self, Failure, Judge, Lasso, Model};
+use crate::model::{self, Failure, Judge, Lasso, Model, Sorts};
 use crate::verdict::{
     Bound, Breach, Coverage, Extent, Figures, Finding, Reduction, Verdict, Violation, steps,
 };
+use std::time::{Duration, Instant};
 
 /// Without a bound, liveness is checked on the graph so far at this many states, and at each
 /// fourfold of it, so that a violation is found even where the states never end.
 const FIRST_LIVENESS_CHECK: u64 = 1 << 20;
+
+/// Of the memory, the workers' memos together have one part in this many.
+const MEMO_SHARE: u64 = 12;
+/// A search that has taken this long is told of a symmetry that it could have.
+const LONG_SEARCH: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -29,6 +36,9 @@ pub struct Options<'a> {
     /// Whether to take the user's word for the `VIEW` and the `SYMMETRY`. If not, only a symmetry
     /// that is shown to be real is applied, and the question is that of the symbolic engine.
     pub trusts_reductions: bool,
+    /// Whether a search for safety alone is reduced by the sorts.
+    pub finds_symmetry: bool,
+    pub storage: Storage<'a>,
     /// Takes the newest state first, so a trace need not be a shortest one. There is then no length.
     pub is_depth_first: bool,
     /// Whether a spec's effects, and the observer, go on past a violation. The verdict is the same.
@@ -37,19 +47,63 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
+    fn is_in_order(&self, model: &Model) -> bool {
+        self.is_depth_first || self.observer.is_some() || model.is_sequential()
+    }
+
     fn settings(&self, model: &Model, context: &Context) -> explorer::Options {
         explorer::Options {
             compiles: self.compiles,
             applies_view: model.view.is_some() && self.trusts_reductions,
             applies_symmetry: model.symmetry.is_some()
                 && (self.trusts_reductions || model::asymmetry(model, context).is_none()),
+            applies_sorts: self.finds_symmetry && can_have_sorts(model),
+            memo_room: self.storage.memory / MEMO_SHARE / self.workers as u64,
             searches: true,
             ..explorer::Options::PLAIN
         }
     }
 }
 
+/// A graph of orbits may lack a real loop, and registers would count other states.
+fn can_have_sorts(model: &Model) -> bool {
+    !model.liveness.is_checked() && !model.observes_search()
+}
+
+/// Says at the start what a search that cannot use its folder needs.
+fn tell_needs(model: &Model, control: &Control, options: Options) {
+    if !options.storage.folder.is_some_and(super::Folder::is_named) {
+        return;
+    }
+    if options.is_in_order(model) {
+        control.note("a search that goes depth first or in TLC's order keeps every state in memory, and has no checkpoints".into());
+    } else if model.liveness.is_checked() {
+        const STATE_BYTES: usize = 100;
+        const STEP_BYTES: usize = 16;
+        let state = STATE_BYTES + model.program.variables.len() * size_of::<super::Word>();
+        control.note(format!(
+            "liveness keeps its graph in memory, and has no checkpoints: beside the values, it needs at \
+             least {state} bytes for each state and {STEP_BYTES} for each step"
+        ));
+    }
+}
+
 pub fn check(model: &Model, context: &Context, options: Options) -> Finding {
+    tell_needs(model, context.control, options);
+    let mut finding = with_whole_graph(model, context, options);
+    if options.finds_symmetry && finding.figures.sorts.is_empty() {
+        let why = match can_have_sorts(model) {
+            true => "it finds no further values that the spec treats alike",
+            false => "it is for safety alone, in a spec that does not watch the search",
+        };
+        finding
+            .warnings
+            .push(Diagnostic::warning(None, format!("`--symmetry auto` has no effect: {why}")));
+    }
+    finding
+}
+
+fn with_whole_graph(model: &Model, context: &Context, options: Options) -> Finding {
     let settings = options.settings(model, context);
     if !settings.applies_symmetry || !model.liveness.is_checked() {
         return with_real_loops(model, context, settings, options);
@@ -112,8 +166,8 @@ pub fn is_only_breach(
     let Ok(compiled) = Compiled::new(model, context, settings) else { return false };
     // Every engine judges a state before it looks for the successors.
     let looks_ahead = violation.breach != Breach::Safety;
-    let extent =
-        search::Options { length: Some(trace.states.len() - 1), looks_ahead, keeps_graph: false };
+    let (length, storage) = (Some(trace.states.len() - 1), options.storage.in_memory());
+    let extent = search::Options { length, looks_ahead, keeps_graph: false, storage };
     // The depth that it gets through is not cleared.
     let (hire, apart) = (|| compiled.worker(), Control::default());
     let mut search = Search::new(Crew::new(options.workers, &hire), extent, &apart);
@@ -124,16 +178,16 @@ pub fn is_only_breach(
 /// `Err` says why a counterexample is none.
 fn explore(compiled: &Compiled, options: Options) -> Result<Finding, String> {
     let (Compiled { model, context, .. }, hire) = (compiled, || compiled.worker());
-    let Options { length, workers, is_depth_first, goes_on, observer, .. } = options;
+    let Options { length, workers, is_depth_first, goes_on, observer, storage, .. } = options;
     let crew = Crew::new(workers, &hire);
-    if is_depth_first || observer.is_some() || model.is_sequential() {
+    if options.is_in_order(model) {
         let goes_on =
             goes_on && context.settings.acts && (observer.is_some() || model.is_sequential());
         let options = sequential::Options { length, is_depth_first, goes_on, observer };
         return conclude(compiled, length, &mut Sequential::new(crew, options));
     }
     let (looks_ahead, keeps_graph) = (model.check_deadlock, model.liveness.is_checked());
-    let options = search::Options { length, looks_ahead, keeps_graph };
+    let options = search::Options { length, looks_ahead, keeps_graph, storage };
     conclude(compiled, length, &mut Search::new(crew, options, context.control))
 }
 
@@ -147,8 +201,15 @@ fn conclude<'a>(
     let checker = Checker { liveness, heap, control, length };
     // Within a bound, safety goes first, as it does in the symbolic engine.
     let mut due = if length.is_some() { u64::MAX } else { FIRST_LIVENESS_CHECK };
+    let may_gain = !compiled.options.applies_symmetry && !compiled.options.applies_sorts;
+    let mut started =
+        (may_gain && can_have_sorts(model) && context.settings.acts).then(Instant::now);
     let (ending, lassos) = loop {
         let ending = search.step().err();
+        if ending.is_none() && started.take_if(|started| started.elapsed() > LONG_SEARCH).is_some()
+        {
+            suggest_symmetry(model, context);
+        }
         let is_whole =
             matches!(ending, Some(Ending::Exhausted | Ending::Bounded(_) | Ending::Ended));
         let mut lassos = Ok(Lassos::None);
@@ -166,11 +227,11 @@ fn conclude<'a>(
     };
     let interpreted: u64 = search.crew().explorers.iter().map(|worker| worker.interpreted).sum();
     tracing::info!(interpreted, heap_bytes = heap.bytes());
-    let coverage = coverage(model, &search.crew().explorers);
+    let tally = search.tally();
+    let coverage = coverage(model, &tally);
     search.crew().first().judge.evaluator.quiet = true;
 
-    let (mut warnings, counts, cuts) =
-        (Vec::new(), search.counts(), cuts(model, &search.crew().explorers));
+    let (mut warnings, counts, cuts) = (Vec::new(), search.counts(), cuts(model, &tally));
     let holds = |bound: Option<Bound>, warnings: &mut Vec<_>| {
         let bounds = bound.into_iter().chain(cuts);
         let reductions = reductions(compiled, warnings);
@@ -215,14 +276,23 @@ fn conclude<'a>(
                     let states = heap.export_states(states.iter().chain(&fault.successor));
                     replayed(model, judge, fault.failure, states)?
                 }
-                Err(count) => judge
+                Err(Lost::Changed(count)) => judge
                     .verdict_without_trace(fault.failure, count + fault.successor.iter().count()),
+                Err(Lost::Broken(error)) => {
+                    Verdict::gave_up(format!("there is a violation, but {error}"), control)
+                }
             }
         }
 
         (Some(Ending::Bounded(length)), _) => holds(Some(Bound::Length(length)), &mut warnings),
         (Some(Ending::Ended), _) => holds(Some(Bound::Exit), &mut warnings),
         (Some(Ending::Exhausted), _) => holds(None, &mut warnings),
+        (Some(Ending::Stopped), _) => Verdict::stopped(),
+        (Some(Ending::Broken(error)), _) => {
+            // A stop would hide it.
+            warnings.extend(control.reason().map(|_| Diagnostic::warning(None, error.to_string())));
+            Verdict::gave_up(error.to_string(), control)
+        }
         (Some(Ending::Overflowed) | None, _) => {
             Verdict::gave_up("there are more states than can be numbered", control)
         }
@@ -237,10 +307,25 @@ fn conclude<'a>(
         warnings.extend(liveness.vacuous(|atom| ever[atom], extent));
         warnings.extend(liveness.unfair(extent).filter(|_| checker.is_nothing_fair(graph)));
     }
-    let figures = Figures { counts: Some(search.counts()), coverage, ..Figures::default() };
+    let sorts = compiled.sorts().to_vec();
+    let figures = Figures { counts: Some(search.counts()), coverage, sorts, ..Figures::default() };
     let may_show_it = verdict.holds() && !model.postconditions.is_empty();
     let deepest = if may_show_it { deepest(search, heap) } else { Vec::new() };
     Ok(Finding { warnings, figures, deepest, ..verdict.into() })
+}
+
+fn suggest_symmetry(model: &Model, context: &Context) {
+    let sorts = Sorts::of(context, model.formulas());
+    let orders =
+        sorts.all().iter().flat_map(|sort| 1..=sort.len() as u64).try_fold(1, u64::checked_mul);
+    if let Some(sort) = sorts.all().iter().max_by_key(|sort| sort.len()) {
+        let gain = orders
+            .map_or("many".into(), |orders| format!("up to {}", indicatif::HumanCount(orders)));
+        context.control.note(format!(
+            "the spec treats {} and {} alike, so `--symmetry auto` would leave {gain} times fewer states",
+            sort[0], sort[1]
+        ));
+    }
 }
 
 fn deepest<'a>(search: &mut dyn Exploration<'a, Worker<'a>>, heap: &Heap) -> Vec<State> {
@@ -266,26 +351,27 @@ fn reductions(compiled: &Compiled, warnings: &mut Vec<Diagnostic>) -> Vec<Reduct
             .extend(obstacle.map(|span| Diagnostic::warning(span, message).with_help(TO_BE_SURE)));
         reductions.push(Reduction::Symmetry(name, obstacle));
     }
+    reductions.extend(
+        (!compiled.sorts().is_empty()).then(|| Reduction::Sorts(compiled.sorts().to_vec())),
+    );
     reductions
 }
 
 const TO_BE_SURE: &str = "to be sure, pass --sound-reductions";
 
 /// The constraints that have kept a worker from going on.
-pub(super) fn cuts(model: &Model, workers: &[Worker]) -> Vec<Bound> {
-    let has_cut = |&(index, _): &(usize, Bound)| workers.iter().any(|worker| worker.has_cut[index]);
-    model.constraint_bounds().enumerate().filter(has_cut).map(|(_, bound)| bound).collect()
+pub(super) fn cuts(model: &Model, tally: &Tally) -> Vec<Bound> {
+    model
+        .constraint_bounds()
+        .zip(&tally.has_cut)
+        .filter(|pair| *pair.1)
+        .map(|pair| pair.0)
+        .collect()
 }
 
-pub(super) fn coverage(model: &Model, workers: &[Worker]) -> Vec<Coverage> {
-    let covered = model.actions.all.iter().enumerate().map(|(index, action)| {
-        let add = |sum: (u64, u64), worker: &Worker| {
-            (sum.0.saturating_add(worker.taken[index].0), sum.1 + worker.taken[index].1)
-        };
-        let counts = workers.iter().fold((0, 0), add);
-        action.covered(Some(counts.0 > 0), Some(counts))
-    });
-    covered.collect()
+pub(super) fn coverage(model: &Model, tally: &Tally) -> Vec<Coverage> {
+    let actions = model.actions.all.iter().zip(&tally.taken);
+    actions.map(|(action, &counts)| action.covered(Some(counts.0 > 0), Some(counts))).collect()
 }
 
 /// The verdict for a failure, once the reference evaluator has followed the states to it.

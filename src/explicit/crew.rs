@@ -1,6 +1,6 @@
 //! The workers of one search. The calling thread is the first, and the others start when needed.
 
-use super::system::Explorer;
+use super::system::{Explorer, Tally};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::Mutex;
 
@@ -22,6 +22,16 @@ impl<'a, E: Explorer> Crew<'a, E> {
 
     pub fn first(&mut self) -> &mut E {
         &mut self.explorers[0]
+    }
+
+    pub fn tally(&mut self) -> Tally {
+        self.explorers.iter_mut().map(|explorer| &*explorer.tally()).sum()
+    }
+
+    /// No word that a worker has given out means anything afterwards.
+    pub fn collect(&mut self) {
+        self.first().collect();
+        self.explorers.iter_mut().for_each(Explorer::forget);
     }
 
     /// Does each job once: in order, or with `in_parallel` on whichever worker is free.

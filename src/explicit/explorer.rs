@@ -3,14 +3,16 @@
 
 use super::compile::code::{Code, Plan, Table};
 use super::compile::{Compiler, Place};
+use super::fingerprint::Fingerprint;
+use super::group::Symmetry;
 use super::heap::{Heap, Word};
+use super::identifier::Identifier;
 use super::machine::{Machine, Solutions};
-use super::symmetry::{Canoniser, Symmetry, digest};
-use super::system::{Arrival, Batch, Explorer, Fault, Labels, row};
+use super::system::{Arrival, Batch, Explorer, Fault, Labels, Tally, row};
 use crate::control::Stop;
 use crate::eval::{self, Context, Error, Evaluator, State};
 use crate::ir::ExprId;
-use crate::model::{Failure, Judge, Model, Scope};
+use crate::model::{Failure, Judge, Model, Scope, Sorts};
 use crate::value::Value;
 use crate::verdict::Breach;
 
@@ -28,6 +30,10 @@ pub struct Options {
     /// Whether states are told apart only by the `VIEW`; and only up to the `SYMMETRY`.
     pub applies_view: bool,
     pub applies_symmetry: bool,
+    /// Whether they are told apart only up to the sorts, too.
+    pub applies_sorts: bool,
+    /// The bytes that each worker has for remembering results.
+    pub memo_room: u64,
     /// Whether properties and deadlock are checked.
     pub checks: bool,
     /// Whether it is for a search, which has no use for a state that it has seen.
@@ -42,6 +48,8 @@ impl Options {
         compiles: true,
         applies_view: false,
         applies_symmetry: false,
+        applies_sorts: false,
+        memo_room: u64::MAX,
         checks: true,
         searches: false,
         excuses: None,
@@ -77,10 +85,14 @@ impl<'m> Compiled<'m> {
         let behaviour = model.behaviour.expect("only a model with behaviours is searched");
         let group = model.symmetry.filter(|_| options.applies_symmetry);
         let generators = group.map(|set| Evaluator::new(context).constant(set)).transpose()?;
-        let heap = Heap::new(&model.program.strings);
-        let symmetry = group.zip(generators).map(|(set, generators)| {
-            Symmetry::new(&generators, &heap).map_err(|error| error.at(model.program.span(set)))
-        });
+        let sorts =
+            options.applies_sorts.then(|| Sorts::of(context, model.formulas()).all().to_vec());
+        let symmetry =
+            Symmetry::new(&generators.unwrap_or_else(Value::empty_set), sorts.unwrap_or_default())
+                .map_err(|error| {
+                    group.into_iter().fold(error, |error, set| error.at(model.program.span(set)))
+                })?;
+        let mut heap = Heap::new(&model.program.strings, &symmetry.points);
 
         let mut compiler = Compiler::new(context, &heap, options.compiles);
         let at = |place| move |&expr: &ExprId| (expr, place);
@@ -100,7 +112,7 @@ impl<'m> Compiled<'m> {
             model,
             context,
             options,
-            symmetry: symmetry.transpose()?,
+            symmetry: (group.is_some() || !symmetry.points.is_empty()).then_some(symmetry),
             is_sequential: model.is_sequential(),
             skips_stuttering: options.searches && !model.judges_steps() && !model.is_volatile(),
             init: compiler.initial(behaviour.init),
@@ -122,7 +134,10 @@ impl<'m> Compiled<'m> {
                 ]
             }),
             table: compiler.finish(),
-            heap,
+            heap: {
+                heap.keep();
+                heap
+            },
         })
     }
 
@@ -130,16 +145,21 @@ impl<'m> Compiled<'m> {
         self.symmetry.is_some() || self.view.is_some()
     }
 
+    /// Those that have reduced the search.
+    pub fn sorts(&self) -> &[Vec<Value>] {
+        self.symmetry.as_ref().map_or(&[], |symmetry| &symmetry.sorts)
+    }
+
     pub fn worker(&self) -> Worker<'_> {
         Worker {
             compiled: self,
             width: self.model.program.variables.len(),
-            machine: Machine::new(&self.table, &self.heap, self.context),
+            machine: Machine::new(&self.table, &self.heap, self.context)
+                .within(self.options.memo_room),
             judge: Judge::new(self.model, self.context),
-            canoniser: self.symmetry.as_ref().map(|symmetry| Canoniser::new(symmetry, &self.heap)),
+            identifier: Identifier::new(self.symmetry.as_ref(), &self.heap),
             solutions: Solutions::default(),
-            taken: vec![(0, 0); self.model.actions.all.len()],
-            has_cut: vec![false; self.constraints.len()],
+            tally: Tally::new(self.model.actions.all.len(), self.constraints.len()),
             interpreted: 0,
         }
     }
@@ -152,12 +172,9 @@ pub struct Worker<'m> {
     width: usize,
     machine: Machine<'m>,
     pub judge: Judge<'m>,
-    canoniser: Option<Canoniser<'m>>,
+    identifier: Identifier<'m>,
     solutions: Solutions,
-    /// By action: its steps, and the states that it was the first to reach.
-    pub taken: Vec<(u64, u64)>,
-    /// By constraint: whether it has kept the search from going on.
-    pub has_cut: Vec<bool>,
+    pub tally: Tally,
     /// How often the reference evaluator was called on.
     pub interpreted: u64,
 }
@@ -278,12 +295,14 @@ impl Worker<'_> {
         out: &mut Batch,
     ) -> Result<(), Fault<Failure>> {
         let solutions = std::mem::take(&mut self.solutions);
+        parent
+            .filter(|_| self.compiled.view.is_none())
+            .into_iter()
+            .for_each(|it| self.identifier.start_from(it));
         for (index, &(action, ways)) in solutions.origins.iter().enumerate() {
             let state = row(&solutions.words, self.width, index);
             out.generated = out.generated.saturating_add(ways);
-            if let Some(taken) = self.taken.get_mut(action as usize) {
-                taken.0 = taken.0.saturating_add(ways);
-            }
+            self.tally.count_steps(action, ways);
             let there = |failure| Fault { failure, successor: Some(state.to_vec()) };
             if self.compiled.skips_stuttering
                 && parent.is_some_and(|parent| parent.iter().eq(state))
@@ -341,17 +360,17 @@ impl Worker<'_> {
         parent: Option<&[Word]>,
         state: &[Word],
         depth: usize,
-    ) -> Result<Option<(u64, Word)>, Failure> {
+    ) -> Result<Option<(Fingerprint, Word)>, Failure> {
         let Compiled { constraints, step_properties, view, labels, .. } = self.compiled;
         if constraints.is_empty() && *step_properties == TRUE && view.is_none() && labels.is_none()
         {
-            return Ok(Some((self.fingerprint(state), Word::UNSET)));
+            return Ok(Some((self.identifier.fingerprint(state), Word::UNSET)));
         }
         self.machine.set_target(state);
         self.judge.evaluator.level = depth + 1;
         let cut = self.cutting_constraint(parent, state)?;
         if let Some(index) = cut {
-            self.has_cut[index] = true;
+            self.tally.has_cut[index] = true;
             self.check_target(state, depth + 1)?;
         }
         if let Some(parent) = parent {
@@ -368,8 +387,10 @@ impl Worker<'_> {
     }
 
     /// The fingerprint of the state in the machine's second bank.
-    pub(super) fn viewed(&mut self, state: &[Word]) -> eval::Result<u64> {
-        let Some((expr, code)) = self.compiled.view else { return Ok(self.fingerprint(state)) };
+    pub(super) fn viewed(&mut self, state: &[Word]) -> eval::Result<Fingerprint> {
+        let Some((expr, code)) = self.compiled.view else {
+            return Ok(self.identifier.fingerprint(state));
+        };
         let view = match self.machine.run(code) {
             Some(view) => view,
             None => {
@@ -382,26 +403,16 @@ impl Worker<'_> {
         // Other values of the constants make another model, whatever the view.
         let variables = state.iter().zip(&self.compiled.model.program.variables);
         let constants = variables.rev().take_while(|pair| pair.1.frozen).map(|pair| *pair.0);
-        Ok(self.fingerprint(&constants.chain([view]).collect::<SmallVec<[Word; 4]>>()))
+        Ok(self.identifier.fingerprint(&constants.chain([view]).collect::<SmallVec<[Word; 4]>>()))
     }
 
     /// What the search knows a state by.
-    pub fn identify(&mut self, state: &[Value], depth: usize) -> eval::Result<u64> {
+    pub fn identify(&mut self, state: &[Value], depth: usize) -> eval::Result<Fingerprint> {
         let state = self.import_state(state)?;
         self.machine.set_level(depth - 1);
         self.machine.set_target(&state);
         self.judge.evaluator.level = depth;
         self.viewed(&state)
-    }
-
-    #[inline]
-    fn fingerprint(&mut self, state: &[Word]) -> u64 {
-        let pack =
-            |pair: &[Word]| pair.iter().fold(0, |all, word| all << 32 | u64::from(word.bits()));
-        match &mut self.canoniser {
-            Some(canoniser) => canoniser.fingerprint(state),
-            None => digest(state.chunks(2).map(pack)),
-        }
     }
 
     /// The machine holds the state in its second bank.
@@ -447,6 +458,32 @@ impl Explorer for Worker<'_> {
 
     fn width(&self) -> usize {
         self.width
+    }
+
+    fn tally(&mut self) -> &mut Tally {
+        &mut self.tally
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.compiled.heap.bytes()
+    }
+
+    fn collect(&mut self) {
+        self.compiled.heap.collect();
+    }
+
+    fn forget(&mut self) {
+        self.machine.forget();
+        self.identifier = Identifier::new(self.compiled.symmetry.as_ref(), &self.compiled.heap);
+    }
+
+    fn pack(&self, words: &[Word]) -> Vec<u8> {
+        self.compiled.heap.pack(words)
+    }
+
+    fn unpack(&mut self, parcel: &[u8]) -> std::io::Result<Vec<Word>> {
+        let words = self.machine.store.unpack(parcel, &self.compiled.model.program.strings);
+        words.ok_or_else(|| std::io::Error::other("some stored states cannot be read into memory"))
     }
 
     fn adopt_thread(&mut self) {
@@ -501,10 +538,7 @@ impl Explorer for Worker<'_> {
         self.admit_all(None, 0, &mut batch).ok().map(|()| batch)
     }
 
-    fn check(&mut self, state: &[Word], depth: usize, action: u32) -> Result<Labels, Failure> {
-        if let Some(taken) = self.taken.get_mut(action as usize) {
-            taken.1 += 1;
-        }
+    fn check(&mut self, state: &[Word], depth: usize) -> Result<Labels, Failure> {
         self.machine.set_level(depth - 1);
         self.machine.set_target(state);
         self.check_target(state, depth).or_else(|failure| self.excuse(failure))?;

@@ -51,7 +51,7 @@ pub fn draw<'t>(
     let compiled = Compiled::new(model, context, options)?;
     let (mut worker, heap) = (compiled.worker(), &compiled.heap);
     worker.judge.evaluator.quiet = true;
-    let mut found = IndexMap::<u64, (Vec<_>, usize), RandomState>::default();
+    let mut found = IndexMap::<_, (Vec<_>, usize), RandomState>::default();
     let (mut batch, mut steps, mut initial) = (Batch::default(), Vec::new(), 0);
     for source in std::iter::once(None).chain((0..).map(Some)) {
         let (parent, depth) = match source.map(|source| found.get_index(source)) {

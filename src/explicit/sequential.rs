@@ -7,10 +7,11 @@
 
 use super::crew::Crew;
 use super::explorer::Worker;
+use super::fingerprint::Fingerprint;
 use super::graph::{Edge, Graph};
 use super::heap::Word;
-use super::search::{Ending, Exploration};
-use super::system::{Fault, Labels, row};
+use super::search::{Ending, Exploration, Lost};
+use super::system::{Fault, Labels, Tally, row};
 use super::{Event, Observer};
 use crate::control::Counts;
 use crate::eval::{Error, Evaluator, State};
@@ -38,7 +39,7 @@ pub struct Sequential<'a> {
     counts: Counts,
     words: Vec<Word>,
     nodes: Vec<Node>,
-    numbers: HashMap<u64, u32>,
+    numbers: HashMap<Fingerprint, u32>,
     queue: VecDeque<u32>,
     /// Whether generating a successor can tell what has become of the one before it.
     streams: bool,
@@ -162,9 +163,7 @@ impl<'a> Sequential<'a> {
         let (times, count) = if self.repeats_ways { (ways, 1) } else { (1, ways) };
         for _ in 0..times {
             self.counts.generated = self.counts.generated.saturating_add(count);
-            if let Some(taken) = self.crew.first().taken.get_mut(action as usize) {
-                taken.0 = taken.0.saturating_add(count);
-            }
+            self.crew.first().tally.count_steps(action, count);
             self.publish();
             self.judge(parent, state, action)
                 .map_err(|failure| Fault { failure, successor: Some(state.to_vec()) })?;
@@ -186,7 +185,7 @@ impl<'a> Sequential<'a> {
         worker.hold(from, state, depth);
         let (number, is_new) = match worker.cutting_constraint(from, state)? {
             Some(index) => {
-                worker.has_cut[index] = true;
+                worker.tally.has_cut[index] = true;
                 (None, true)
             }
             None => {
@@ -205,12 +204,7 @@ impl<'a> Sequential<'a> {
             });
             (self.counts.distinct, self.counts.depth) =
                 (self.nodes.len() as u64, self.counts.depth.max(depth + 1));
-            self.crew
-                .first()
-                .taken
-                .get_mut(action as usize)
-                .into_iter()
-                .for_each(|taken| taken.1 += 1);
+            self.crew.first().tally.count_state(action);
         }
         if parent.is_none() {
             self.queue.extend(entered);
@@ -247,7 +241,7 @@ impl<'a> Sequential<'a> {
             return Err(failure);
         }
         let fault = Fault { failure, successor: successor.map(Vec::from) };
-        self.excused.get_or_insert(Ending::Failed(fault, parent.map(|it| it.number)));
+        self.excused.get_or_insert(Ending::Failed(fault, parent.map(|it| it.number.into())));
         Ok(())
     }
 
@@ -298,7 +292,7 @@ impl<'a> Sequential<'a> {
                     .filter(|_| self.has_met_bound)
                     .map_or(Ending::Exhausted, Ending::Bounded));
             };
-            self.expand(state).map_err(|fault| Ending::Failed(fault, Some(state)))?;
+            self.expand(state).map_err(|fault| Ending::Failed(fault, Some(state.into())))?;
         }
         Ok(())
     }
@@ -377,6 +371,10 @@ impl<'a> Exploration<'a, Worker<'a>> for Sequential<'a> {
         self.counts
     }
 
+    fn tally(&mut self) -> Tally {
+        self.crew.tally()
+    }
+
     fn crew(&mut self) -> &mut Crew<'a, Worker<'a>> {
         &mut self.crew
     }
@@ -412,15 +410,15 @@ impl<'a> Exploration<'a, Worker<'a>> for Sequential<'a> {
         self.queue.is_empty() && self.last_expanded == Some(self.graph.1[node as usize])
     }
 
-    fn deepest(&self) -> Option<u32> {
+    fn deepest(&self) -> Option<u64> {
         self.nodes
             .iter()
             .rposition(|node| node.depth as usize == self.counts.depth)
-            .map(|at| at as u32)
+            .map(|at| at as u64)
     }
 
-    fn behaviour_to(&mut self, end: Option<u32>) -> Result<Vec<Vec<Word>>, usize> {
-        let chain: Vec<_> = self.ancestors(end).collect();
+    fn behaviour_to(&mut self, end: Option<u64>) -> Result<Vec<Vec<Word>>, Lost> {
+        let chain: Vec<_> = self.ancestors(end.map(|end| end as u32)).collect();
         Ok(chain.into_iter().rev().map(|state| self.words(state).to_vec()).collect())
     }
 }

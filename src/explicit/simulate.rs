@@ -83,7 +83,7 @@ pub fn simulate(
     // As in TLC, every initial state is judged, and only once.
     for index in 0..simulator.initial.arrivals.len() {
         let state = row(&simulator.initial.words, model.program.variables.len(), index);
-        match crew.first().check(state, 1, simulator.initial.arrivals[index].action) {
+        match crew.first().check(state, 1) {
             Ok(labels) => simulator.initial_labels.push(labels),
             Err(failure) => {
                 let fault = Fault { failure, successor: Some(state.to_vec()) };
@@ -91,17 +91,17 @@ pub fn simulate(
             }
         }
     }
-    let holds = |runs, crew: &Crew<Worker>| {
+    let holds = |runs, crew: &mut Crew<Worker>| {
         let bounds = [Bound::Simulation { runs, length: simulation.length }]
             .into_iter()
-            .chain(cuts(model, &crew.explorers));
+            .chain(cuts(model, &crew.tally()));
         Verdict::Holds(Extent::new(model.claim(runs > 0), bounds))
     };
     let Batch { arrivals, generated, .. } = &simulator.initial;
     context.control.progress().initial =
         Counts { distinct: arrivals.len() as u64, generated: *generated, depth: 1 };
     if simulator.initial.arrivals.is_empty() {
-        return holds(0, &crew).into();
+        return holds(0, &mut crew).into();
     }
 
     let (limit, finding) = (AtomicU64::new(simulation.runs), Mutex::new(None));
@@ -126,11 +126,11 @@ pub fn simulate(
             }
         }
     });
-    let coverage = coverage(model, &crew.explorers);
+    let coverage = coverage(model, &crew.tally());
     let (verdict, warnings) = match finding.into_inner().expect("storing does not panic") {
         Some(verdict) => (*verdict, Vec::new()),
         None => (
-            holds(limit.load(Relaxed), &crew),
+            holds(limit.load(Relaxed), &mut crew),
             model.actions.never_taken(&coverage, " in these behaviours"),
         ),
     };
@@ -156,7 +156,10 @@ impl Simulator<'_> {
             let (state, arrival) = (row(&options.words, width, chosen), options.arrivals[chosen]);
             let labels = match depth {
                 1 => Ok(self.initial_labels[chosen]),
-                _ => worker.check(state, depth, arrival.action),
+                _ => {
+                    worker.tally.count_state(arrival.action);
+                    worker.check(state, depth)
+                }
             };
             let labels = labels.and_then(|labels| {
                 if self.defers && depth > 1 {
@@ -198,9 +201,9 @@ impl Simulator<'_> {
         let states = states.map(<[Word]>::to_vec).chain(fault.successor).collect();
         let mut found = Counterexample { states, failure: fault.failure };
         if self.compiled.model.is_memoryless() {
-            let taken = worker.taken.clone();
+            let taken = worker.tally.taken.clone();
             found = Walk::new(worker, &self.initial).shrink(found);
-            worker.taken = taken;
+            worker.tally.taken = taken;
         }
         found.verdict(worker)
     }

@@ -56,7 +56,7 @@ impl<'w, 'm> Walk<'w, 'm> {
     pub fn go_to(&mut self, state: Vec<Word>) -> Result<(), Counterexample> {
         let depth = self.states.len() + 1;
         self.successors.clear();
-        let checked = self.worker.check(&state, depth, !0);
+        let checked = self.worker.check(&state, depth);
         let result = checked
             .map_err(|failure| Fault { failure, successor: None })
             .and_then(|_| self.worker.expand(Some(&state), depth, Some(&mut self.successors)));
@@ -75,7 +75,7 @@ impl<'w, 'm> Walk<'w, 'm> {
     pub fn look_ahead(&mut self) -> Result<(), Counterexample> {
         for index in 0..self.successors.arrivals.len() {
             let state = row(&self.successors.words, self.worker.width(), index);
-            if let Err(failure) = self.worker.check(state, self.states.len() + 1, !0) {
+            if let Err(failure) = self.worker.check(state, self.states.len() + 1) {
                 return Err(self.ending_in(Fault { failure, successor: Some(state.to_vec()) }));
             }
         }

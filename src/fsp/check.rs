@@ -51,6 +51,7 @@ impl Model<'_> {
                 engine: Some(Engine::Explicit),
                 length: goals.length,
                 counts: Some(search.counts),
+                sorts: Vec::new(),
                 simulated: None,
                 coverage: coverage(system, search),
             };
@@ -131,7 +132,7 @@ fn failed(
     system: &System,
     assertions: &Assertions,
     search: &mut Search<Worker>,
-    (fault, parent): (Fault<Failure>, Option<u32>),
+    (fault, parent): (Fault<Failure>, Option<u64>),
 ) -> Verdict {
     let Ok(states) = search.behaviour_to(parent) else { return Verdict::stopped() };
     let action = if let Failure::Violated(_, action) = fault.failure { Some(action) } else { None };
@@ -154,8 +155,7 @@ fn failed(
 
 fn coverage(system: &System, search: &Search<Worker>) -> Vec<Coverage> {
     let covered = |action: super::lts::Action| {
-        let taken = search.crew.explorers.iter().map(|worker| worker.taken[action.0 as usize]);
-        let counts = taken.fold((0, 0), |sum, more| (sum.0 + more.0, sum.1 + more.1));
+        let counts = search.tally.taken[action.0 as usize];
         let span = system.components[system.sharers(action)[0]].span;
         Coverage {
             name: system.actions.name(action).into(),

@@ -96,7 +96,8 @@ pub fn check(system: &System, demands: &[Demand], search: &mut Search<Worker>) -
             .then_some((set, taken, violated))
     })?;
     let cycle = shortest_cycle(graph, set[0]);
-    let way = search.behaviour_to(Some(set[0])).expect("the states are kept with the graph");
+    let way =
+        search.behaviour_to(Some(set[0].into())).ok().expect("the states are kept with the graph");
     let legs = way.iter().map(Vec::as_slice).chain(cycle.iter().map(|&state| search.state(state)));
     let course =
         Course::along(system, legs.map(|state| Leg { state, action: None })).looping(way.len() - 1);

@@ -7,7 +7,7 @@ use super::{MAX_COUNTED, Model, Result, stopped};
 use crate::control::Control;
 use crate::explicit::{
     Arrival, Batch, Crew, Edge, Ending, Exploration, Explorer, Fault, Labels, Search,
-    SearchOptions, Word,
+    SearchOptions, Storage, Tally, Word,
 };
 
 pub enum Failure {
@@ -31,8 +31,7 @@ pub struct Worker<'a> {
     watch: Watch<'a>,
     control: &'a Control,
     moves: Moves,
-    /// By action: its steps, and the states that it was the first to reach.
-    pub taken: Vec<(u64, u64)>,
+    tally: Tally,
 }
 
 /// The action of the initial state.
@@ -43,6 +42,10 @@ impl Explorer for Worker<'_> {
 
     fn width(&self) -> usize {
         self.system.width()
+    }
+
+    fn tally(&mut self) -> &mut Tally {
+        &mut self.tally
     }
 
     fn adopt_thread(&mut self) {}
@@ -79,7 +82,7 @@ impl Explorer for Worker<'_> {
         let Some(out) = out else { return Ok(()) };
         for (action, _, target) in self.moves.iter() {
             let visible = system.visible(action);
-            self.taken[action.0 as usize].0 += 1;
+            self.tally.count_steps(action.0, 1);
             if let Some(index) = watch
                 .invariants
                 .iter()
@@ -96,8 +99,7 @@ impl Explorer for Worker<'_> {
         None
     }
 
-    fn check(&mut self, _: &[Word], _: usize, action: u32) -> std::result::Result<Labels, Failure> {
-        self.taken.get_mut(action as usize).into_iter().for_each(|taken| taken.1 += 1);
+    fn check(&mut self, _: &[Word], _: usize) -> std::result::Result<Labels, Failure> {
         Ok(Labels::default())
     }
 }
@@ -125,10 +127,15 @@ impl Model<'_> {
             watch,
             control,
             moves: Moves::default(),
-            taken: vec![(0, 0); system.actions.len()],
+            tally: Tally::new(system.actions.len(), 0),
         };
         let Extent { length, keeps_graph, most } = extent;
-        let options = SearchOptions { length, looks_ahead: watch.deadlock, keeps_graph };
+        let options = SearchOptions {
+            length,
+            looks_ahead: watch.deadlock,
+            keeps_graph,
+            storage: Storage::UNLIMITED,
+        };
         let mut search = Search::new(
             Crew::new(self.workers, &hire),
             options,
@@ -136,7 +143,9 @@ impl Model<'_> {
         );
         loop {
             match search.step() {
-                Err(Ending::Failed(Fault { failure: Failure::Stopped, .. }, _)) => {
+                Err(
+                    Ending::Stopped | Ending::Failed(Fault { failure: Failure::Stopped, .. }, _),
+                ) => {
                     return Err(stopped());
                 }
                 Err(ending) => return then(&mut search, ending),

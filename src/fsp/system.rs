@@ -3,7 +3,7 @@
 //! A state is a row of words: the state of each component, and then the truth of each fluent.
 
 use super::lts::{Action, Actions, Lts, Step, TAU};
-use crate::explicit::{Word, digest};
+use crate::explicit::{Digest, Fingerprint, Word};
 use crate::source::Span;
 use crate::value::Strings;
 use itertools::Itertools;
@@ -51,9 +51,9 @@ pub struct Moves {
     pub targets: Vec<Word>,
 }
 
-/// The fingerprints of the states that count as one.
-const ERROR: u64 = 1;
-const END: u64 = 2;
+/// These tell the fingerprints of the states that count as one.
+const ERROR: u64 = u32::MAX as u64;
+const END: u64 = ERROR + 1;
 
 pub fn word(number: u32) -> Word {
     Word::count(number as usize)
@@ -169,13 +169,16 @@ impl System {
         self.can_end && self.states(state).all(rests)
     }
 
-    pub(super) fn fingerprint(&self, state: &[Word]) -> u64 {
-        let words = |words: &[Word]| digest(words.iter().map(|word| word.bits().into()));
-        match state.split_at(self.components.len()) {
-            _ if self.has_failed(state) => ERROR,
-            (_, fluents) if self.has_ended(state) => END ^ words(fluents),
+    pub(super) fn fingerprint(&self, state: &[Word]) -> Fingerprint {
+        let words = |words: &[Word]| {
+            Digest::of_row(words.iter().map(|word| Digest::of_number(word.bits().into())))
+        };
+        let digest = match state.split_at(self.components.len()) {
+            _ if self.has_failed(state) => words(&[]).at(ERROR),
+            (_, fluents) if self.has_ended(state) => words(fluents).at(END),
             _ => words(state),
-        }
+        };
+        digest.into()
     }
 
     /// Replaces what is in `moves` by the steps from a state.

@@ -351,6 +351,39 @@ impl Model {
         program.written().filter_map(path).collect()
     }
 
+    /// The values, as text, of the largest constant expressions that read a file or the environment.
+    /// `None` if what is read depends on the state.
+    pub fn inputs(&self, context: &Context) -> Option<Vec<String>> {
+        let (program, mut evaluator) = (&self.program, Evaluator::new(context));
+        let reads = |kind: &Kind| matches!(kind.outside(), Outside::File | Outside::Environment);
+        let (mut pending, mut seen) =
+            (self.checked_formulas().collect::<Vec<_>>(), foldhash::HashSet::default());
+        pending.retain(|&formula| program.reaches(formula, reads));
+        let mut values = Vec::new();
+        while let Some(expr) = pending.pop() {
+            match program.kind(expr) {
+                _ if !seen.insert(expr) => {}
+                kind if program.facts(expr).constant && !matches!(kind, Kind::Lambda(..)) => {
+                    if program.reaches(expr, reads) {
+                        values.push(
+                            evaluator.constant(expr).map_or(String::new(), |it| it.to_string()),
+                        );
+                    }
+                }
+                kind if reads(kind) => return None,
+                kind => {
+                    if let Kind::Call(def, _) = kind {
+                        pending.extend(program.def(*def).body);
+                    }
+                    kind.for_each_operand(|operand| pending.push(operand));
+                }
+            }
+        }
+        values.sort_unstable();
+        values.dedup();
+        Some(values)
+    }
+
     fn reaches(&self, test: impl Fn(&Kind) -> bool) -> bool {
         self.program.find(self.formulas(), test).is_some()
     }

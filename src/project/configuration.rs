@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, has_extension, stem};
+use crate::files::{has_extension, stem};
 use crate::source::{FileId, Span};
 
 use crate::syntax::config::{self, ast::Config, embedded};
@@ -35,13 +35,13 @@ impl Reader {
             (ConfigChoice::Usual, Some((path, file))) => {
                 let beside = path.with_extension("cfg");
                 // A link that leads nowhere is an error too.
-                if self.files.exists(&beside) || beside.symlink_metadata().is_ok() {
+                if self.files.is_taken(&beside) {
                     self.note_unused_section(file, &beside);
                     self.whole(&beside)?
                 } else if let Some(parsed) = self.section(path, file)? {
                     parsed
                 } else {
-                    return near_miss(path).map_or(Ok(None), Err);
+                    return near_miss(path, &self.files.names_beside(path)).map_or(Ok(None), Err);
                 }
             }
         };
@@ -61,7 +61,7 @@ impl Reader {
         let near = spec.and_then(Path::parent).map(|folder| folder.join(given));
         let mut paths =
             [given].into_iter().chain(near.as_deref()).map(|path| self.with_extension(path, "cfg"));
-        let path = paths.find(|path| self.files.exists(path) || path.exists());
+        let path = paths.find(|path| self.files.is_taken(path));
         let path = path.unwrap_or_else(|| self.with_extension(given, "cfg"));
         if !has_extension(&path, "tla") {
             return self.whole(&path);
@@ -117,8 +117,8 @@ impl Reader {
     }
 }
 
-fn near_miss(spec: &Path) -> Option<Refusal> {
-    let (names, own) = (files::names_in(&spec.with_file_name("")), stem(spec));
+fn near_miss(spec: &Path, names: &[String]) -> Option<Refusal> {
+    let own = stem(spec);
     let is_near = |name: &&String| {
         let plain = name.to_lowercase().replace(' ', "");
         let ending = plain.strip_prefix(&own.to_lowercase().replace(' ', ""));

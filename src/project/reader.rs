@@ -1,7 +1,7 @@
 //! Finds and reads the files of one command.
 
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Files, has_extension, stem};
+use crate::files::{Files, has_extension, stem};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::tla::ast::Name;
 use crate::verdict::{Objection, Refusal};
@@ -32,7 +32,7 @@ impl Reader {
     pub fn read(&mut self, path: &Path, objection: Objection) -> Result<FileId, Refusal> {
         self.sources.read(&self.files, path).map_err(|error| {
             let error = Diagnostic::error(None, format!("cannot read {}: {error}", path.display()));
-            let beside = files::names_in(&path.with_file_name(""));
+            let beside = self.files.names_beside(path);
             let alike =
                 beside.iter().map(Path::new).filter(|file| file.extension() == path.extension());
             objection.because(error.suggesting(stem(path), alike.map(stem)))

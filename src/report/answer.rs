@@ -121,10 +121,10 @@ impl Answer {
 }
 
 impl Report<'_> {
-    /// For an `ok` that rests on 64-bit fingerprints, the chance that two states shared one.
+    /// For an `ok` that rests on fingerprints, which have 96 bits, the chance that two states shared one.
     pub(super) fn collision_chance(&self) -> Option<f64> {
         let distinct =
             self.figures.counts.filter(|_| self.statement.outcome == Outcome::Ok)?.distinct as f64;
-        Some(distinct * (distinct - 1.0).max(0.0) / 2f64.powi(65))
+        Some(distinct * (distinct - 1.0).max(0.0) / 2f64.powi(97))
     }
 }

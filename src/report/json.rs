@@ -148,6 +148,8 @@ struct Stats {
     simulated: Option<Simulated>,
     #[serde(skip_serializing_if = "Option::is_none")]
     collision_chance: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    symmetry: Vec<Vec<String>>,
 }
 
 #[derive(Serialize)]
@@ -258,6 +260,11 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
                 .simulated
                 .map(|run| Simulated { runs: run.runs, generated: run.generated }),
             collision_chance: report.collision_chance(),
+            symmetry: figures
+                .sorts
+                .iter()
+                .map(|sort| sort.iter().map(ToString::to_string).collect())
+                .collect(),
         },
         seed: figures.simulated.map(|run| run.seed),
         others: others

@@ -3,6 +3,7 @@
 use crate::control::{Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
+use crate::value::Value;
 use crate::verdict::{
     Behaviours, Bound, Breach, Claim, Extent, Generality, Instances, Outcome, Proof, Reason,
     Reduction, Shortest, Shortfall, Theorem, Trace, Verdict, Violation, steps,
@@ -195,9 +196,12 @@ fn unfinished<'a>(why: &str, progress: &Progress) -> Statement<'a> {
         None if progress.engine.is_some() => "; no depth was cleared".into(),
         None => String::new(),
     };
+    let saved = progress.saved.map(|states| {
+        format!("; --resume goes on from a checkpoint of {} states", indicatif::HumanCount(states))
+    });
     Statement {
         cleared: progress.cleared,
-        ..Statement::new(Outcome::Unknown, format!("{why}{reached}"))
+        ..Statement::new(Outcome::Unknown, format!("{why}{reached}{}", saved.unwrap_or_default()))
     }
 }
 
@@ -217,6 +221,7 @@ fn reduction_name(reduction: &Reduction) -> String {
     match reduction {
         Reduction::View(name) => format!("VIEW {name}"),
         Reduction::Symmetry(name, _) => format!("SYMMETRY {name}"),
+        Reduction::Sorts(_) => "--symmetry auto".into(),
     }
 }
 
@@ -278,7 +283,14 @@ fn holds(extent: &Extent, sources: &Sources) -> String {
         };
     }
     for reduction in &extent.reductions {
-        said += &format!(", up to {}", reduction_name(reduction));
+        said += &match reduction {
+            Reduction::Sorts(sorts) => {
+                let sets =
+                    sorts.iter().map(|sort| Value::Set(sort.iter().cloned().collect()).brief());
+                format!(", up to the symmetry of {}", sets.format(" and of "))
+            }
+            _ => format!(", up to {}", reduction_name(reduction)),
+        };
         if let Reduction::Symmetry(_, Some(place)) = reduction {
             said += &format!(" (which {} may break)", sources.locate(*place));
         }

@@ -259,7 +259,8 @@ pub fn conclusion(out: &mut impl Write, report: &Report, seconds: f64) -> io::Re
     std::iter::once(statement).chain(others).try_for_each(|one| outcome(out, one))?;
     let Some(engine) = figures.engine else { return Ok(()) };
     let mut facts = vec![format!("{} engine", engine_name(engine))];
-    facts.extend(figures.counts.map(counts));
+    let reduced = if figures.sorts.is_empty() { "" } else { " (up to symmetry)" };
+    facts.extend(figures.counts.map(|all| counts(all) + reduced));
     facts.extend(figures.simulated.map(|Simulated { seed, generated, .. }| {
         format!("{} states generated, seed {seed}", HumanCount(generated))
     }));

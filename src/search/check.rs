@@ -21,9 +21,11 @@ pub fn check(model: &Model, search: &Search, control: &Control) -> Finding {
         first.verdict.violation().filter(|_| search.goes_on).and_then(|found| model.without(found));
     while let Some(model) = rest {
         *control.progress() = Progress::default();
-        let Finding { verdict, mut warnings, figures, .. } = once(&model, &search.quiet(), control);
+        let Finding { verdict, mut warnings, figures, .. } =
+            once(&model, &Search { folder: search.folder, ..search.quiet() }, control);
         first.warnings.append(&mut warnings);
         (first.figures.counts, first.figures.coverage) = (figures.counts, figures.coverage);
+        first.figures.sorts = figures.sorts;
         rest = verdict.violation().and_then(|found| model.without(found));
         first.others.extend((!verdict.holds()).then_some(verdict));
     }

@@ -163,8 +163,10 @@ impl Engines<'_> {
             control.limit_memory(search.max_memory / 4 * 3);
             controls[1].get_or_init(|| control.clone());
             let workers = (search.workers - solvers).max(1);
-            let (context, options) =
-                (&context.under(control), explicit::Options { workers, ..options });
+            let (context, options) = (
+                &context.under(control),
+                explicit::Options { workers, storage: options.storage.in_memory(), ..options },
+            );
             let finding = self.explicit(context, options);
             let is_certain =
                 |violation| explicit::is_only_breach(self.model, context, options, violation);

@@ -20,9 +20,9 @@ pub use sizes::Family;
 
 use crate::control::{Control, Engine};
 use crate::eval::{Context, Printer, Settings};
-use crate::explicit::{self, Observer, Simulation};
+use crate::explicit::{self, Folder, Observer, Peers, Simulation, Storage};
 use crate::model::Model;
-use crate::optimisation::Optimisations;
+use crate::optimisation::{Optimisation, Optimisations};
 use crate::symbolic::{self, Diligence};
 use crate::value::Value;
 
@@ -43,6 +43,9 @@ pub struct Search<'a> {
     pub workers: usize,
     /// In bytes.
     pub max_memory: u64,
+    /// These two are as in [`Storage`].
+    pub folder: Option<&'a Folder>,
+    pub peers: Option<&'a Peers>,
     pub optimisations: Optimisations,
     /// Where the spec's own output goes.
     pub printer: Printer<'a>,
@@ -50,11 +53,12 @@ pub struct Search<'a> {
     pub acts: bool,
     /// What `TLCGet("-Dname")` gives.
     pub properties: &'a [(String, String)],
-    /// These four are as in [`explicit::Options`].
+    /// These five are as in [`explicit::Options`].
     pub is_depth_first: bool,
     pub observer: Option<Observer<'a>>,
     pub compiles: bool,
     pub trusts_reductions: bool,
+    pub finds_symmetry: bool,
     /// Looks for shortcuts first, with all rules but these.
     pub rewrites_without: Option<&'a [String]>,
     /// These two are as in [`symbolic::Options`].
@@ -82,6 +86,9 @@ impl<'a> Search<'a> {
             observer: None,
             compiles: true,
             trusts_reductions: true,
+            finds_symmetry: false,
+            folder: None,
+            peers: None,
             rewrites_without: Some(&[]),
             coverage: None,
             dump: None,
@@ -92,6 +99,11 @@ impl<'a> Search<'a> {
     pub fn rewritten(&self, model: &Model, control: &Control) -> Option<Model> {
         let left_out = self.rewrites_without.filter(|_| model.program.shortcuts.is_empty())?;
         crate::rewrite::with_shortcuts(model, left_out, &self.quiet().context(model, control))
+    }
+
+    /// See [`Model::inputs`].
+    pub fn inputs(&self, model: &Model, control: &Control) -> Option<Vec<String>> {
+        model.inputs(&self.quiet().context(model, control))
     }
 
     fn context(&self, model: &'a Model, control: &'a Control) -> Context<'a> {
@@ -128,6 +140,16 @@ impl<'a> Search<'a> {
             is_depth_first,
             goes_on,
             observer,
+            finds_symmetry: self.finds_symmetry,
+            storage: Storage {
+                memory: if self.optimisations.has(Optimisation::Memory) {
+                    self.max_memory
+                } else {
+                    0
+                },
+                folder: self.folder,
+                peers: self.peers,
+            },
         }
     }
 
@@ -137,6 +159,6 @@ impl<'a> Search<'a> {
     }
 
     fn quiet(&self) -> Search<'a> {
-        Search { printer: &|_| (), acts: false, observer: None, ..*self }
+        Search { printer: &|_| (), acts: false, observer: None, folder: None, peers: None, ..*self }
     }
 }

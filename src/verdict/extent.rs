@@ -1,6 +1,7 @@
 //! What holds, and all that this rests on.
 
 use crate::source::Span;
+use crate::value::Value;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -97,6 +98,8 @@ pub enum Reduction {
     View(Arc<str>),
     /// With the place that keeps it from being shown to be real, if one does.
     Symmetry(Arc<str>, Option<Span>),
+    /// Each is of values that the spec is shown to treat alike.
+    Sorts(Vec<Vec<Value>>),
 }
 
 impl Extent {

@@ -143,6 +143,8 @@ pub struct Figures {
     /// The bound that the engine was given.
     pub length: Option<usize>,
     pub counts: Option<Counts>,
+    /// Those that `--symmetry auto` has reduced the counts by.
+    pub sorts: Vec<Vec<Value>>,
     pub simulated: Option<Simulated>,
     pub coverage: Vec<Coverage>,
 }

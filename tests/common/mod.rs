@@ -37,6 +37,22 @@ pub fn symcheck(folder: &Path) -> Command {
     command
 }
 
+/// Runs symcheck in a shell, after some commands of that shell.
+#[cfg(target_os = "linux")]
+pub fn after(commands: &str, folder: &Folder, arguments: &[&str]) -> Command {
+    let mut shell = Command::new("sh");
+    shell.current_dir(folder.path()).args(["-c", &format!("{commands}; exec \"$0\" \"$@\"")]);
+    shell.arg(symcheck(folder.path()).get_program()).args(arguments);
+    shell
+}
+
+/// `name` is as `kill` takes it. A child that has ended, and is not waited for, takes any.
+#[cfg(unix)]
+pub fn signal(child: &std::process::Child, name: &str) {
+    let sent = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status();
+    assert!(sent.expect("there is a shell").success());
+}
+
 /// Runs in any folder, such as `specs/`.
 pub fn json_in(folder: &Path, arguments: &[&str]) -> Answer {
     Answer::of(symcheck(folder).args(arguments))
@@ -91,6 +107,10 @@ impl Answer {
     /// Runs a command with `--json` added.
     pub fn of(command: &mut Command) -> Answer {
         let output = command.arg("--json").output().expect("symcheck starts");
+        Answer::from_output(output, command)
+    }
+
+    pub fn from_output(output: std::process::Output, command: &dyn std::fmt::Debug) -> Answer {
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
         let json = serde_json::from_slice(&output.stdout).unwrap_or_else(|error| {
             panic!("{command:?} printed no single JSON object: {error}\n{stderr}")
@@ -101,6 +121,14 @@ impl Answer {
 
     pub fn outcome(&self) -> &str {
         self.json["outcome"].as_str().expect("every answer has an outcome")
+    }
+
+    /// All but the time and the memory.
+    pub fn without_costs(&self) -> Json {
+        let mut json = self.json.clone();
+        let stats = json["stats"].as_object_mut().expect("it has figures");
+        stats.retain(|name, _| name != "seconds" && name != "peak_bytes");
+        json
     }
 
     /// Empty without a trace.
@@ -137,4 +165,38 @@ impl Answer {
             assert_eq!(found, *wanted, "`{key}` of\n{context}\nin {}", self.json);
         }
     }
+}
+
+/// The folder and the arguments of each model in `specs/`. A configuration is for the module whose name it extends.
+pub fn examples() -> Vec<(std::path::PathBuf, [String; 2])> {
+    let list = |folder: &Path| {
+        let mut paths: Vec<_> = std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .map(|it| it.expect("an entry").path())
+            .collect();
+        paths.sort();
+        paths
+    };
+    let mut examples = Vec::new();
+    for folder in list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("specs")) {
+        let stems = |extension: &str| {
+            let files = list(&folder)
+                .into_iter()
+                .filter(|it| it.extension().is_some_and(|it| it == extension));
+            files
+                .map(|file| file.file_stem().expect("a name").display().to_string())
+                .collect::<Vec<_>>()
+        };
+        for config in stems("cfg") {
+            let module = stems("tla")
+                .into_iter()
+                .filter(|it| config.starts_with(it))
+                .max_by_key(String::len);
+            examples.extend(
+                module.map(|module| (folder.clone(), [module, format!("--config={config}.cfg")])),
+            );
+        }
+    }
+    examples
 }

@@ -62,7 +62,8 @@ impl Route {
         let mut random = fastrand::Rng::with_seed(!seed);
         let other = match seed % 8 {
             0 => Route::Explicit(&["--interpret"]),
-            1 => Route::Explicit(&["--without", "memos"]),
+            1 if seed % 16 == 1 => Route::Explicit(&["--without", "memos"]),
+            1 => Route::Explicit(&["--without", "memory"]),
             2..5 if is_symmetric(spec) => Route::Symmetry,
             2..5 => return vec![Route::Symbolic(Vec::new()), Route::Rewriting],
             _ => {
@@ -104,7 +105,7 @@ impl Route {
             Route::Explicit(options) => {
                 let other = search(spec, folder, "explicit", options);
                 open(explicit).or(open(&other)).unwrap_or_else(|| {
-                    agreement(without_costs(explicit) == without_costs(&other), explicit, &other)
+                    agreement(explicit.without_costs() == other.without_costs(), explicit, &other)
                 })
             }
             Route::Rewriting => rewriting(spec, folder),
@@ -150,13 +151,6 @@ pub fn agreement(agrees: bool, first: &Answer, second: &Answer) -> Finding {
         true => Finding::Agreement,
         false => Finding::Disagreement(format!("{}\n{}", first.json, second.json)),
     }
-}
-
-fn without_costs(answer: &Answer) -> Json {
-    let mut json = answer.json.clone();
-    let stats = json["stats"].as_object_mut().expect("it has figures");
-    stats.retain(|name, _| name != "seconds" && name != "peak_bytes");
-    json
 }
 
 pub fn is_in_temporal_formula(answer: &Answer) -> bool {
@@ -212,6 +206,11 @@ fn symmetry(spec: &Spec, plain: &Answer) -> Finding {
     if matches!(plain.outcome(), "eval-error" | "assertion-failed") || !is_symmetric(spec) {
         return Finding::Open("the spec is not symmetric".into());
     }
-    let reduced = search(spec, &spec.with("SYMMETRY Alike").folder(), "explicit", &[]);
-    engines(plain, &reduced)
+    let declared = search(spec, &spec.with("SYMMETRY Alike").folder(), "explicit", &[]);
+    match engines(plain, &declared) {
+        Finding::Agreement => {
+            engines(plain, &search(spec, &spec.folder(), "explicit", &["--symmetry=auto"]))
+        }
+        finding => finding,
+    }
 }

@@ -5,10 +5,11 @@ pub mod java;
 mod options;
 pub mod plain;
 
-use super::args::Common;
+use super::args::{Common, Disk};
 use super::outputs::{trace_text, unwritable};
 use super::print::Output;
 use super::session::{Result, Session};
+use super::storage;
 use super::watch::{self, Job};
 use crate::control::{Control, Engine, Progress};
 use crate::diagnostic::Diagnostic;
@@ -221,7 +222,10 @@ impl Tlc {
             observer: observer.as_ref().map(|observer| observer as _),
             ..session.search(*workers)
         };
-        let finding = search::check(model, &search, session.control);
+        let disk = if simulation.is_some() { &Disk::default() } else { &self.own.disk };
+        let finding = storage::with_folder(session, (model, &search), (disk, None), |search| {
+            search::check(model, search, session.control)
+        })?;
         errors.extend(
             dumps.and_then(|dumps| {
                 dumps.into_inner().expect("writing does not panic").close().err()

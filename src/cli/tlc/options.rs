@@ -1,6 +1,6 @@
 //! TLC's command line. An option is honoured, passed over because it only tunes TLC, or refused by name.
 
-use crate::cli::args::{self, Common};
+use crate::cli::args::{self, Common, Disk};
 use crate::project::{Addition, Section};
 use crate::report::tlc::{Dialect, DotStyle, TraceFormat};
 use crate::value::{Strings, Value};
@@ -19,8 +19,10 @@ pub const TUNING: [&str; 8] = [
     "-gzip",
     "-debug",
 ];
-pub const TUNING_WITH_VALUE: [&str; 7] =
-    ["-fpmem", "-fpbits", "-fp", "-maxSetSize", "-checkpoint", "-lncheck", "-metadir"];
+pub const TUNING_WITH_VALUE: [&str; 5] = ["-fpmem", "-fpbits", "-fp", "-maxSetSize", "-lncheck"];
+/// Each with its name in [`Disk`].
+pub const DISK: [(&str, &str); 3] =
+    [("-metadir", "--metadir"), ("-recover", "--recover"), ("-checkpoint", "--checkpoint-minutes")];
 /// TLC takes these in any letter case, and no others.
 const CASELESS: [&str; 5] = ["-noTE", "-noTEBin", "-loadTrace", "-dumpTrace", "-postCondition"];
 
@@ -39,6 +41,9 @@ pub const USAGE: &str = "Usage: symcheck tlc [-option]... SPEC
   -dumpTrace FORMAT FILE   write a counterexample as json, tlc, tla, tlcplain, tlcaction, tlcTESpec or dot
   -loadTrace json|tlc FILE keep the search to a counterexample that was written so
   -generateSpecTE          write a counterexample as a spec; -teSpecOutDir says where
+  -metadir DIR             keep in a new folder there what does not fit into memory, and checkpoints
+  -checkpoint MINUTES      the time between two of those [default: 10]
+  -recover DIR             go on from the checkpoint in that folder, or the latest in one below it
   -userFile FILE           write the spec's own output here
   -tool, -difftrace, -coverage N, -nowarning, -suppressMessages CODES
   -Dname=value             a property of Java's, such as TLA-Library
@@ -59,6 +64,8 @@ pub struct Own {
     pub common: Common,
     #[arg(long)]
     pub depth_first: bool,
+    #[command(flatten)]
+    pub disk: Disk,
 }
 
 #[derive(Default)]
@@ -119,8 +126,7 @@ fn refusal(option: &str, why: &str) -> String {
 /// `None` asks for [`USAGE`].
 pub fn parse(arguments: &[String]) -> Result<Option<(Options, Own)>, String> {
     let (mut words, mut options) = (Words(arguments.iter().peekable()), Options::default());
-    let (mut own, mut spec, mut postconditions, mut metadir) =
-        (Vec::new(), None, Vec::new(), "states");
+    let (mut own, mut spec, mut postconditions) = (Vec::new(), None, Vec::new());
     while let Some(word) = words.0.next() {
         let option =
             CASELESS.into_iter().find(|name| name.eq_ignore_ascii_case(word)).unwrap_or(word);
@@ -190,7 +196,6 @@ pub fn parse(arguments: &[String]) -> Result<Option<(Options, Own)>, String> {
                     options.dialect.suppressed.push(number(code, option)?);
                 }
             }
-            "-metadir" => metadir = words.value(option)?,
             // A value is never cut short here, and a seed alone gives the same behaviours.
             "-terse" => {}
             "-aril" if words.next_if(|word| word == "0").is_some() => {}
@@ -200,10 +205,12 @@ pub fn parse(arguments: &[String]) -> Result<Option<(Options, Own)>, String> {
                     "its random numbers are not TLC's, and -seed alone repeats a run",
                 ));
             }
-            "-recover" => return Err(refusal(option, "it keeps no checkpoints")),
             "-debugger" => return Err(refusal(option, "`symcheck step` walks through a model")),
             "-view" => return Err(refusal(option, "an ALIAS changes what a trace shows")),
             "-messagesAsErrors" => return Err(refusal(option, "its warnings are not TLC's")),
+            _ if let Some(pair) = DISK.iter().find(|pair| pair.0 == option) => {
+                own.extend([pair.1, words.value(option)?])
+            }
             _ if TUNING.contains(&option) => {}
             _ if TUNING_WITH_VALUE.contains(&option) => drop(words.value(option)?),
             _ if let Some(property) = option.strip_prefix("-D") => {
@@ -228,11 +235,13 @@ pub fn parse(arguments: &[String]) -> Result<Option<(Options, Own)>, String> {
     }
     options.spec = spec.ok_or("Missing input TLA+ module.")?.into();
     postconditions.into_iter().try_for_each(|name| options.postcondition(name))?;
-    if let Some((file, _)) = &mut options.dump {
-        *file = file.to_string_lossy().replace("${metadir}", metadir).into();
-    }
     let mut own = Own::try_parse_from(own)
         .map_err(|error| error.to_string().trim_start_matches("error: ").trim_end().to_string())?;
+    if let Some((file, _)) = &mut options.dump {
+        let metadir =
+            own.disk.metadir.as_ref().map_or("states".into(), |path| path.to_string_lossy());
+        *file = file.to_string_lossy().replace("${metadir}", &metadir).into();
+    }
     options.apply_properties(&mut own)?;
     Ok(Some((options, own)))
 }

@@ -1,7 +1,7 @@
 //! TLC's single-dash options, and TLATeX's `-shade`, in symcheck's own commands: each is respelt,
 //! passed over, or refused by name.
 
-use super::options::{TUNING, TUNING_WITH_VALUE};
+use super::options::{DISK, TUNING, TUNING_WITH_VALUE};
 use std::ffi::OsString;
 
 /// Those that only `symcheck tlc` takes, if any command does, with what to do here.
@@ -21,15 +21,22 @@ const REFUSED: [(&[&str], &str); 6] = [
             "-loadTrace",
             "-messagesAsErrors",
             "-nowarning",
-            "-recover",
             "-suppressMessages",
         ],
         "leave it out",
     ),
 ];
 
-/// The same arguments in our spelling, and whether they ask for a simulation.
-pub fn respelt(arguments: Vec<OsString>) -> Result<(Vec<OsString>, bool), String> {
+pub struct Respelt {
+    pub arguments: Vec<OsString>,
+    pub simulates: bool,
+    /// Options that mean something to `check` alone.
+    pub for_check: Vec<OsString>,
+}
+
+/// The same arguments in our spelling.
+pub fn respelt(arguments: Vec<OsString>) -> Result<Respelt, String> {
+    let mut for_check = Vec::new();
     let simulates = |word: &OsString| word == "-simulate" || word == "-generate";
     let is_simulation = arguments.iter().any(simulates);
     let (mut words, mut ours) = (arguments.into_iter().peekable(), Vec::new());
@@ -50,9 +57,13 @@ pub fn respelt(arguments: Vec<OsString>) -> Result<(Vec<OsString>, bool), String
                 ours.push("--coverage".into());
             }
             tuning if TUNING.contains(&tuning) => {}
-            tuning if TUNING_WITH_VALUE.contains(&tuning) => {
-                next_if(|next| !next.starts_with('-'))
-                    .ok_or_else(|| format!("TLC's option `{tuning}` needs a value"))?;
+            option
+                if let own = DISK.iter().find(|pair| pair.0 == option)
+                    && (own.is_some() || TUNING_WITH_VALUE.contains(&option)) =>
+            {
+                let value = next_if(|next| !next.starts_with('-'))
+                    .ok_or_else(|| format!("TLC's option `{option}` needs a value"))?;
+                for_check.extend(own.map(|own| format!("{}={value}", own.1).into()));
             }
             _ if simulates(&word) => {
                 let settings = next_if(|next| next.contains('=') && !next.starts_with('-'));
@@ -72,5 +83,5 @@ pub fn respelt(arguments: Vec<OsString>) -> Result<(Vec<OsString>, bool), String
             },
         }
     }
-    Ok((ours, is_simulation))
+    Ok(Respelt { arguments: ours, simulates: is_simulation, for_check })
 }

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 const SHARDS: usize = 64;
 const FIRST_SLOTS: usize = 8;
 
-/// Open addressing with linear probing. A slot is a hash above a word, or 0 while it is free. It is
-/// written once, under its shard's lock, and after its node.
+/// Open addressing with linear probing. A slot is a hash above a word, or 0 while it is free. Between
+/// two collections it is written once, under its shard's lock, and after its node.
 type Slots = Arc<[AtomicU64]>;
 
 /// With the number of its nodes.
@@ -49,13 +49,22 @@ fn probe(slots: &[AtomicU64], hash: u32, is_it: impl Fn(Word) -> bool) -> Result
     }
 }
 
-fn doubled(slots: &[AtomicU64]) -> Slots {
-    let larger = free_slots(2 * slots.len());
-    for entry in slots.iter().map(|slot| slot.load(Acquire)).filter(|&entry| entry != 0) {
-        if let Err(free) = probe(&larger, (entry >> 32) as u32, |_| false) {
+fn entries(slots: &[AtomicU64]) -> impl Iterator<Item = u64> {
+    slots.iter().map(|slot| slot.load(Acquire)).filter(|&entry| entry != 0)
+}
+
+/// They are not there yet.
+fn insert(slots: &[AtomicU64], entries: impl IntoIterator<Item = u64>) {
+    for entry in entries {
+        if let Err(free) = probe(slots, (entry >> 32) as u32, |_| false) {
             free.store(entry, Release);
         }
     }
+}
+
+fn doubled(slots: &[AtomicU64]) -> Slots {
+    let larger = free_slots(2 * slots.len());
+    insert(&larger, entries(slots));
     larger
 }
 
@@ -63,6 +72,17 @@ impl Index {
     pub fn new() -> Index {
         Index {
             shards: (0..SHARDS).map(|_| Padded(Mutex::new((free_slots(FIRST_SLOTS), 0)))).collect(),
+        }
+    }
+
+    /// The slots stay, as they will fill again. No [`View`] from before may be used.
+    pub fn retain(&self, keep: impl Fn(Word) -> bool) {
+        for shard in &self.shards {
+            let (slots, len) = &mut *shard.0.lock().expect("interning does not panic");
+            let kept: Vec<_> = entries(slots).filter(|&entry| keep(Word(entry as u32))).collect();
+            slots.iter().for_each(|slot| slot.store(0, Release));
+            *len = kept.len();
+            insert(slots, kept);
         }
     }
 

@@ -81,6 +81,14 @@ impl<'h> Store<'h> {
         }
     }
 
+    /// Drops all words, after a collection.
+    pub fn forget(&mut self) {
+        (self.view, self.plot) = Default::default();
+        self.recent.slots.fill(Default::default());
+        self.results.slots.fill(Default::default());
+        self.positions.fill(Default::default());
+    }
+
     /// The node whose items are on the stack from `base` up, which are taken off.
     #[inline]
     pub fn intern(&mut self, shape: Shape, keys: Word, base: usize) -> Option<Word> {

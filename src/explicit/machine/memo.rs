@@ -65,6 +65,11 @@ impl Memo {
         self.insert(key, result);
     }
 
+    pub fn clear(&mut self) {
+        self.words.fill(Word::UNSET);
+        self.filled = 0;
+    }
+
     /// Two keys that keep displacing each other show as misses, not as filled slots.
     fn is_crowded(&self) -> bool {
         let slots = self.mask + 1;

@@ -63,6 +63,19 @@ impl<'m> Machine<'m> {
         }
     }
 
+    /// Keeps the memos within so many bytes.
+    pub fn within(self, bytes: u64) -> Self {
+        Machine { memo_room: MEMO_ROOM.min(bytes as usize / size_of::<Word>()), ..self }
+    }
+
+    /// Drops all words but those of the code, after a collection.
+    pub fn forget(&mut self) {
+        self.store.forget();
+        self.memos.iter_mut().for_each(Memo::clear);
+        self.latest.fill([Word::UNSET; 2]);
+        self.registers.fill(Word::UNSET);
+    }
+
     /// The value of code that reads no register, if it comes soon.
     pub fn fold(table: &Table, heap: &Heap, context: &Context, code: Code) -> Option<Word> {
         Machine { is_folding: true, ..Machine::new(table, heap, context) }.eval(code)
