@@ -204,3 +204,42 @@ Next == UNCHANGED <<a, b>>\nInv == a + b > 1";
     common::check(body, "INVARIANT Inv", &["--engine", "explicit"])
         .assert(&json!({"outcome": "ok", "distinct": 1025 * 1024}), body);
 }
+
+#[test]
+fn symmetry_auto_reduces_by_what_is_shown_and_says_so() {
+    let body = "CONSTANTS Node, Boss\nVARIABLE at
+Init == at = [n \\in Node |-> 0]
+Next == \\E n \\in Node : at' = [at EXCEPT ![n] = (@ + 1) % 3]
+Spec == Init /\\ [][Next]_at /\\ WF_at(Next)
+Low == at[Boss] < 2\nSome == at[Boss] < 3
+Pair == \\A m, n \\in Node : m = n \\/ at[m] + at[n] < 4\nMoves == []<><<Next>>_at\nAlike == Permutations(Node)";
+    let run = |nodes: &str, rest: &str| {
+        let config = format!("CONSTANTS Node = {{{nodes}}} Boss = a\n{rest}");
+        common::check(body, &config, &["--symmetry=auto", "--engine=explicit"])
+    };
+    let reduced = |distinct: u32| json!({"distinct": distinct, "complete": true, "rests_on": ["--symmetry auto"]});
+    // The multisets of 4, and of 11, among 3 values.
+    run(r#""a", "b", "c", "d""#, "").assert(&reduced(15), "strings");
+    run("a, b, c, d, e, f, g, h, i, j, k", "").assert(&reduced(78), "many");
+    let named = run("a, b, c, d", "INVARIANT Some");
+    named.assert(&reduced(3 * 10), "one is told apart");
+    assert_eq!(named.json["stats"]["symmetry"], json!([["b", "c", "d"]]));
+    assert!(named.json["summary"].as_str().unwrap().contains("up to the symmetry of {b, c, d}"));
+    run("a, b, c, d", "INVARIANT Low").assert(&fails("safety-violated", 3), "");
+    run("a, b, c, d", "INVARIANT Pair").assert(&fails("safety-violated", 5), "");
+    for (rest, distinct, says) in
+        [("PROPERTY Moves", 81, "for safety alone"), ("SYMMETRY Alike", 15, "no further values")]
+    {
+        run("a, b, c, d", rest)
+            .assert(&json!({"outcome": "ok", "distinct": distinct, "says": says}), rest);
+    }
+}
+
+#[test]
+fn a_choice_among_the_nodes_leaves_no_symmetry_to_find() {
+    let body =
+        "CONSTANT Node\nVARIABLE on\nInit == on = {}\nNext == \\E n \\in Node : on' = on \\cup {n}
+Inv == on = {} \\/ (CHOOSE n \\in on : TRUE) \\in Node";
+    common::check(body, "CONSTANT Node = {a, b, c} INVARIANT Inv", &["--symmetry=auto"])
+        .assert(&json!({"outcome": "ok", "distinct": 8, "says": "has no effect"}), body);
+}

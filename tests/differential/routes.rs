@@ -3,7 +3,6 @@
 use crate::common::{Answer, Folder};
 use crate::{Spec, run};
 use itertools::Itertools;
-use serde_json::Value as Json;
 
 const SYMBOLIC_SWITCHES: [&str; 16] = [
     "memos",

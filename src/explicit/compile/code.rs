@@ -108,6 +108,9 @@ pub enum Step {
     /// Branches on the plans whose bits are set in a [`Instruction::Mask`].
     Switch(Code, Box<[Plan]>),
     If(Code, Plan, Plan),
+    /// A shorter way through the rest of its plan, if no variable is assigned yet and nothing follows:
+    /// the state is the source, but for the values of these variables.
+    Finish(Box<[(Register, Code)]>),
     /// What follows is a step of the action with this index.
     Action(u32),
 }
@@ -120,18 +123,32 @@ pub struct Procedure {
 
 pub struct Node {
     pub instruction: Instruction,
-    /// An index into [`Table::keys`], if the results are remembered.
-    pub memo: Option<u32>,
+    /// Where its results are remembered.
+    pub memo: Option<Column>,
     /// The one variable that it reads, if the last result is kept for as long as that stays the same.
     pub variable: Option<Register>,
+    /// For the body of a loop that reads nothing but the element: that register, and a memo by it.
+    pub by_element: Option<(Register, Column)>,
+}
+
+pub struct Layout {
+    /// The registers, and parts of them, that its results depend on.
+    pub keys: Box<[Code]>,
+    pub columns: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Column {
+    /// An index into [`Table::memos`].
+    pub memo: u32,
+    pub index: u32,
 }
 
 #[derive(Default)]
 pub struct Table {
     pub nodes: Vec<Node>,
     pub procedures: Vec<Procedure>,
-    /// For each memo, the registers and parts of them that its result depends on.
-    pub keys: Vec<Box<[Code]>>,
+    pub memos: Vec<Layout>,
     pub registers: u32,
     /// Whether the memos are placed.
     pub is_finished: bool,
@@ -141,6 +158,11 @@ pub struct Table {
 pub type Visitor<'v> = &'v mut dyn FnMut(Code, Range<Register>);
 
 impl Table {
+    pub fn add_memo(&mut self, keys: &[Code]) -> Column {
+        self.memos.push(Layout { keys: keys.into(), columns: 1 });
+        Column { memo: self.memos.len() as u32 - 1, index: 0 }
+    }
+
     pub fn instruction(&self, code: Code) -> Option<&Instruction> {
         match code {
             Code::Node(index) => Some(&self.nodes[index as usize].instruction),
@@ -224,7 +246,7 @@ pub fn for_each_code(plan: &[Step], visit: &mut dyn FnMut(Code)) {
                 for_each_code(yes, visit);
                 for_each_code(no, visit);
             }
-            Step::Action(_) => {}
+            Step::Action(_) | Step::Finish(_) => {}
         }
     }
 }

@@ -8,6 +8,7 @@
 mod action;
 pub mod code;
 mod expr;
+mod finish;
 mod guard;
 mod member;
 mod reads;
@@ -187,7 +188,8 @@ impl<'c> Compiler<'c> {
     /// The plan that fills it with each successor of the first bank.
     pub fn successors(&mut self, next: ExprId, actions: &Actions) -> Plan {
         self.start(Place::Step);
-        self.plan(next, Env::EMPTY, true, Some(actions))
+        let plan = self.plan(next, Env::EMPTY, true, Some(actions));
+        self.finished(plan)
     }
 
     pub fn finish(mut self) -> Table {
@@ -195,7 +197,7 @@ impl<'c> Compiler<'c> {
         if self.context.optimisations.has(Optimisation::Memos) {
             self.reads.place_memos(&mut self.table, variables);
         }
-        tracing::info!(instructions = self.table.nodes.len(), memos = self.table.keys.len());
+        tracing::info!(instructions = self.table.nodes.len(), memos = self.table.memos.len());
         Table { is_finished: true, ..self.table }
     }
 
@@ -209,6 +211,7 @@ impl<'c> Compiler<'c> {
             instruction: instruction.clone(),
             memo: None,
             variable: None,
+            by_element: None,
         });
         self.reads.add(&self.table);
         if self.reads.of(&code).is_empty()

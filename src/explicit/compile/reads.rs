@@ -5,7 +5,7 @@
 //! make a result carry over to the states in which only other processes have moved. A path filtered
 //! by a test of nothing but the element is a path too, such as the messages of one type.
 
-use super::code::{Code, Instruction, Loop, Register, Table};
+use super::code::{Code, Column, Instruction, Loop, Register, Table};
 use crate::explicit::heap::Word;
 use crate::ir::{Binder, Op};
 use std::ops::Range;
@@ -13,6 +13,8 @@ use std::ops::Range;
 /// Beyond this many paths, the longest are cut back to what they select from.
 const MAX_PATHS: usize = 6;
 pub const MAX_KEYS: usize = 12;
+/// The keys and the results of a memo that is shared fill at most a cache line.
+const SLOT_WORDS: usize = 16;
 
 #[derive(Default)]
 pub struct Reads {
@@ -93,6 +95,16 @@ impl Reads {
         self.besides(table, code, register..register + 1).is_empty() && !self.calls(code)
     }
 
+    /// Whether code is known to read none of these registers.
+    pub fn avoids(&self, table: &Table, code: Code, registers: Range<Register>) -> bool {
+        let mut read = self.of(&code).to_vec();
+        while shorten(table, &mut read, |_, _| true) {}
+        !self.calls(code)
+            && !read
+                .iter()
+                .any(|code| matches!(code, Code::Register(one) if registers.contains(one)))
+    }
+
     fn calls(&self, code: Code) -> bool {
         matches!(code, Code::Node(index) if self.calls[index as usize])
     }
@@ -160,6 +172,20 @@ impl Reads {
         paths != std::mem::replace(&mut self.outer[index], paths.clone())
     }
 
+    /// The same messages, say, are in the sets of many states, and a loop asks the same of each.
+    fn place_memos_by_element(&self, table: &mut Table) {
+        for index in 0..table.nodes.len() {
+            if let Instruction::Each(_, register, _, body @ Code::Node(at)) =
+                table.nodes[index].instruction
+                && self.besides(table, body, register..register + 1).is_empty()
+                && table.nodes[at as usize].by_element.is_none()
+            {
+                let column = table.add_memo(&[Code::Register(register)]);
+                table.nodes[at as usize].by_element = Some((register, column));
+            }
+        }
+    }
+
     /// Makes the paths of recursive calls complete, and then gives a memo to each costly node,
     /// unless its one user reads just the same and so has the same hits.
     pub fn place_memos(mut self, table: &mut Table, variables: Range<Register>) {
@@ -183,6 +209,8 @@ impl Reads {
                 }
             });
         }
+        self.place_memos_by_element(table);
+        let mut shared = foldhash::HashMap::default();
         for (index, paths) in self.paths.iter().enumerate() {
             let own = Code::Node(index as u32);
             let mut registers = paths.clone();
@@ -204,8 +232,23 @@ impl Reads {
                 _ if users[index] == (1, true) => continue,
                 _ => paths.clone(),
             };
-            table.nodes[index].memo = Some(table.keys.len() as u32);
-            table.keys.push(keys.into());
+            // What reads the same parts of a state is asked for together, and so shares a cache line.
+            let is_of_state = registers
+                .iter()
+                .all(|it| matches!(it, Code::Register(one) if variables.contains(one)));
+            let has_room = |&&memo: &&u32| {
+                is_of_state
+                    && keys.len() + (table.memos[memo as usize].columns as usize) < SLOT_WORDS
+            };
+            let column = match shared.get(&keys).filter(has_room) {
+                Some(&memo) => {
+                    let columns = &mut table.memos[memo as usize].columns;
+                    Column { memo, index: std::mem::replace(columns, *columns + 1) }
+                }
+                None => table.add_memo(&keys),
+            };
+            shared.insert(keys, column.memo);
+            table.nodes[index].memo = Some(column);
         }
     }
 }

@@ -176,6 +176,15 @@ impl Heap {
         self.node(word).filter(|node| node.shape() == shape)
     }
 
+    /// The item at a place of a function, if it has these keys.
+    #[inline(always)]
+    pub fn item_if_keyed(&self, function: Word, keys: Word, place: u32) -> Option<Word> {
+        let cell =
+            |at: usize| self.cells.get(function.offset() + at).map(|cell| Word(cell.load(Relaxed)));
+        let is_keyed = function.is_node() && keys != Word::UNSET && cell(1)? == keys;
+        if is_keyed { cell(ITEMS_AT + place as usize) } else { None }
+    }
+
     /// A tuple, or any other function.
     #[inline]
     pub fn function(&self, word: Word) -> Option<Node<'_>> {

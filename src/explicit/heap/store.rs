@@ -97,7 +97,12 @@ impl<'h> Store<'h> {
             return None;
         }
         self.work += INTERNING_WORK + items.len() as u64 / 2;
-        let hash = folded(items.iter().copied().fold(stir(shape as u64 + 1, keys), stir));
+        // Two words at a time halve the chain of multiplications.
+        let (pairs, odd) = items.as_chunks();
+        let pair = |hash: u64, &[a, b]: &[Word; 2]| stir(hash ^ u64::from(b.0) << 9, a);
+        let hash = folded(
+            odd.iter().copied().fold(pairs.iter().fold(stir(shape as u64 + 1, keys), pair), stir),
+        );
         let (recent_hash, mut word) = self.recent.get(hash);
         if recent_hash != hash
             || word == Word::UNSET

@@ -34,6 +34,7 @@ impl Word {
     pub(super) const MAX_ATOMS: usize = 1 << (32 - CLASS_BITS);
     pub(super) const MAX_CELLS: usize = 1 << 30;
 
+    #[inline]
     pub(super) const fn atom(class: Class, index: usize) -> Word {
         Word((index as u32) << CLASS_BITS | (class as u32) << 2 | 0b10)
     }

@@ -1,9 +1,12 @@
 //! The instructions that go through a set, a sequence or a function.
 
-use super::{Machine, count};
+use super::{Machine, count, ways};
 use crate::explicit::compile::code::{Code, Loop, Register};
 use crate::explicit::heap::{Node, Shape, Word};
 use crate::ir::{Binder, Op};
+
+/// What a loop saves by not entering its body at all.
+const CALL_WORK: u64 = 4;
 
 impl Machine<'_> {
     #[inline(never)]
@@ -23,7 +26,28 @@ impl Machine<'_> {
         self.go_on()?;
         self.store.work += items.len() as u64;
         let outer = self.registers[register as usize];
-        let result = self.go_through(kind, register as usize, (domain, items), body);
+        let element = |this: &mut Self, item| {
+            this.registers[register as usize] = item;
+            this.eval(body)
+        };
+        let memo = match body {
+            Code::Node(index) => self.table.nodes[index as usize].by_element,
+            _ => None,
+        };
+        let result = match memo.filter(|&(own, column)| {
+            own == register && !self.memos[column.memo as usize].is_resting()
+        }) {
+            Some((_, column)) => self.go_through(kind, (domain, items), |this, item| {
+                let known = this.memos[column.memo as usize].get(&[item], 0);
+                known.or_else(|| {
+                    this.miss(&[item], column, |this| {
+                        this.store.work += CALL_WORK;
+                        element(this, item)
+                    })
+                })
+            }),
+            None => self.go_through(kind, (domain, items), element),
+        };
         self.registers[register as usize] = outer;
         result
     }
@@ -32,9 +56,8 @@ impl Machine<'_> {
     fn go_through(
         &mut self,
         kind: Loop,
-        register: usize,
         (domain, items): (Word, Node),
-        body: Code,
+        body: impl Fn(&mut Self, Word) -> Option<Word>,
     ) -> Option<Word> {
         let base = self.store.stack.len();
         match kind {
@@ -42,8 +65,7 @@ impl Machine<'_> {
                 let deciding = matches!(kind, Loop::Bind(Binder::Exists | Binder::Choose));
                 let chooses = kind == Loop::Bind(Binder::Choose);
                 for item in items.iter() {
-                    self.registers[register] = item;
-                    if self.truth(body)? == deciding {
+                    if body(self, item)?.as_bool()? == deciding {
                         return Some(if chooses { item } else { deciding.into() });
                     }
                 }
@@ -51,8 +73,7 @@ impl Machine<'_> {
             }
             Loop::Bind(Binder::Filter) => {
                 for item in items.iter() {
-                    self.registers[register] = item;
-                    if self.truth(body)? {
+                    if body(self, item)?.as_bool()? {
                         self.store.stack.push(item);
                     }
                 }
@@ -64,8 +85,7 @@ impl Machine<'_> {
             }
             Loop::Bind(binder @ (Binder::Map | Binder::Function)) => {
                 for item in items.iter() {
-                    self.registers[register] = item;
-                    let value = self.eval(body)?;
+                    let value = body(self, item)?;
                     self.store.stack.push(value);
                 }
                 match binder {
@@ -76,8 +96,7 @@ impl Machine<'_> {
             Loop::Sum | Loop::Product => {
                 let mut total = u64::from(kind == Loop::Product);
                 for item in items.iter() {
-                    self.registers[register] = item;
-                    match (kind, self.ways(body)?) {
+                    match (kind, ways(body(self, item)?)) {
                         (Loop::Sum, ways) => total += ways,
                         (_, 0) => return count(0),
                         (_, ways) => total = total.checked_mul(ways)?,

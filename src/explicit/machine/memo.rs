@@ -1,4 +1,4 @@
-//! The results of one instruction, by the words that it reads. Keys are compared in full.
+//! The results of some instructions, by the words that they all read. Keys are compared in full.
 //!
 //! The table is direct-mapped, and grows while it fills. One that saves less work than it costs
 //! is dropped for a while, for longer each time.
@@ -13,11 +13,12 @@ const REVIEW_MISSES: u32 = 1 << 10;
 
 #[derive(Default)]
 pub struct Memo {
-    /// Each slot is a result, or [`Word::UNSET`], and then its key.
+    /// Each slot is a key, and then a result or [`Word::UNSET`] for each column.
     words: Vec<Word>,
+    columns: usize,
     mask: usize,
     /// The calls that are still to go past the table.
-    pub rest: u32,
+    rest: u32,
     filled: u32,
     hits: u64,
     misses: u32,
@@ -28,16 +29,26 @@ pub struct Memo {
 }
 
 #[inline]
-pub fn hash(key: &[Word]) -> usize {
+fn hash(key: &[Word]) -> usize {
     (key.iter().copied().fold(0, stir) >> 40) as usize
 }
 
 impl Memo {
+    pub fn new(columns: usize) -> Memo {
+        Memo { columns, ..Memo::default() }
+    }
+
+    /// Whether this call is to go past the table.
     #[inline(always)]
-    pub fn get(&mut self, hash: usize, key: &[Word]) -> Option<Word> {
-        let start = (hash & self.mask) * (key.len() + 1);
-        let (&result, known) = self.words.get(start..start + key.len() + 1)?.split_first()?;
-        if result == Word::UNSET || known.iter().zip(key).any(|(known, word)| known != word) {
+    pub fn is_resting(&mut self) -> bool {
+        self.rest.checked_sub(1).map(|rest| self.rest = rest).is_some()
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, key: &[Word], column: usize) -> Option<Word> {
+        let start = (hash(key) & self.mask) * (key.len() + self.columns);
+        let (&result, known) = self.words.get(start..=start + key.len() + column)?.split_last()?;
+        if result == Word::UNSET || key.iter().zip(known).any(|(word, known)| known != word) {
             return None;
         }
         self.hits += 1;
@@ -45,14 +56,23 @@ impl Memo {
     }
 
     /// `room` is the number of words that all of a worker's tables may still take.
-    pub fn put(&mut self, key: &[Word], result: Word, work: u64, room: &mut usize) {
+    pub fn put(
+        &mut self,
+        key: &[Word],
+        (column, result): (usize, Word),
+        work: u64,
+        room: &mut usize,
+    ) {
         self.misses += 1;
         self.work += work;
-        if self.misses == REVIEW_MISSES && !self.review(key.len()) {
+        if self.misses == REVIEW_MISSES * self.columns as u32 && !self.review(key.len()) {
             *room += self.words.len();
             let setbacks = self.setbacks + 1;
-            *self =
-                Memo { rest: REVIEW_MISSES << (3 + setbacks).min(16), setbacks, ..Memo::default() };
+            *self = Memo {
+                rest: REVIEW_MISSES << (3 + setbacks).min(16),
+                setbacks,
+                ..Memo::new(self.columns)
+            };
             return;
         }
         let slots = self.mask + 1;
@@ -62,7 +82,7 @@ impl Memo {
         } else if self.is_crowded() && slots < most && *room > self.words.len() {
             self.resize(2 * slots, key.len(), room);
         }
-        self.insert(key, result);
+        self.slot(key)[column] = result;
     }
 
     pub fn clear(&mut self) {
@@ -73,7 +93,7 @@ impl Memo {
     /// Two keys that keep displacing each other show as misses, not as filled slots.
     fn is_crowded(&self) -> bool {
         let slots = self.mask + 1;
-        self.filled as usize > slots / 4 || self.misses as usize > slots
+        self.filled as usize > slots / 4 || self.misses as usize > slots * self.columns
     }
 
     /// Whether the table is worth keeping.
@@ -89,18 +109,31 @@ impl Memo {
     }
 
     fn resize(&mut self, slots: usize, key_length: usize, room: &mut usize) {
-        let old = std::mem::replace(&mut self.words, vec![Word::UNSET; slots * (key_length + 1)]);
+        let width = key_length + self.columns;
+        let old = std::mem::replace(&mut self.words, vec![Word::UNSET; slots * width]);
         *room = (*room + old.len()).saturating_sub(self.words.len());
         (self.mask, self.filled) = (slots - 1, 0);
-        for slot in old.chunks_exact(key_length + 1).filter(|slot| slot[0] != Word::UNSET) {
-            self.insert(&slot[1..], slot[0]);
+        for (key, results) in old.chunks_exact(width).map(|slot| slot.split_at(key_length)) {
+            if !is_free(results) {
+                self.slot(key).copy_from_slice(results);
+            }
         }
     }
 
-    fn insert(&mut self, key: &[Word], result: Word) {
-        let slot = &mut self.words[(hash(key) & self.mask) * (key.len() + 1)..][..key.len() + 1];
-        self.filled += u32::from(slot[0] == Word::UNSET);
-        slot[0] = result;
-        slot[1..].copy_from_slice(key);
+    /// The results for a key, which displaces any other.
+    fn slot(&mut self, key: &[Word]) -> &mut [Word] {
+        let width = key.len() + self.columns;
+        let (known, results) =
+            self.words[(hash(key) & self.mask) * width..][..width].split_at_mut(key.len());
+        if known.iter().ne(key) {
+            self.filled += u32::from(is_free(results));
+            known.copy_from_slice(key);
+            results.fill(Word::UNSET);
+        }
+        results
     }
+}
+
+fn is_free(results: &[Word]) -> bool {
+    results.iter().all(|&result| result == Word::UNSET)
 }

@@ -4,14 +4,16 @@ mod each;
 mod memo;
 mod plan;
 mod primitive;
+mod routine;
 
 pub use plan::Solutions;
 
-use super::compile::code::{Code, Instruction, Node, Register, Table};
-use super::compile::{LEVEL, MAX_KEYS};
+use super::compile::LEVEL;
+use super::compile::code::{Code, Column, Instruction, Register, Table};
 use super::heap::{Class, Heap, Shape, Store, Word};
 use crate::eval::{Context, Evaluator};
 use memo::Memo;
+use routine::Routine;
 
 /// The words that one worker's memos may take.
 const MEMO_ROOM: usize = 12 << 20;
@@ -29,8 +31,8 @@ pub struct Machine<'m> {
     width: usize,
     memos: Vec<Memo>,
     memo_room: usize,
-    /// By node: a value of its variable, and the result for that.
-    latest: Vec<[Word; 2]>,
+    /// By node, once the table is finished.
+    routines: Vec<Routine<'m>>,
     calls: u32,
     /// The work at which the stint ends.
     deadline: u64,
@@ -51,9 +53,14 @@ impl<'m> Machine<'m> {
             store: Store::new(heap),
             registers: vec![Word::UNSET; table.registers as usize],
             width: context.program.variables.len(),
-            memos: table.keys.iter().map(|_| Memo::default()).collect(),
+            memos: table.memos.iter().map(|layout| Memo::new(layout.columns as usize)).collect(),
             memo_room: MEMO_ROOM,
-            latest: vec![[Word::UNSET; 2]; if table.is_finished { table.nodes.len() } else { 0 }],
+            routines: table
+                .nodes
+                .iter()
+                .take_while(|_| table.is_finished)
+                .map(|node| Routine::new(table, node))
+                .collect(),
             calls: 0,
             deadline: STINT,
             is_folding: false,
@@ -72,7 +79,7 @@ impl<'m> Machine<'m> {
     pub fn forget(&mut self) {
         self.store.forget();
         self.memos.iter_mut().for_each(Memo::clear);
-        self.latest.fill([Word::UNSET; 2]);
+        self.routines.iter_mut().for_each(Routine::forget);
         self.registers.fill(Word::UNSET);
     }
 
@@ -110,38 +117,16 @@ impl<'m> Machine<'m> {
         match code {
             Code::Constant(word) => Some(word),
             Code::Register(register) => self.read(register),
-            Code::Node(index) => {
-                let node = &self.table.nodes[index as usize];
-                let Some(variable) = node.variable else { return self.compute(node) };
-                match self.latest[index as usize] {
-                    [key, result] if self.read(variable) == Some(key) => Some(result),
-                    _ => self.refresh(index as usize, node, variable),
-                }
-            }
+            Code::Node(index) => match self.routines.get(index as usize) {
+                Some(routine) => (routine.run)(self, index as usize),
+                None => self.execute_unfinished(index),
+            },
         }
     }
 
-    #[inline(always)]
-    fn compute(&mut self, node: &Node) -> Option<Word> {
-        match (node.memo, &node.instruction) {
-            (Some(memo), instruction) => self.recall(memo as usize, instruction),
-            (_, Instruction::Apply(function, key)) => self.select(function, key),
-            (_, instruction) => self.execute(instruction),
-        }
-    }
-
-    #[inline(never)]
-    fn refresh(&mut self, index: usize, node: &Node, variable: Register) -> Option<Word> {
-        let result = self.compute(node)?;
-        self.latest[index] = [self.registers[variable as usize], result];
-        Some(result)
-    }
-
-    #[inline(never)]
-    fn select(&mut self, function: &Code, key: &Code) -> Option<Word> {
-        self.store.work += 1;
-        let (function, key) = (self.eval(*function)?, self.eval(*key)?);
-        self.store.apply(function, key)
+    #[cold]
+    fn execute_unfinished(&mut self, index: u32) -> Option<Word> {
+        self.execute(&self.table.nodes[index as usize].instruction)
     }
 
     #[inline(always)]
@@ -156,43 +141,7 @@ impl<'m> Machine<'m> {
 
     #[inline(always)]
     fn ways(&mut self, code: Code) -> Option<u64> {
-        let word = self.eval(code)?;
-        Some(word.as_int().map_or(u64::from(word == Word::TRUE), |ways| ways as u64))
-    }
-
-    #[inline(never)]
-    fn recall(&mut self, memo: usize, instruction: &Instruction) -> Option<Word> {
-        if let Some(rest) = self.memos[memo].rest.checked_sub(1) {
-            self.memos[memo].rest = rest;
-            return self.execute(instruction);
-        }
-        match self.table.keys[memo][..] {
-            [a] => self.recall_by([a], memo, instruction),
-            [a, b] => self.recall_by([a, b], memo, instruction),
-            [a, b, c] => self.recall_by([a, b, c], memo, instruction),
-            ref paths => {
-                let mut key = [Word::UNSET; MAX_KEYS];
-                for (word, &path) in key.iter_mut().zip(paths) {
-                    *word = self.key(path);
-                }
-                self.look_up(&key[..paths.len()], memo, instruction)
-            }
-        }
-    }
-
-    /// A key of a known length needs no loops.
-    #[inline(always)]
-    fn recall_by<const N: usize>(
-        &mut self,
-        paths: [Code; N],
-        memo: usize,
-        instruction: &Instruction,
-    ) -> Option<Word> {
-        let mut key = [Word::UNSET; N];
-        for (word, path) in key.iter_mut().zip(paths) {
-            *word = self.key(path);
-        }
-        self.look_up(&key, memo, instruction)
+        self.eval(code).map(ways)
     }
 
     /// A path without a value is one that a successful evaluation does not get to.
@@ -206,44 +155,68 @@ impl<'m> Machine<'m> {
     }
 
     #[inline(always)]
-    fn look_up(&mut self, key: &[Word], memo: usize, instruction: &Instruction) -> Option<Word> {
+    fn look_up(
+        &mut self,
+        key: &[Word],
+        column: Column,
+        compute: impl FnOnce(&mut Self) -> Option<Word>,
+    ) -> Option<Word> {
         self.store.work += 2;
-        if let Some(result) = self.memos[memo].get(memo::hash(key), key) {
-            return Some(result);
-        }
-        self.miss(key, memo, instruction)
+        self.memos[column.memo as usize]
+            .get(key, column.index as usize)
+            .or_else(|| self.miss(key, column, compute))
     }
 
     #[inline(never)]
-    fn miss(&mut self, key: &[Word], memo: usize, instruction: &Instruction) -> Option<Word> {
+    fn miss(
+        &mut self,
+        key: &[Word],
+        column: Column,
+        compute: impl FnOnce(&mut Self) -> Option<Word>,
+    ) -> Option<Word> {
         let before = self.store.work;
-        let result = self.execute(instruction)?;
-        self.memos[memo].put(key, result, self.store.work - before, &mut self.memo_room);
+        let result = compute(self)?;
+        self.memos[column.memo as usize].put(
+            key,
+            (column.index as usize, result),
+            self.store.work - before,
+            &mut self.memo_room,
+        );
         Some(result)
+    }
+
+    #[inline(always)]
+    fn junction(&mut self, deciding: bool, items: &[Code]) -> Option<Word> {
+        for &item in items {
+            if self.truth(item)? == deciding {
+                return Some(deciding.into());
+            }
+        }
+        Some((!deciding).into())
+    }
+
+    #[inline(always)]
+    fn branch_on(&mut self, [test, yes, no]: [Code; 3]) -> Option<Word> {
+        self.store.work += 1;
+        let arm = if self.truth(test)? { yes } else { no };
+        self.eval(arm)
     }
 
     fn execute(&mut self, instruction: &Instruction) -> Option<Word> {
         let heap = self.store.heap;
         self.store.work += 1;
         Some(match instruction {
-            Instruction::Apply(function, key) => self.select(function, key)?,
+            Instruction::Apply(function, key) => {
+                let (function, key) = (self.eval(*function)?, self.eval(*key)?);
+                self.store.apply(function, key)?
+            }
             Instruction::Equal(left, right) => {
                 heap.equals(self.eval(*left)?, self.eval(*right)?)?.into()
             }
             Instruction::Not(operand) => (!self.truth(*operand)?).into(),
-            Instruction::And(items) | Instruction::Or(items) => {
-                let deciding = matches!(instruction, Instruction::Or(_));
-                for &item in items {
-                    if self.truth(item)? == deciding {
-                        return Some(deciding.into());
-                    }
-                }
-                (!deciding).into()
-            }
-            Instruction::If([test, yes, no]) => {
-                let arm = if self.truth(*test)? { yes } else { no };
-                self.eval(*arm)?
-            }
+            Instruction::And(items) => self.junction(false, items)?,
+            Instruction::Or(items) => self.junction(true, items)?,
+            Instruction::If(parts) => self.branch_on(*parts)?,
             Instruction::In(element, set) => {
                 let (element, set) = (self.eval(*element)?, self.eval(*set)?);
                 self.store.contains(set, element)?.into()
@@ -402,6 +375,11 @@ impl<'m> Machine<'m> {
 /// See [`crate::value::Value::foreign_to`].
 fn foreign(value: Word) -> Option<bool> {
     value.is(Class::Model).then_some(false)
+}
+
+#[inline(always)]
+fn ways(word: Word) -> u64 {
+    word.as_int().map_or(u64::from(word == Word::TRUE), |ways| ways as u64)
 }
 
 fn count(ways: u64) -> Option<Word> {

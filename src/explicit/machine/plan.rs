@@ -1,7 +1,7 @@
 //! Follows a plan, backtracking, to each state that it assigns.
 
 use super::Machine;
-use crate::explicit::compile::code::{Register, Step};
+use crate::explicit::compile::code::{Code, Register, Step};
 use crate::explicit::heap::{Node, Word};
 use std::ops::Range;
 
@@ -93,6 +93,9 @@ impl Machine<'_> {
                     more => ways = ways.saturating_mul(more),
                 },
                 Step::Action(action) => self.action = *action,
+                Step::Finish(values) if self.can_finish(rest) => {
+                    return self.finish(values, ways, out);
+                }
                 _ => break,
             }
             steps = later;
@@ -110,10 +113,33 @@ impl Machine<'_> {
     ) -> Option<bool> {
         let mark = self.trail.len();
         let has_ended = self.advance(steps, rest, ways, out);
-        for register in self.trail.drain(mark..) {
+        for &register in &self.trail[mark..] {
             self.registers[register as usize] = Word::UNSET;
         }
+        self.trail.truncate(mark);
         has_ended
+    }
+
+    #[inline(always)]
+    fn can_finish(&self, rest: &Rest) -> bool {
+        matches!(rest, Rest::Record) && self.trail.is_empty()
+    }
+
+    #[inline(never)]
+    fn finish(
+        &mut self,
+        values: &[(Register, Code)],
+        ways: u64,
+        out: &mut Solutions,
+    ) -> Option<bool> {
+        let start = out.words.len();
+        out.words.extend_from_slice(&self.registers[1..][..self.width]);
+        for &(variable, value) in values {
+            let value = self.eval(value)?;
+            out.words[start + variable as usize] = self.store.canonical(value)?;
+        }
+        out.origins.push((self.action, ways));
+        Some(out.is_full())
     }
 
     /// Returns whether the register can hold the value.
@@ -156,6 +182,10 @@ impl Machine<'_> {
                         }
                     }
                 }
+                Step::Finish(values) if self.can_finish(rest) => {
+                    return self.finish(values, ways, out);
+                }
+                Step::Finish(_) => {}
                 _ if later.is_empty() => return self.branch(step, rest, ways, out),
                 _ => return self.branch(step, &Rest::Steps(later, rest), ways, out),
             }

@@ -3,9 +3,10 @@
 
 use super::chunk::{Chunk, Site};
 use super::queue::Block;
-use super::seen::{PARTS, Share, part_of};
+use super::seen::{PARTS, Seen, Share, part_of};
 use super::{Ending, ROUND, Search};
 use crate::control::Stop;
+use crate::explicit::crew::Crew;
 use crate::explicit::fingerprint::Fingerprint;
 use crate::explicit::graph::{Edge, Graph};
 use crate::explicit::heap::Word;
@@ -57,7 +58,7 @@ impl Marks<'_> {
 
 /// Enters those fingerprints of some lists that are in a range of parts, in the order of the lists.
 pub fn enter<'m, T: Sync>(
-    (seen, crew): (&mut super::Seen, &mut crate::explicit::Crew<impl Explorer>),
+    (seen, crew): (&mut Seen, &mut Crew<impl Explorer>),
     (parts, in_parallel): (Range<usize>, bool),
     (lists, fingerprint): (&[&[T]], impl Fn(&T) -> Fingerprint + Sync),
     marks: &'m mut Vec<Vec<Vec<bool>>>,

@@ -86,6 +86,9 @@ impl Seen {
 
     /// Ends a round. What one that is taken back has added is never saved.
     pub fn settle(&mut self, is_taken_back: bool) {
+        if self.parts[self.own.start].recent.is_none() && self.own.len() == PARTS {
+            return;
+        }
         for (index, Part { table, recent, .. }) in self.parts.iter_mut().enumerate() {
             if let Some(recent) = recent {
                 recent.iter().filter(|_| is_taken_back).for_each(|&one| table.mark_saved(one));
