@@ -367,3 +367,14 @@ fn a_configuration_that_is_meant_for_the_spec_is_not_passed_over() {
         answer.json
     );
 }
+
+#[test]
+fn a_box_for_each_member_of_an_open_constant_is_safety() {
+    let body = format!(
+        "CONSTANT S\n{COUNTER}Some == S \\in {{{{2}}, {{3}}}}\nAvoids == \\A i \\in S : [](n # i)"
+    );
+    for engine in ENGINES {
+        check(&body, "PROPERTY Avoids", &[&["--cinit=Some"], engine].concat())
+            .assert(&violated(3), &body);
+    }
+}

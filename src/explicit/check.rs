@@ -1,18 +1,20 @@
 //! A search of a TLA+ model to its verdict.
 
-use super::Observer;
+use super::compiled::{self, Compiled};
 use super::crew::Crew;
-use super::explorer::{self, Compiled, Worker};
+use super::disk::Folder;
+use super::explorer::Worker;
 use super::heap::Heap;
 use super::lasso;
 use super::liveness::{Checker, Lassos};
 use super::search::{self, Ending, Exploration, Lost, Search, Storage};
 use super::sequential::{self, Sequential};
 use super::system::Tally;
+use super::{Observer, advice};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, ErrorKind, State, Witnesses};
-use crate::model::{self, Failure, Judge, Lasso, Model, Sorts};
+use crate::model::{self, Failure, Judge, Lasso, Model};
 use crate::verdict::{
     Bound, Breach, Coverage, Extent, Figures, Finding, Reduction, Verdict, Violation, steps,
 };
@@ -51,8 +53,8 @@ impl Options<'_> {
         self.is_depth_first || self.observer.is_some() || model.is_sequential()
     }
 
-    fn settings(&self, model: &Model, context: &Context) -> explorer::Options {
-        explorer::Options {
+    fn settings(&self, model: &Model, context: &Context) -> compiled::Options {
+        compiled::Options {
             compiles: self.compiles,
             applies_view: model.view.is_some() && self.trusts_reductions,
             applies_symmetry: model.symmetry.is_some()
@@ -60,7 +62,7 @@ impl Options<'_> {
             applies_sorts: self.finds_symmetry && can_have_sorts(model),
             memo_room: self.storage.memory / MEMO_SHARE / self.workers as u64,
             searches: true,
-            ..explorer::Options::PLAIN
+            ..compiled::Options::PLAIN
         }
     }
 }
@@ -70,26 +72,10 @@ fn can_have_sorts(model: &Model) -> bool {
     !model.liveness.is_checked() && !model.observes_search()
 }
 
-/// Says at the start what a search that cannot use its folder needs.
-fn tell_needs(model: &Model, control: &Control, options: Options) {
-    if !options.storage.folder.is_some_and(super::Folder::is_named) {
-        return;
-    }
-    if options.is_in_order(model) {
-        control.note("a search that goes depth first or in TLC's order keeps every state in memory, and has no checkpoints".into());
-    } else if model.liveness.is_checked() {
-        const STATE_BYTES: usize = 100;
-        const STEP_BYTES: usize = 16;
-        let state = STATE_BYTES + model.program.variables.len() * size_of::<super::Word>();
-        control.note(format!(
-            "liveness keeps its graph in memory, and has no checkpoints: beside the values, it needs at \
-             least {state} bytes for each state and {STEP_BYTES} for each step"
-        ));
-    }
-}
-
 pub fn check(model: &Model, context: &Context, options: Options) -> Finding {
-    tell_needs(model, context.control, options);
+    if options.storage.folder.is_some_and(Folder::is_named) {
+        advice::tell_needs(model, context.control, options.is_in_order(model));
+    }
     let mut finding = with_whole_graph(model, context, options);
     if options.finds_symmetry && finding.figures.sorts.is_empty() {
         let why = match can_have_sorts(model) {
@@ -117,7 +103,7 @@ fn with_whole_graph(model: &Model, context: &Context, options: Options) -> Findi
     let whole = with_real_loops(
         model,
         &again,
-        explorer::Options { applies_symmetry: false, ..settings },
+        compiled::Options { applies_symmetry: false, ..settings },
         Options { observer: None, ..options },
     );
     Finding { figures: reduced.figures, ..whole }
@@ -127,7 +113,7 @@ fn with_whole_graph(model: &Model, context: &Context, options: Options) -> Findi
 fn with_real_loops(
     model: &Model,
     context: &Context,
-    settings: explorer::Options,
+    settings: compiled::Options,
     options: Options,
 ) -> Finding {
     let run = |settings| match Compiled::new(model, context, settings) {
@@ -135,7 +121,7 @@ fn with_real_loops(
         Err(error) => Ok(Verdict::from(error).into()),
     };
     let finding = match (run(settings), model.view.filter(|_| settings.applies_view)) {
-        (Err(_), Some(view)) => run(explorer::Options { applies_view: false, ..settings }).map(|mut finding| {
+        (Err(_), Some(view)) => run(compiled::Options { applies_view: false, ..settings }).map(|mut finding| {
             let message = "with this view the search found a loop that no behaviour has, so it was repeated without";
             finding.warnings.insert(0, Diagnostic::warning(model.program.span(view), message));
             finding
@@ -162,7 +148,7 @@ pub fn is_only_breach(
     };
     let (model, context) = (&model.without_liveness(), &context.quiet());
     let settings =
-        explorer::Options { excuses: Some(violation.breach), ..options.settings(model, context) };
+        compiled::Options { excuses: Some(violation.breach), ..options.settings(model, context) };
     let Ok(compiled) = Compiled::new(model, context, settings) else { return false };
     // Every engine judges a state before it looks for the successors.
     let looks_ahead = violation.breach != Breach::Safety;
@@ -208,7 +194,7 @@ fn conclude<'a>(
         let ending = search.step().err();
         if ending.is_none() && started.take_if(|started| started.elapsed() > LONG_SEARCH).is_some()
         {
-            suggest_symmetry(model, context);
+            advice::suggest_symmetry(model, context);
         }
         let is_whole =
             matches!(ending, Some(Ending::Exhausted | Ending::Bounded(_) | Ending::Ended));
@@ -312,20 +298,6 @@ fn conclude<'a>(
     let may_show_it = verdict.holds() && !model.postconditions.is_empty();
     let deepest = if may_show_it { deepest(search, heap) } else { Vec::new() };
     Ok(Finding { warnings, figures, deepest, ..verdict.into() })
-}
-
-fn suggest_symmetry(model: &Model, context: &Context) {
-    let sorts = Sorts::of(context, model.formulas());
-    let orders =
-        sorts.all().iter().flat_map(|sort| 1..=sort.len() as u64).try_fold(1, u64::checked_mul);
-    if let Some(sort) = sorts.all().iter().max_by_key(|sort| sort.len()) {
-        let gain = orders
-            .map_or("many".into(), |orders| format!("up to {}", indicatif::HumanCount(orders)));
-        context.control.note(format!(
-            "the spec treats {} and {} alike, so `--symmetry auto` would leave {gain} times fewer states",
-            sort[0], sort[1]
-        ));
-    }
 }
 
 fn deepest<'a>(search: &mut dyn Exploration<'a, Worker<'a>>, heap: &Heap) -> Vec<State> {

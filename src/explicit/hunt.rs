@@ -6,8 +6,8 @@
 //! message where half of all successors do. Most go on from where an earlier one met something rare.
 
 use super::changes::{Grain, changes};
+use super::compiled::{Compiled, Options};
 use super::crew::Crew;
-use super::explorer::{Compiled, Options};
 use super::frontier::Frontier;
 use super::system::{Batch, Explorer};
 use super::walk::{Counterexample, Walk};

@@ -1,9 +1,11 @@
 //! The explicit engine: enumerates states breadth first, and counts them as TLC does.
 
+mod advice;
 mod changes;
 mod check;
 mod cluster;
 mod compile;
+mod compiled;
 mod crew;
 mod disk;
 mod explorer;

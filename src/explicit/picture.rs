@@ -1,6 +1,6 @@
 //! A small state graph in full, with the action of each step, for drawing.
 
-use super::explorer::{self, Compiled};
+use super::compiled::{self, Compiled};
 use super::system::{Batch, Explorer, row};
 use crate::eval::{self, Context, State};
 use crate::ir::Variable;
@@ -42,11 +42,11 @@ pub fn draw<'t>(
     (length, most): (Option<usize>, usize),
     counterexample: impl FnOnce() -> Option<&'t Trace>,
 ) -> eval::Result<Option<Picture>> {
-    let options = explorer::Options {
+    let options = compiled::Options {
         applies_view: true,
         applies_symmetry: true,
         checks: false,
-        ..explorer::Options::PLAIN
+        ..compiled::Options::PLAIN
     };
     let compiled = Compiled::new(model, context, options)?;
     let (mut worker, heap) = (compiled.worker(), &compiled.heap);

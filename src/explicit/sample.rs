@@ -1,6 +1,6 @@
 //! Many different reachable states, for a proof to try its guesses on.
 
-use super::explorer::{Compiled, Options};
+use super::compiled::{Compiled, Options};
 use super::frontier::Frontier;
 use super::heap::Word;
 use super::hunt::wander;

@@ -2,8 +2,9 @@
 //! number counts, so the answer is the same with any number of workers.
 
 use super::check::{coverage, cuts};
+use super::compiled::{self, Compiled};
 use super::crew::Crew;
-use super::explorer::{self, Compiled, Worker};
+use super::explorer::Worker;
 use super::graph::{Edge, Graph};
 use super::heap::Word;
 use super::liveness::Checker;
@@ -59,7 +60,7 @@ pub fn simulate(
     workers: usize,
     observer: Option<Observer>,
 ) -> Finding {
-    let compiled = match Compiled::new(model, context, explorer::Options::PLAIN) {
+    let compiled = match Compiled::new(model, context, compiled::Options::PLAIN) {
         Ok(compiled) => compiled,
         Err(error) => return Verdict::from(error).into(),
     };

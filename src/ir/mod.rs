@@ -203,6 +203,11 @@ impl Program {
         operands[usize::from(places == self.variables.len())]
     }
 
+    /// Whether the variable at this place stands for a constant. A phantom does not.
+    pub fn is_frozen(&self, index: usize) -> bool {
+        self.variables.get(index).is_some_and(|variable| variable.frozen)
+    }
+
     pub fn span(&self, expr: ExprId) -> Span {
         self.exprs[expr.index()].span
     }

@@ -161,7 +161,15 @@ impl Splitter<'_> {
     }
 
     fn level(&mut self, formula: ExprId) -> Level {
-        let closed = self.with_bindings(formula);
+        let mut closed = formula;
+        for layer in self.layers.iter().rev() {
+            if let Layer::Let(bindings) = layer {
+                closed = self
+                    .program
+                    .add(Kind::Let(bindings.clone(), closed), self.program.span(formula));
+            }
+        }
+        self.program.analyse_new();
         self.program.facts(closed).level
     }
 
@@ -175,24 +183,11 @@ impl Splitter<'_> {
         let parts =
             bindings.map(|binding| binding.1).filter(|_| !program.facts(formula).free.is_empty());
         let may_change = |kind: &Kind| match kind {
-            Kind::Variable(id) => program.variables.get(id.index()).is_none_or(|it| !it.frozen),
+            Kind::Variable(id) => !program.is_frozen(id.index()),
             _ => kind.outside() != Outside::Nothing,
         };
         level == Level::Constant
             || level == Level::State && program.find(parts.chain([formula]), may_change).is_none()
-    }
-
-    fn with_bindings(&mut self, formula: ExprId) -> ExprId {
-        let mut closed = formula;
-        for layer in self.layers.iter().rev() {
-            if let Layer::Let(bindings) = layer {
-                closed = self
-                    .program
-                    .add(Kind::Let(bindings.clone(), closed), self.program.span(formula));
-            }
-        }
-        self.program.analyse_new();
-        closed
     }
 
     fn closed(&mut self, formula: ExprId) -> ExprId {

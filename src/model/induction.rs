@@ -55,7 +55,8 @@ pub fn prepare(
         return Err(Diagnostic::error(None, "there is no state invariant to prove")
             .with_help("name one with --inv"));
     };
-    let is_variable = |kind: &Kind| matches!(kind, Kind::Variable(id) if program.variables.get(id.index()).is_none_or(|one| !one.frozen));
+    let is_variable =
+        |kind: &Kind| matches!(kind, Kind::Variable(id) if !program.is_frozen(id.index()));
     if let Some(&formula) = constants.iter().find(|&&one| program.reaches(one, is_variable)) {
         let message = "this speaks of variables, so it cannot be assumed of the constants";
         return Err(Diagnostic::error(program.span(formula), message));

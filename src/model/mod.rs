@@ -185,6 +185,12 @@ pub enum Purpose {
     },
 }
 
+impl Purpose {
+    pub fn confirming(proof: &verdict::Proof) -> Purpose {
+        Purpose::Confirmation { name: proof.name.as_str().into() }
+    }
+}
+
 impl Parts {
     /// Every formula that a search evaluates.
     pub fn formulas(&self) -> impl Iterator<Item = ExprId> {

@@ -51,7 +51,7 @@ impl Prover<'_> {
         let proof = self.aids.scribe.proof(invariant, Some(k));
         tracing::debug!(proof.module);
         let text = proof.expression();
-        let purpose = Purpose::Confirmation { name: proof.name.as_str().into() };
+        let purpose = Purpose::confirming(&proof);
         let project = self.project.with_expression(&mut self.project.sources.clone(), &text);
         let model = project.and_then(|project| project.model(&purpose, control));
         let model = model

@@ -89,10 +89,6 @@ impl Family<'_> {
     }
 }
 
-fn confirmation(proof: &Proof) -> Purpose {
-    Purpose::Confirmation { name: proof.name.as_str().into() }
-}
-
 impl Learner<'_, '_> {
     /// A violation ends it as an `Err`.
     fn run(&mut self) -> Result<Option<Finding>> {
@@ -225,7 +221,7 @@ impl Learner<'_, '_> {
             }
             _ => false,
         };
-        match self.family.translate(&project, &confirmation(&proof), 0..0) {
+        match self.family.translate(&project, &Purpose::confirming(&proof), 0..0) {
             Err(Halt::Decided(verdict)) if is_users(&verdict) => Err(Halt::Decided(verdict)),
             _ => Ok(()),
         }
@@ -237,7 +233,7 @@ impl Learner<'_, '_> {
         let project = self.project.with_expression(self.family.sources, &proof.expression())?;
         let guesses =
             self.types.len()..self.types.len() + if are_guesses { lemmas.len() } else { 0 };
-        let check = self.family.check(&project, &confirmation(&proof), guesses)?;
+        let check = self.family.check(&project, &Purpose::confirming(&proof), guesses)?;
         Ok((project, proof, check))
     }
 
@@ -261,7 +257,7 @@ impl Learner<'_, '_> {
             .collect_vec();
         let (project, proof, Check { model, shown, .. }) = self.check(&needed, false)?;
         let Some(shown) = shown else { return Ok(None) };
-        let finite = project.model(&confirmation(&proof), self.family.control)?;
+        let finite = project.model(&Purpose::confirming(&proof), self.family.control)?;
         let borrowed =
             self.borrowed.iter().filter(|it| needed.iter().any(|lemma| lemma.text == it.0));
         let borrowed = borrowed.map(|it| it.1.clone()).unique().collect();

@@ -193,10 +193,8 @@ impl Translator<'_> {
 
     /// Whether a formula is a constant once the sizes are given. The evaluator then only tests it.
     fn is_of_constants(&self, formula: ExprId, branch: &Branch) -> bool {
-        let is_known = |index: usize| {
-            self.program.variables.get(index).is_some_and(|it| it.frozen)
-                && branch.state[index].is_some()
-        };
+        let is_known =
+            |index: usize| self.program.is_frozen(index) && branch.state[index].is_some();
         let is_open = |kind: &Kind| matches!(kind, Kind::Variable(it) if !is_known(it.index()));
         self.program.facts(formula).free.is_empty() && !self.program.reaches(formula, is_open)
     }
