@@ -243,3 +243,30 @@ Inv == on = {} \\/ (CHOOSE n \\in on : TRUE) \\in Node";
     common::check(body, "CONSTANT Node = {a, b, c} INVARIANT Inv", &["--symmetry=auto"])
         .assert(&json!({"outcome": "ok", "distinct": 8, "says": "has no effect"}), body);
 }
+
+#[test]
+fn each_clause_of_an_except_sees_those_before_it() {
+    let start = "[a |-> [p |-> 1, q |-> <<2, 3>>], b |-> [p |-> x, q |-> <<y>>]]";
+    for (clauses, a) in [
+        ("!.a.p = @ + 1, !.a.p = @ * 5", "[p |-> 10, q |-> <<2, 3>>]"),
+        (
+            "!.a.q[1] = @ + x, !.b.p = 0, !.a.q[2] = 7, !.a.q[3] = 1 \\div 0, !.a.p = 0",
+            "[p |-> 0, q |-> <<2 + x, 7>>]",
+        ),
+        (
+            "!.a.q = <<x, 8, 9>>, !.a.q[3] = @ + 1, !.a = [@ EXCEPT !.p = @ + 1]",
+            "[p |-> 2, q |-> <<x, 8, 10>>]",
+        ),
+        ("!.a.p = 4, !.a = LET r == @ IN [r EXCEPT !.q = r.p]", "[p |-> 4, q |-> 4]"),
+        (
+            "!.a.q[x + 1] = 0, !.a.q[1] = @ + 1",
+            "[p |-> 1, q |-> IF x = 0 THEN <<1, 3>> ELSE <<3, 0>>]",
+        ),
+    ] {
+        // A wrong invariant would be put right by the reference evaluator, and a wrong step is not.
+        let next = format!(
+            "Next == x' = 1 - x /\\ y' = IF [{start} EXCEPT {clauses}].a = {a} THEN 0 ELSE 1"
+        );
+        check(&next, "", &[], counts(2, 3, 2));
+    }
+}

@@ -47,11 +47,11 @@ pub enum Instruction {
     Unary(Op, Code),
     Binary(Op, Code, Code),
     Primitive(Op, Box<[Code]>),
+    /// Each clause is a key, and the value for it, which has the one before in the register.
     Update {
         function: Code,
-        key: Code,
         old: Register,
-        value: Code,
+        clauses: Box<[[Code; 2]]>,
     },
     /// The first, or where that gives up, the second.
     Otherwise(Code, Code),
@@ -206,9 +206,12 @@ impl Instruction {
             And(codes) | Or(codes) | Sum(codes) | Product(codes) | Mask(codes) => all(codes),
             Primitive(_, codes) | Call(_, codes) => all(codes),
             Same(pairs) => all(pairs.as_flattened()),
-            Update { function, key, old, value } => {
-                all(&[*function, *key]);
-                visit(*value, *old..old + 1);
+            Update { function, old, clauses } => {
+                all(&[*function]);
+                for &[key, value] in clauses {
+                    visit(key, 0..0);
+                    visit(value, *old..old + 1);
+                }
             }
             With(register, outer, body) | Each(_, register, outer, body) => {
                 all(&[*outer]);

@@ -1,12 +1,15 @@
 //! The code for the value of an expression.
 
-use super::code::{Code, Instruction, Loop};
+use super::code::{Code, Instruction, Loop, Register};
 use super::{Banks, Compiler, Env, Form, LEVEL};
 use crate::explicit::heap::Word;
 use crate::ir::env::Bound;
 use crate::ir::{Binder, Binding, ExprId, FEW_MEMBERS, Kind, Native, Op, Shortcut};
 use crate::optimisation::Optimisation;
 use crate::value::Value;
+
+/// Each further clause of an update copies those before it.
+const MAX_CLAUSES: usize = 32;
 
 impl<'c> Compiler<'c> {
     pub(super) fn value(&mut self, expr: ExprId, env: Env) -> Code {
@@ -56,12 +59,44 @@ impl<'c> Compiler<'c> {
                 self.with_registers(1, |this, register| {
                     let previous = Code::Register(register).into();
                     let value = env.bind(*old, previous, |env| this.value(*value, env));
-                    this.emit(Instruction::Update { function, key, old: register, value })
+                    this.update(function, register, [key, value])
                 })
             }
             Kind::Op(op, operands) => self.operate(*op, operands, env),
             Kind::Literal(_) | Kind::Lambda(..) | Kind::Unsupported(..) => self.give_up(),
         }
+    }
+
+    /// The clauses of an `EXCEPT` are joined, so that no value is built between one and the next.
+    fn update(&mut self, function: Code, old: Register, [key, mut value]: [Code; 2]) -> Code {
+        let (function, mut clauses) = match self.table.instruction(function) {
+            Some(Instruction::Update { function, old: own, clauses })
+                if *own == old && clauses.len() < MAX_CLAUSES =>
+            {
+                (*function, clauses.to_vec())
+            }
+            _ => (function, Vec::new()),
+        };
+        if let Some([_, earlier]) = clauses.pop_if(|last| last[0] == key) {
+            value = self.after(earlier, old, value);
+        }
+        clauses.push([key, value]);
+        self.emit(Instruction::Update { function, old, clauses: clauses.into() })
+    }
+
+    /// What `later` gives with the value of `earlier` in the register.
+    fn after(&mut self, earlier: Code, register: Register, later: Code) -> Code {
+        if let Some(&Instruction::Update { function, old, ref clauses }) =
+            self.table.instruction(later)
+            && let [clause] = clauses[..]
+            && function == Code::Register(register)
+            && clause
+                .iter()
+                .all(|&part| self.reads.avoids(&self.table, part, register..register + 1))
+        {
+            return self.update(earlier, old, clause);
+        }
+        self.emit(Instruction::With(register, earlier, later))
     }
 
     /// The set that a binder goes through. Where ways are counted, they are those of the evaluator.

@@ -47,13 +47,6 @@ impl Store<'_> {
         function.get(self.position(function, key)??)
     }
 
-    pub fn replaced(&mut self, function: Node, position: usize, value: Word) -> Option<Word> {
-        let base = self.stack.len();
-        self.stack.extend(function.iter());
-        self.stack[base + position] = value;
-        self.intern(function.shape(), function.keys, base)
-    }
-
     pub fn domain(&mut self, function: Word) -> Option<Word> {
         let function = self.heap.function(function)?;
         match function.shape() {

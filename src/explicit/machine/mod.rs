@@ -246,14 +246,8 @@ impl<'m> Machine<'m> {
         let heap = self.store.heap;
         Some(match instruction {
             Instruction::Primitive(op, operands) => self.primitive(*op, operands)?,
-            Instruction::Update { function, key, old, value } => {
-                let (word, key) = (self.eval(*function)?, self.eval(*key)?);
-                let function = heap.function(word)?;
-                let Some(position) = self.store.position(function, key)? else { return Some(word) };
-                match self.with(*old, function.at(position), *value)? {
-                    same if same == function.at(position) => word,
-                    value => self.store.replaced(function, position, value)?,
-                }
+            Instruction::Update { function, old, clauses } => {
+                self.update(*function, *old, clauses)?
             }
             Instruction::Otherwise(first, second) => match self.key(*first) {
                 Word::UNSET => self.eval(*second)?,
@@ -328,6 +322,25 @@ impl<'m> Machine<'m> {
         let result = self.eval(body);
         self.registers[register as usize] = outer;
         result
+    }
+
+    fn update(&mut self, function: Code, old: Register, clauses: &[[Code; 2]]) -> Option<Word> {
+        let word = self.eval(function)?;
+        let (function, base, mut has_changed) =
+            (self.store.heap.function(word)?, self.store.stack.len(), false);
+        self.store.stack.extend(function.iter());
+        for &[key, value] in clauses {
+            let key = self.eval(key)?;
+            let Some(position) = self.store.position(function, key)? else { continue };
+            let value = self.with(old, self.store.stack[base + position], value)?;
+            has_changed |=
+                std::mem::replace(&mut self.store.stack[base + position], value) != value;
+        }
+        if has_changed {
+            return self.store.intern(function.shape(), function.keys, base);
+        }
+        self.store.stack.truncate(base);
+        Some(word)
     }
 
     fn call(&mut self, procedure: u32, arguments: &[Code]) -> Option<Word> {

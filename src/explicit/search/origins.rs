@@ -66,7 +66,15 @@ impl Origins {
 
     /// Puts the pages into files of about `size` bytes.
     pub fn store(&mut self, folder: &Folder, size: usize) -> io::Result<()> {
-        for pages in std::mem::take(&mut self.pages).chunks(size.div_ceil(PAGE_BYTES)) {
+        // Frequent checkpoints would each leave a small one.
+        let is_small =
+            |file: &mut Arc<Stored>| file.entry.bytes < PAGE_BYTES as u64 && !self.pages.is_empty();
+        if let Some(last) = self.files.pop_if(is_small) {
+            let pages: Vec<Page> = decode(&last.read()?)?;
+            let bytes = pages.into_iter().flat_map(|page| page.bytes).collect();
+            self.pages.insert(0, Page { first: last.entry.first, bytes });
+        }
+        for pages in std::mem::take(&mut self.pages).chunks(2 + size / PAGE_BYTES) {
             self.files.push(folder.store(Kind::Origins, pages[0].first, &encode(pages))?);
         }
         Ok(())

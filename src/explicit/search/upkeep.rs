@@ -21,7 +21,7 @@ const PARCELS_SHARE: u64 = 6;
 const TIGHT_SHARE: u64 = 90;
 const LOOK_INTERVAL: Duration = Duration::from_millis(2);
 /// A larger heap saves little work.
-const MAX_HEAP: usize = 256 << 20;
+const MAX_HEAP: usize = 96 << 20;
 const MAX_FILE: usize = 16 << 20;
 
 /// Where a search may keep what it finds.
