@@ -8,7 +8,6 @@ use crate::control::{Control, Progress, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::memory;
 use crate::verdict::{Reason, Verdict};
-use std::io::Write;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -32,10 +31,7 @@ pub trait Job: Send + Sync + 'static {
     /// For when the work gives no answer.
     fn output(&self, verdict: Verdict, control: &Control) -> Output;
     fn show(&self, progress: Progress, remark: &str);
-    /// A closed pipe is no reason to end the check.
-    fn tell(&self, line: &str) {
-        let _ = writeln!(std::io::stderr(), "{line}");
-    }
+    fn tell(&self, line: &str);
 }
 
 pub fn run(job: impl Job) -> Output {

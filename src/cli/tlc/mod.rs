@@ -136,6 +136,10 @@ impl Job for Tlc {
         self.finish(&Halt::from(verdict).into(), Ending::default(), control)
     }
 
+    fn tell(&self, line: &str) {
+        say(&self.run.note(line));
+    }
+
     fn show(&self, progress: Progress, _: &str) {
         let mut shown = self.shown();
         if progress.counts.is_some_and(|counts| counts.depth > 1) {

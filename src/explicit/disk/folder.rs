@@ -37,7 +37,8 @@ struct Named {
     /// It holds the prefix, which is how the files of a run that was killed are told from the user's.
     _lock: File,
     prefix: String,
-    is_new: bool,
+    /// How many folders of the path this run has made.
+    made: usize,
     /// Those that were there at the start, the later first.
     found: Vec<(&'static str, Manifest)>,
     state: Mutex<State>,
@@ -99,8 +100,12 @@ impl Folder {
 
     /// Takes the folder for this run alone, and reads its manifests.
     pub fn open(path: &Path, control: &Control) -> io::Result<Folder> {
-        let (is_new, lock_path) = (!path.exists(), path.join(LOCK));
-        fs::create_dir_all(path).map_err(at(path, "make the folder"))?;
+        let (made, lock_path) =
+            (path.ancestors().take_while(|it| !it.exists()).count(), path.join(LOCK));
+        // A run that ends may remove the folder above, between its making and that of this one.
+        fs::create_dir_all(path)
+            .or_else(|_| fs::create_dir_all(path))
+            .map_err(at(path, "make the folder"))?;
         let foreign = || refusal(&lock_path, "is not symcheck's own");
         if lock_path.is_symlink() {
             return foreign();
@@ -141,7 +146,7 @@ impl Folder {
             prefix = stored.unwrap_or(format!("{PREFIX}{:016x}-", getrandom::u64()?));
             lock.write_all(prefix.as_bytes()).map_err(at(&lock_path, "write"))?;
         }
-        let named = Named { _lock: lock, prefix, is_new, found, state: Mutex::default() };
+        let named = Named { _lock: lock, prefix, made, found, state: Mutex::default() };
         Ok(Folder::new(path.into(), Some(named), control))
     }
 
@@ -346,9 +351,7 @@ impl Drop for Folder {
         if !names.iter().any(|name| name.starts_with(&named.prefix)) {
             let _ = fs::remove_file(self.path.join(LOCK));
         }
-        if named.is_new {
-            // This fails unless it is empty.
-            let _ = fs::remove_dir(&self.path);
-        }
+        // This fails at the first that is not empty.
+        let _ = self.path.ancestors().take(named.made).try_for_each(fs::remove_dir);
     }
 }

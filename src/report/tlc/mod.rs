@@ -108,6 +108,12 @@ impl Run {
         out.text
     }
 
+    pub fn note(&self, line: &str) -> String {
+        let mut out = Messages::new(&self.dialect);
+        out.note(code::GENERAL, line);
+        out.text
+    }
+
     pub fn progress(&self, progress: Progress) -> String {
         let (mut out, counts) = (Messages::new(&self.dialect), progress.counts.unwrap_or_default());
         let [generated, distinct, queue] =
