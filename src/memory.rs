@@ -9,7 +9,7 @@ pub fn resident() -> u64 {
 /// Near a limit, the allocator first gives back what is free, which it would keep for a second.
 pub fn resident_near(limit: u64) -> u64 {
     match resident() {
-        used if used > limit / 100 * 85 => {
+        used if used > limit / 4 * 3 => {
             mimalloc::collect(true);
             resident()
         }

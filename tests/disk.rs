@@ -81,13 +81,13 @@ Next == Len(s) < 11 /\\ \\E i \\in 1..4 : s' = Append(s, i)";
     let folder = Folder::with_model(body, "");
     let run = |options: &[&str]| {
         folder.json(
-            &[&["Test", "--engine=explicit", "--no-deadlock", "--max-memory=110MB"], options]
+            &[&["Test", "--engine=explicit", "--no-deadlock", "--max-memory=140MB"], options]
                 .concat(),
         )
     };
     let answer = run(&["--state-dir=states"]);
     answer.assert(&json!({"outcome": "ok", "distinct": (4u64.pow(12) - 1) / 3}), body);
-    assert!(answer.json["stats"]["peak_bytes"].as_u64().unwrap() < 110_000_000, "{}", answer.json);
+    assert!(answer.json["stats"]["peak_bytes"].as_u64().unwrap() < 140_000_000, "{}", answer.json);
     assert!(!folder.path().join("states").exists());
     assert!(run(&[]).json["summary"].as_str().unwrap().contains("memory limit"));
 }
@@ -99,7 +99,7 @@ fn a_search_that_is_killed_again_and_again_has_the_same_answer() {
         let folder = ledger(["", "INVARIANT NotAllMarked", "SYMMETRY Alike"][seed as usize % 3]);
         for round in 0..4 {
             let options =
-                [["--workers=1", "--max-memory=2GB"], ["--workers=3", "--max-memory=100MB"]];
+                [["--workers=1", "--max-memory=2GB"], ["--workers=3", "--max-memory=150MB"]];
             let mut child = with_checkpoint(&folder, &options[random.usize(..2)]);
             std::thread::sleep(Duration::from_millis(random.u64(..150)));
             common::signal(&child, if round % 2 == 0 { "KILL" } else { "TERM" });

@@ -270,3 +270,11 @@ fn each_clause_of_an_except_sees_those_before_it() {
         check(&next, "", &[], counts(2, 3, 2));
     }
 }
+
+#[test]
+fn the_count_ends_at_an_initial_state_that_is_wrong() {
+    let body = "VARIABLE x\nInit == x \\in 1..2000\nNext == x' = x\nInv == x # 700";
+    for route in ["--coverage", "--interpret"] {
+        common::check(body, "INVARIANT Inv", &[route]).assert(&json!({"distinct": 700}), route);
+    }
+}

@@ -187,5 +187,10 @@ impl<F> Chunk<F> {
                 }
             }
         }
+        // How the initial states are cut into chunks depends on the code, and the counts must not.
+        if self.is_initial && self.faults[1].is_some() {
+            self.batch.arrivals.truncate(self.labels.len() + 1);
+            self.found.0.truncate(self.batch.arrivals.len() * width);
+        }
     }
 }

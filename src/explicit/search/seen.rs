@@ -64,7 +64,7 @@ impl Seen {
         let room = (room - lent) / own.len() as u64;
         let part = |index| {
             let is_own = own.contains(&index);
-            let table = Table::new(if is_own { room } else { lent / foreign });
+            let table = Table::new(if is_own { room } else { lent / foreign }, index);
             Part { table, filter: Vec::new(), recent: (takes_back && is_own).then(Vec::new) }
         };
         let parts = (0..PARTS).map(part).collect();
@@ -118,7 +118,11 @@ impl Seen {
         let bytes = bytes.map(|bytes| bytes / self.own.len() as u64);
         // The first time, the filters get their share.
         let room = if self.has_spilled { bytes } else { Some(bytes.unwrap_or(self.room)) };
-        crew.share(true, self.parts[self.own.clone()].iter_mut(), |_, part| part.spill(room));
+        crew.share(
+            true,
+            self.parts[self.own.clone()].iter_mut().enumerate(),
+            |_, (index, part)| part.spill(room, index),
+        );
         self.has_spilled = true;
     }
 
@@ -130,8 +134,8 @@ impl Seen {
         // Filling a small table in ascending order would take quadratic time.
         let each = count.div_ceil(parts.len() as u64);
         self.has_spilled = !parts[0].table.has_room_for(each);
-        for part in parts {
-            if self.has_spilled { part.spill(Some(room)) } else { part.table.reserve(each) }
+        for (index, part) in parts.iter_mut().enumerate() {
+            if self.has_spilled { part.spill(Some(room), index) } else { part.table.reserve(each) }
         }
         files.iter().try_for_each(|file| {
             self.runs.open(file.clone(), |fingerprint| {
@@ -152,7 +156,7 @@ fn note(filter: &mut [u64], fingerprint: Fingerprint) {
 }
 
 impl Part {
-    fn spill(&mut self, mut room: Option<u64>) {
+    fn spill(&mut self, mut room: Option<u64>, index: usize) {
         if let Some(room) = room.as_mut().filter(|_| self.filter.is_empty()) {
             let bytes = *room / 100 * FILTERS_SHARE;
             (self.filter, *room) = (vec![0; (bytes / 8).max(1) as usize], *room - bytes);
@@ -160,7 +164,7 @@ impl Part {
         // A filter does not read the bits that tell the part.
         self.table.iter().for_each(|fingerprint| note(&mut self.filter, fingerprint));
         match room {
-            Some(room) => self.table = Table::new(room),
+            Some(room) => self.table = Table::new(room, index),
             None => self.table.clear(),
         }
     }

@@ -37,10 +37,11 @@ fn capacity(slots: usize) -> usize {
 }
 
 impl Table {
-    pub fn new(bytes: u64) -> Table {
+    /// The parts begin at different sizes, or all would double in the same round.
+    pub fn new(bytes: u64, part: usize) -> Table {
         let most = ((bytes / Fingerprint::BYTES as u64) as usize).max(4 * FIRST_SLOTS);
         let mut table = Table { slots: Vec::new(), len: 0, unsaved: 0, most, limit: 0 };
-        table.resize(FIRST_SLOTS);
+        table.resize(FIRST_SLOTS + part % FIRST_SLOTS);
         table
     }
 

@@ -18,7 +18,7 @@ const SEEN_SHARE: u64 = 50;
 const HEAP_SHARE: u64 = 14;
 const PARCELS_SHARE: u64 = 6;
 /// Past this much of the limit, something else has taken memory, and the fingerprints give some up.
-const TIGHT_SHARE: u64 = 90;
+const TIGHT_SHARE: u64 = 85;
 const LOOK_INTERVAL: Duration = Duration::from_millis(2);
 /// A larger heap saves little work.
 const MAX_HEAP: usize = 96 << 20;
