@@ -6,6 +6,8 @@ use crate::source::Span;
 pub enum Severity {
     Error,
     Warning,
+    /// A warning about the course of the run, which may depend on the clock. It cannot be denied.
+    Notice,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -27,6 +27,10 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    pub fn contains(self, other: Span) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
@@ -177,6 +181,12 @@ impl Sources {
         let before = &source.text[source.line_starts[line - 1] as usize..span.start as usize];
         let column = before.trim_start_matches('\u{feff}').chars().count() + 1;
         Location { file: &source.name, line, column }
+    }
+
+    /// The place just after a span.
+    pub fn locate_end(&self, span: Span) -> Location<'_> {
+        let span = self.original(span);
+        self.locate(Span { start: span.end, ..span })
     }
 
     /// The first and the last character of a span.

@@ -152,7 +152,7 @@ fn properties_split_into_their_safety_parts() {
 #[test]
 fn what_is_not_checked_is_never_ok() {
     let unsupported = |says| json!({"outcome": "unsupported", "complete": false, "says": says});
-    check("CONSTANT Limit = 3 _POSSIBLE Small", "", unsupported("`_POSSIBLE`"));
+    check("CONSTANT Limit = 3 _PERIODIC Small", "", unsupported("`_PERIODIC`"));
     check("CONSTANT Limit = 3 PROPERTY Returns INVARIANT Small", "", violates("Small", 4));
 }
 

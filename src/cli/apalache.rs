@@ -42,6 +42,9 @@ pub fn respelt(arguments: Vec<OsString>) -> Result<Vec<OsString>, String> {
             Some(("config-file", _)) => {
                 return Err("symcheck does not read Apalache's `--config-file`: give its settings as options".into());
             }
+            Some(("view" | "max-error", _)) if ours.iter().any(|it| it == "traces") => {
+                ours.push(word)
+            }
             Some((name, _)) if IGNORED.contains(&name) => {}
             _ => ours.push(word),
         }

@@ -1,7 +1,7 @@
 //! The commands and options.
 
 use super::outputs::{
-    Format, graph_file, invariant_file, report_file, smt_file, trace_file, typeset_file,
+    Format, graph_file, invariant_file, report_file, sarif_file, smt_file, trace_file, typeset_file,
 };
 use super::tlc::plain::Respelt;
 use super::{apalache, tlc};
@@ -50,6 +50,12 @@ pub struct Common {
     /// within it [default: 80% of the machine's]
     #[arg(long, global = true, value_name = "SIZE")]
     max_memory: Option<ByteSize>,
+    /// Exit 16 where a pass has a warning
+    #[arg(long, global = true, value_name = "warnings", value_parser = ["warnings"], hide_possible_values = true)]
+    pub deny: Option<String>,
+    /// Write the diagnostics and the verdict as SARIF
+    #[arg(long, global = true, value_name = "F.sarif", value_parser = sarif_file)]
+    pub sarif: Option<PathBuf>,
 }
 
 impl Common {
@@ -76,11 +82,13 @@ pub enum Command {
     Compare(Box<Compare>),
     /// Check random behaviours
     Simulate(Box<Simulate>),
+    /// Write many different behaviours, to test an implementation with
+    Traces(Box<Traces>),
     /// Walk through a model by hand
     Step(Box<Step>),
     /// Write the state graph as DOT or SVG
     Graph(Box<Graph>),
-    /// Check a spec's syntax, names and levels; or list the processes of an FSP file
+    /// Check the syntax, names and levels of specs; or list the processes of an FSP file
     Parse(Parse),
     /// For scripts that call Apalache: the same as `parse`, since no check needs types
     #[command(hide = true)]
@@ -120,9 +128,6 @@ pub struct Check {
     /// Go on after a violation, and report each invariant and property that is violated
     #[arg(long = "continue", help_heading = "The search")]
     pub goes_on: bool,
-    /// Show a table of the actions, and how often each is taken
-    #[arg(long, help_heading = "The search")]
-    pub coverage: bool,
     /// Switch off these optimisations, to check a result by a second route
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "The search")]
     pub without: Vec<Optimisation>,
@@ -133,12 +138,14 @@ pub struct Check {
     pub seed: Option<u64>,
 
     #[command(flatten)]
+    pub inquiry: Inquiry,
+    #[command(flatten)]
     pub disk: Disk,
     #[command(flatten)]
     pub cluster: Cluster,
 
     #[command(flatten)]
-    pub files: Files,
+    pub presentation: Presentation,
     /// Write the solver's formulas and queries as SMT-LIB
     #[arg(long, value_name = "FILE", value_parser = smt_file, help_heading = "Files to write")]
     #[arg(conflicts_with_all = ["state_dir", "hosts"])]
@@ -173,6 +180,20 @@ pub struct Question {
     /// Search explicitly with the reference evaluator alone, which is slow
     #[arg(long, help_heading = "The search")]
     pub interpret: bool,
+    /// Show how often each action is taken and each guard passed, each variable's number of values, and
+    /// the growth by level
+    #[arg(long, help_heading = "The search")]
+    pub coverage: bool,
+}
+
+#[derive(Args)]
+pub struct Inquiry {
+    /// A predicate that must hold in some reachable state; without one, the outcome is `unreachable`
+    #[arg(long, value_name = "EXPR", help_heading = "The model")]
+    pub reach: Vec<String>,
+    /// Show the time, or the gates, that each definition takes
+    #[arg(long, help_heading = "What to show")]
+    pub profile: bool,
 }
 
 #[derive(Args, Clone, Default)]
@@ -256,7 +277,7 @@ pub struct Induct {
     pub workers: usize,
 
     #[command(flatten)]
-    pub files: Files,
+    pub presentation: Presentation,
 }
 
 #[derive(Args)]
@@ -300,7 +321,7 @@ pub struct Prove {
     pub without: Vec<Optimisation>,
 
     #[command(flatten)]
-    pub files: Files,
+    pub presentation: Presentation,
     /// Write a module that extends the spec and defines InductiveInv
     #[arg(long, value_name = "F.tla", value_parser = invariant_file, help_heading = "Files to write")]
     pub save_invariant: Option<PathBuf>,
@@ -332,12 +353,59 @@ pub struct Simulate {
     /// Go on after a violation, and report each invariant and property that is violated
     #[arg(long = "continue", help_heading = "The simulation")]
     pub goes_on: bool,
-    /// Show a table of the actions, and how often each is taken
+    /// Show how often each action is taken and each guard passed, and each variable's number of values
     #[arg(long, help_heading = "The simulation")]
     pub coverage: bool,
+    #[command(flatten)]
+    pub inquiry: Inquiry,
 
     #[command(flatten)]
-    pub files: Files,
+    pub presentation: Presentation,
+}
+
+#[derive(Args)]
+pub struct Traces {
+    /// A .tla file; the extension may be left off
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub constants: Constants,
+    #[command(flatten)]
+    pub formulas: Formulas,
+    #[command(flatten)]
+    pub rewriting: Rewriting,
+
+    /// The folder for trace-0001.itf.json and the rest. Those of an earlier run are removed
+    #[arg(short, long, value_name = "DIR", help_heading = "The traces")]
+    pub output: PathBuf,
+    /// The most traces [default: 100]
+    #[arg(long, alias = "max-error", value_name = "N", help_heading = "The traces")]
+    pub count: Option<std::num::NonZeroUsize>,
+    /// End each where this predicate first holds, the shortest first; without it they are random
+    #[arg(long, value_name = "EXPR", help_heading = "The traces")]
+    pub reach: Option<String>,
+    /// Have them differ in the values of this expression, and not only in their states
+    #[arg(long, value_name = "EXPR", help_heading = "The traces")]
+    pub view: Option<String>,
+    /// Write few that together take all of these
+    #[arg(long, value_enum, conflicts_with_all = ["count", "reach", "view"], help_heading = "The traces")]
+    pub cover: Option<Cover>,
+    /// The most steps in each [default: 100 for random ones, and 10 for the symbolic engine]
+    #[arg(long, value_name = "N", help_heading = "The traces")]
+    pub length: Option<usize>,
+    /// The engine that looks for a goal. `auto` is explicit, unless the states cannot be listed
+    #[arg(long, value_enum, default_value_t = EngineChoice::Auto, hide_possible_values = true, help_heading = "The traces")]
+    pub engine: EngineChoice,
+    /// Another seed gives other traces
+    #[arg(long, value_name = "S", value_parser = seed, default_value = "0", allow_negative_numbers = true, help_heading = "The traces")]
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Cover {
+    /// Each action that can be taken
+    Actions,
+    /// Each step of the state graph
+    Transitions,
 }
 
 #[derive(Args)]
@@ -384,13 +452,22 @@ pub struct Compare {
 
 #[derive(Args)]
 #[command(next_help_heading = "Files to write")]
-pub struct Files {
+pub struct Presentation {
     /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
     #[arg(long, value_name = "FILE", value_parser = trace_file)]
     pub trace: Option<PathBuf>,
     /// Write the verdict and its trace as one HTML page
     #[arg(long, value_name = "F.html", value_parser = report_file)]
     pub report: Option<PathBuf>,
+    /// Leave these variables out of a trace
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "What to show")]
+    pub hide: Vec<String>,
+    /// Show the value of an expression along a trace
+    #[arg(long, value_name = "EXPR", help_heading = "What to show")]
+    pub show: Vec<String>,
+    /// Show each state of a long trace whole, and not only what changes
+    #[arg(long, help_heading = "What to show")]
+    pub full_trace: bool,
 }
 
 #[derive(Args)]
@@ -436,8 +513,8 @@ pub struct Formulas {
     /// The specification [default: Spec if it is defined, else Init and Next]
     #[arg(long = "spec", value_name = "NAME")]
     pub specification: Option<String>,
-    /// Invariants, which may be actions, in place of the configuration's
-    #[arg(long = "inv", value_name = "NAME", value_delimiter = ',')]
+    /// Invariants, which may be actions, in place of the configuration's: names, or an expression
+    #[arg(long = "inv", value_name = "EXPR")]
     pub invariants: Vec<String>,
     /// Temporal properties, in place of the configuration's
     #[arg(long = "property", alias = "temporal", value_name = "NAME", value_delimiter = ',')]
@@ -462,8 +539,9 @@ pub enum EngineChoice {
 
 #[derive(Args)]
 pub struct Parse {
-    /// A .tla file; the extension may be left off
-    pub spec: PathBuf,
+    /// .tla files, whose extension may be left off, or FSP .lts files
+    #[arg(required = true, value_name = "SPEC")]
+    pub specs: Vec<PathBuf>,
     /// Check the grammar only, and read no imported module
     #[arg(long)]
     pub syntax_only: bool,

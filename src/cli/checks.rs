@@ -1,8 +1,8 @@
 //! The commands that search a TLA+ model: from their options to a call in `search/`.
 
-use super::args::{Check, Disk, EngineChoice, Files, Graph, Question, Rewriting, Simulate};
+use super::args::{Check, Disk, EngineChoice, Graph, Presentation, Question, Rewriting, Simulate};
 use super::outputs::{graph_bytes, unwritable};
-use super::session::{Result, Session, require_behaviour};
+use super::session::{Result, Session, refuse, require_behaviour};
 use super::{cluster, storage};
 use crate::control::Engine;
 use crate::diagnostic::Diagnostic;
@@ -32,12 +32,13 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
     };
     let project = session.load(&question.spec, &question.constants, &question.formulas);
     let model = project.and_then(|project| session.model(&project, &Purpose::Search));
+    let mut inputs = None;
     if let Some(peers) = peers.as_ref().filter(|_| !is_follower) {
         // This reads the spec's data files.
-        model.iter().for_each(|model| drop(session.search(1).inputs(model, session.control)));
+        inputs = model.as_ref().ok().map(|model| session.search(1).inputs(model, session.control));
         cluster::send(session, peers, question)?;
     }
-    let model = model?;
+    let model = if question.coverage { model?.surveyed() } else { model? };
     peers.iter().try_for_each(|_| cluster::refuse_model(&model))?;
     if args.depth.is_some() || args.seed.is_some() {
         let warning =
@@ -45,6 +46,8 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
         session.reader.warnings.push(warning.with_help("`--length N` bounds a search"));
     }
     let (dump, engine) = (transcript(session, args.dump_smt.as_deref())?, engine(args, question)?);
+    // A warning that can fail the check must not depend on which engine answers.
+    let is_thorough = question.coverage || session.common.deny.is_some();
     let search = Search {
         engine,
         length: question.length,
@@ -58,7 +61,8 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
         trusts_reductions: !question.sound_reductions,
         finds_symmetry: question.symmetry.is_some(),
         rewrites_without: left_out(session, &question.rewriting),
-        coverage: Some(if args.coverage { Diligence::Thorough } else { Diligence::Quick }),
+        coverage: Some(if is_thorough { Diligence::Thorough } else { Diligence::Quick }),
+        profiles: args.inquiry.profile,
         dump: dump.as_ref(),
         ..session.search(args.workers)
     };
@@ -66,11 +70,8 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
     let is_explicit =
         engine.map_or(question.length.is_none() && dump.is_none(), |it| it == Engine::Explicit);
     let disk = if is_explicit { &args.disk } else { &Disk::default() };
-    let finding =
-        storage::with_folder(session, (&model, &search), (disk, peers.as_ref()), |search| {
-            search::check(&model, search, session.control)
-        })?;
-    Ok(concluded(session, &model, finding, &args.files))
+    let finding = storage::check(session, (&model, &search), (disk, peers.as_ref()), inputs)?;
+    Ok(concluded(session, &model, finding, &args.presentation))
 }
 
 fn engine(args: &Check, question: &Question) -> Result<Option<Engine>> {
@@ -82,10 +83,9 @@ fn engine(args: &Check, question: &Question) -> Result<Option<Engine>> {
         ("--symmetry", question.symmetry.is_some()),
     ];
     match (question.engine, for_explicit.iter().find(|option| option.1)) {
-        (EngineChoice::Symbolic, Some((option, _))) => {
-            Err(storage::usage(format!("`{option}` is for the explicit engine")))
+        (EngineChoice::Symbolic, _) => {
+            refuse(&for_explicit, "is for the explicit engine").map(|()| Some(Engine::Symbolic))
         }
-        (EngineChoice::Symbolic, None) => Ok(Some(Engine::Symbolic)),
         (EngineChoice::Auto, None | Some(("--symmetry", _))) => Ok(None),
         _ => Ok(Some(Engine::Explicit)),
     }
@@ -122,21 +122,28 @@ pub fn transcript(session: &Session, path: Option<&Path>) -> Result<Option<File>
 pub fn simulate(session: &mut Session, args: &Simulate) -> Result<Conclusion> {
     let project = session.load(&args.spec, &args.constants, &args.formulas)?;
     let model = session.model(&project, &Purpose::Search)?;
+    let model = if args.coverage { model.surveyed() } else { model };
     // A seed that is short to type, and exact in any reader of JSON.
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let search = Search {
         engine: Some(Engine::Explicit),
         simulation: Some(Simulation { runs: args.runs.get(), length: args.length, seed }),
         goes_on: args.goes_on,
+        profiles: args.inquiry.profile,
         rewrites_without: left_out(session, &args.rewriting),
         ..session.search(args.workers)
     };
     let finding = search::check(&model, &search, session.control);
-    Ok(concluded(session, &model, finding, &args.files))
+    Ok(concluded(session, &model, finding, &args.presentation))
 }
 
-fn concluded(session: &mut Session, model: &Model, finding: Finding, files: &Files) -> Conclusion {
-    if files.report.is_some() {
+fn concluded(
+    session: &mut Session,
+    model: &Model,
+    finding: Finding,
+    shown: &Presentation,
+) -> Conclusion {
+    if shown.report.is_some() {
         let graph = search::sketch(model, &finding, html::MAX_STATES, session.control);
         session.products.evidence = Evidence { graph, ..Evidence::of(model) };
     }

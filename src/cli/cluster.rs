@@ -1,14 +1,14 @@
 //! `--cluster`: the ranks find each other, and rank 0 tells the others what to check.
 
-use super::args::{Check, Cluster, EngineChoice, Question};
-use super::session::{Result, Session};
-use super::storage::{broken, usage};
+use super::args::{Check, Cluster, Question};
+use super::session::{Result, Session, refuse, usage};
+use super::storage::broken;
 use crate::diagnostic::Diagnostic;
 use crate::explicit::{Key, MAX_RANKS, Peers, decode, encode};
 use crate::files::Files;
 use crate::model::Model;
 use crate::source::Span;
-use crate::verdict::Objection;
+use crate::verdict::{Halt, Objection};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use std::io::ErrorKind;
@@ -33,7 +33,6 @@ pub fn join(session: &mut Session, args: &Cluster) -> Result<Option<Peers>> {
     };
     // These two are no files of the spec, and are not sent with those.
     let files = Files::default();
-    let unreadable = |path: &Path, error| usage(format!("cannot read {}: {error}", path.display()));
     let key = files.read(key_file, MAX_KEY_BYTES).map_err(|error| unreadable(key_file, error))?;
     let key = Key::new(&key)
         .map_err(|why| usage(format!("{} is too short: {why}", key_file.display())))?;
@@ -49,12 +48,14 @@ pub fn join(session: &mut Session, args: &Cluster) -> Result<Option<Peers>> {
     peers.map(Some)
 }
 
+fn unreadable(path: &Path, error: std::io::Error) -> Halt {
+    usage(format!("cannot read {}: {error}", path.display()))
+}
+
 /// One for each line. Empty lines, and what follows a `#`, are passed over.
 fn addresses(session: &mut Session, files: &Files, path: &Path) -> Result<Vec<SocketAddr>> {
     let mut sources = session.reader.sources.clone();
-    let file = sources
-        .read(files, path)
-        .map_err(|error| usage(format!("cannot read {}: {error}", path.display())))?;
+    let file = sources.read(files, path).map_err(|error| unreadable(path, error))?;
     let (text, mut addresses) = (&sources.get(file).text, Vec::new());
     for line in text.trim_start_matches('\u{feff}').lines() {
         let word = line.split('#').next().unwrap_or_default().trim();
@@ -83,14 +84,10 @@ pub fn refuse_options(Check { question, depth_first, goes_on, cluster, .. }: &Ch
     if cluster.rank == Some(0) && question.spec.as_os_str().is_empty() {
         return Err(usage("rank 0 needs a spec"));
     }
-    let given = [
-        ("--engine symbolic", question.engine == EngineChoice::Symbolic),
-        ("--depth-first", *depth_first),
-        ("--continue", *goes_on),
-    ];
-    given.iter().find(|option| option.1).map_or(Ok(()), |(option, _)| {
-        Err(usage(format!("`{option}` does not go with `--cluster`")))
-    })
+    refuse(
+        &[("--depth-first", *depth_first), ("--continue", *goes_on)],
+        "does not go with `--cluster`",
+    )
 }
 
 pub fn refuse_model(model: &Model) -> Result<()> {
@@ -101,6 +98,7 @@ pub fn refuse_model(model: &Model) -> Result<()> {
         _ if model.is_sequential() => {
             ("a spec that uses registers, writes files or runs programs", "leave out `--cluster`")
         }
+        _ if !model.reach.is_empty() => ("that a state can be reached", "leave out `--cluster`"),
         _ => return Ok(()),
     };
     let error = Diagnostic::error(None, format!("a cluster cannot check {what}"));

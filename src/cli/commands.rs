@@ -1,16 +1,16 @@
 //! From a command to its answer. Nothing here prints, but for the spec's own output.
 
-use super::args::{Command, Common, Files};
-use super::outputs::trace_text;
+use super::args::{Command, Common, Inquiry, Presentation};
+use super::outputs::{Inputs, trace_text};
 use super::session::{Result, Session};
-use super::{checks, compare, fsp, inspect, proofs, translate, typeset};
+use super::{checks, compare, fsp, inspect, proofs, traces, translate, typeset};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::Printer;
-use crate::project::is_fsp;
-use crate::report::{Answer, Conclusion, html};
+use crate::project::{Addition, Section, is_fsp};
+use crate::report::{Answer, Conclusion, html, sarif};
 use crate::syntax::tla;
-use crate::verdict::{Objection, Refusal};
+use crate::verdict::{Objection, Refusal, Showing};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -21,16 +21,23 @@ pub fn run(
     printer: Printer,
     started: Instant,
 ) -> Answer {
-    let mut session = Session::new(common, control, printer, outputs(command));
+    let mut session = Session::new(common, control, printer, outputs(command, common));
+    let (shows_coverage, inquiry) = inquiry(command).unzip();
+    let shows_coverage = shows_coverage == Some(true);
+    // The figures of a search that is stopped are waited for.
+    let _until_shown =
+        (shows_coverage || inquiry.is_some_and(|it| it.profile)).then(|| control.hold());
+    let goals = inquiry.iter().flat_map(|inquiry| &inquiry.reach);
+    session.additions.extend(goals.map(|text| Addition::of(Section::Goal, text)));
+    if let Some(Presentation { hide, show, full_trace, .. }) = presentation(command) {
+        session.additions.extend(show.iter().map(|text| Addition::of(Section::Extra, text)));
+        let hidden = hide.iter().map(|name| name.trim().into()).collect();
+        session.showing = Showing { hidden, is_full: *full_trace };
+    }
     let mut conclusion = session
         .spare_inputs()
         .and_then(|()| dispatch(command, &mut session))
         .unwrap_or_else(Conclusion::from);
-    let shows_coverage = match command {
-        Command::Check(args) => args.coverage,
-        Command::Simulate(args) => args.coverage,
-        _ => false,
-    };
     conclusion = match conclusion {
         Conclusion::Checked(mut finding) => {
             finding.figures.coverage.retain(|_| shows_coverage);
@@ -48,11 +55,29 @@ pub fn run(
         conclusion,
         warnings: reader.warnings,
         errors: Vec::new(),
+        denies_warnings: common.deny.is_some(),
         products,
         sources: reader.sources,
     };
-    let Some((spec, files)) = files(command).filter(|_| !outputs.is_empty()) else { return answer };
-    let report = answer.report();
+    if !outputs.is_empty() {
+        answer.errors = write_files(&answer, (command, common), &inputs, started);
+    }
+    answer
+}
+
+/// Returns why any is not written.
+fn write_files(
+    answer: &Answer,
+    (command, common): (&Command, &Common),
+    inputs: &Inputs,
+    started: Instant,
+) -> Vec<Diagnostic> {
+    let (report, spec) = (answer.report(), spec(command));
+    let log =
+        common.sarif.as_ref().map(|path| inputs.write(path, sarif::log(&report, spec).as_bytes()));
+    let Some((spec, files)) = spec.zip(presentation(command)) else {
+        return log.into_iter().filter_map(|written| written.err()).collect();
+    };
     let trace = files.trace.as_ref().zip(report.statement.trace).map(|(path, trace)| {
         inputs.write(
             path,
@@ -71,22 +96,44 @@ pub fn run(
         }
         _ => None,
     };
-    answer.errors = [trace, page, saved].into_iter().filter_map(|written| written?.err()).collect();
-    answer
+    [trace, page, saved, log].into_iter().filter_map(|written| written?.err()).collect()
 }
 
-fn files(command: &Command) -> Option<(&Path, &Files)> {
+fn spec(command: &Command) -> Option<&Path> {
+    Some(match command {
+        Command::Check(args) => &args.question.spec,
+        Command::Simulate(args) => &args.spec,
+        Command::Induct(args) => &args.spec,
+        Command::Prove(args) => &args.spec,
+        Command::Compare(args) => &args.spec,
+        Command::Traces(args) => &args.spec,
+        Command::Graph(args) => &args.spec,
+        Command::Translate(args) => &args.spec,
+        _ => return None,
+    })
+}
+
+fn presentation(command: &Command) -> Option<&Presentation> {
     match command {
         Command::Check(args) if args.cluster.rank.is_some_and(|rank| rank > 0) => None,
-        Command::Check(args) => Some((&args.question.spec, &args.files)),
-        Command::Simulate(args) => Some((&args.spec, &args.files)),
-        Command::Induct(args) => Some((&args.spec, &args.files)),
-        Command::Prove(args) => Some((&args.spec, &args.files)),
+        Command::Check(args) => Some(&args.presentation),
+        Command::Simulate(args) => Some(&args.presentation),
+        Command::Induct(args) => Some(&args.presentation),
+        Command::Prove(args) => Some(&args.presentation),
         _ => None,
     }
 }
 
-fn outputs(command: &Command) -> Vec<&Path> {
+/// With whether the coverage is to be shown.
+fn inquiry(command: &Command) -> Option<(bool, &Inquiry)> {
+    match command {
+        Command::Check(args) => Some((args.question.coverage, &args.inquiry)),
+        Command::Simulate(args) => Some((args.coverage, &args.inquiry)),
+        _ => None,
+    }
+}
+
+fn outputs<'a>(command: &'a Command, common: &'a Common) -> Vec<&'a Path> {
     let own = match command {
         Command::Check(args) => vec![args.dump_smt.as_ref()],
         Command::Induct(args) => vec![args.generality.dump_smt.as_ref()],
@@ -97,8 +144,11 @@ fn outputs(command: &Command) -> Vec<&Path> {
         Command::Typeset(args) => vec![args.output.as_ref().map(|output| &output.0)],
         _ => Vec::new(),
     };
-    let shared =
-        files(command).into_iter().flat_map(|(_, files)| [&files.trace, &files.report]).flatten();
+    let shared = presentation(command)
+        .into_iter()
+        .flat_map(|it| [&it.trace, &it.report])
+        .chain([&common.sarif])
+        .flatten();
     shared.chain(own.into_iter().flatten()).map(PathBuf::as_path).collect()
 }
 
@@ -106,7 +156,6 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
     match command {
         Command::Check(args) if is_fsp(&args.question.spec) => fsp::check(session, args),
         Command::Graph(args) if is_fsp(&args.spec) => fsp::graph(session, args),
-        Command::Parse(args) if is_fsp(&args.spec) => fsp::parse(session, args),
         Command::Step(args) if is_fsp(&args.spec) => fsp::step(session, args),
         Command::Check(args) => {
             fsp::refuse_options(&args.fsp).and_then(|()| checks::check(session, args))
@@ -118,6 +167,7 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
             fsp::refuse_options(&args.fsp).and_then(|()| inspect::walk(session, args))
         }
         Command::Simulate(args) => checks::simulate(session, args),
+        Command::Traces(args) => traces::run(session, args),
         Command::Induct(args) => proofs::induct(session, args),
         Command::Prove(args) => proofs::prove(session, args),
         Command::Compare(args) => compare::run(session, args),

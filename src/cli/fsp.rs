@@ -1,8 +1,8 @@
 //! The commands on an FSP model.
 
-use super::args::{Check, Constants, EngineChoice, Formulas, Fsp, Graph, Parse, Step};
+use super::args::{Check, Constants, EngineChoice, Formulas, Fsp, Graph, Step};
 use super::checks::deliver_graph;
-use super::session::{Result, Session};
+use super::session::{Result, Session, refuse};
 use super::step;
 use crate::diagnostic::Diagnostic;
 use crate::files::has_extension;
@@ -22,16 +22,8 @@ pub fn refuse_options(Fsp { process, progress, minimise, unfair }: &Fsp) -> Resu
             ("--minimise", *minimise),
             ("--unfair", *unfair),
         ],
-        "TLA+",
+        "does not apply to TLA+",
     )
-}
-
-/// Refuses the first option that is given, since it would have no effect.
-fn refuse(options: &[(&str, bool)], language: &str) -> Result<()> {
-    let Some((option, _)) = options.iter().find(|option| option.1) else { return Ok(()) };
-    Err(Objection::Usage
-        .because(Diagnostic::error(None, format!("`{option}` does not apply to {language}")))
-        .into())
 }
 
 type Parser<T> = fn(FileId, &str) -> std::result::Result<T, Diagnostic>;
@@ -73,7 +65,7 @@ fn with_system(
             ("--inv", !formulas.invariants.is_empty()),
             ("--cinit", formulas.cinit.is_some()),
         ],
-        "FSP",
+        "does not apply to FSP",
     )?;
     let (_, definitions) = read(session, path)?;
     session.spare_inputs()?;
@@ -106,7 +98,7 @@ fn goals(
 ) -> Result<Goals> {
     refuse(
         &[("--length", fsp.minimise && length.is_some())],
-        "`--minimise`, which needs every state",
+        "does not apply to `--minimise`, which needs every state",
     )?;
     let assertions = formulas
         .properties
@@ -133,15 +125,19 @@ pub fn check(session: &mut Session, args: &Check) -> Result<Conclusion> {
             ("--state-dir", args.disk.state_dir.is_some()),
             ("--cluster", args.cluster.hosts.is_some()),
             ("--symmetry", question.symmetry.is_some()),
-            ("--trace F.tla", args.files.trace.as_deref().is_some_and(is_module)),
+            ("--reach", !args.inquiry.reach.is_empty()),
+            ("--profile", args.inquiry.profile),
+            ("--hide", !args.presentation.hide.is_empty()),
+            ("--show", !args.presentation.show.is_empty()),
+            ("--trace F.tla", args.presentation.trace.as_deref().is_some_and(is_module)),
         ],
-        "FSP",
+        "does not apply to FSP",
     )?;
     let goals = goals(session, &question.formulas, &args.fsp, question.length)?;
     let inputs = (&*question.spec, &question.constants, &question.formulas, &args.fsp);
     with_system(session, inputs, args.workers, |session, model, mut system| {
         let finding = model.check(&mut system, &goals)?;
-        if args.files.report.is_some() {
+        if args.presentation.report.is_some() {
             let [checked, unchecked] = model.scope(&system, &goals);
             let graph = model
                 .draw(&system, (question.length, html::MAX_STATES), finding.verdict.trace())
@@ -177,22 +173,23 @@ pub fn graph(session: &mut Session, args: &Graph) -> Result<Conclusion> {
     })
 }
 
-pub fn parse(session: &mut Session, args: &Parse) -> Result<Conclusion> {
-    let (file, definitions) = read(session, &args.spec)?;
-    if args.syntax_only {
-        return Ok(Conclusion::Done("the syntax is correct".into()));
+/// Returns what is correct.
+pub fn parse(session: &mut Session, path: &Path, syntax_only: bool) -> Result<String> {
+    let (file, definitions) = read(session, path)?;
+    if syntax_only {
+        return Ok("the syntax is correct".into());
     }
     let mut model = Model::new(&definitions, &[], session.control)?;
     let summaries = model.summaries(Span::new(file, 0..0));
     session.reader.warnings.append(&mut model.warnings);
     session.products.document = Some(processes::listing(&summaries?));
-    Ok(Conclusion::Done("the definitions are correct".into()))
+    Ok("the definitions are correct".into())
 }
 
 pub fn step(session: &mut Session, args: &Step) -> Result<Conclusion> {
     let inputs = (&*args.spec, &args.constants, &args.formulas, &args.fsp);
     with_system(session, inputs, 1, |session, model, system| {
-        let evaluate = |session: &mut Session, text: &str, _: &[_]| {
+        let evaluate = |session: &mut Session, _, text: &str, _: &[_]| {
             let (_, expr) = option(session, "eval", text, syntax::parse_expression)
                 .map_err(|refusal| refusal.errors)?;
             model.evaluate(&expr)

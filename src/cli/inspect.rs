@@ -2,32 +2,66 @@
 
 use super::args::{Eval, Parse, Step};
 use super::session::{Result, Session, require_behaviour};
-use super::step;
+use super::step::Query;
+use super::{fsp, step};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
 use crate::ir::Level;
 use crate::model::{self, Judge, Purpose};
 use crate::pluscal;
-use crate::project::{Project, Request};
-use crate::report::{Conclusion, text};
+use crate::project::{Project, Reader, Request, is_fsp};
+use crate::report::{Conclusion, cause, text};
 use crate::syntax::tla;
 use crate::value::Pretty;
-use crate::verdict::{Halt, Objection, refusal};
+use crate::verdict::{Halt, Objection, Refusal, refusal};
+use itertools::Itertools;
+use std::path::Path;
 
 pub fn parse(session: &mut Session, args: &Parse) -> Result<Conclusion> {
-    let (request, reader) = (session.request(Some(&args.spec), None), &mut session.reader);
-    if args.syntax_only {
-        let root = reader.read_spec(&args.spec)?;
+    let mut one = |path: &Path| match is_fsp(path) {
+        true => fsp::parse(session, path, args.syntax_only),
+        false => parse_module(session, path, args.syntax_only),
+    };
+    if let [only] = &args.specs[..] {
+        return one(only).map(Conclusion::Done);
+    }
+    let mut refusals = Vec::new();
+    for path in &args.specs {
+        match one(path) {
+            Err(Halt::Refused(refusal)) => refusals.push(refusal),
+            result => drop(result?),
+        }
+    }
+    session.products.document = None;
+    let Reader { sources, warnings, .. } = &mut session.reader;
+    // A module that several import is analysed for each.
+    let key =
+        |it: &Diagnostic| (it.span.map(|at| sources.locate(at).to_string()), it.message.clone());
+    *warnings = warnings.drain(..).unique_by(key).collect();
+    let Some(objection) = refusals.first().map(|first| first.objection) else {
+        let what = if args.syntax_only { "syntax is" } else { "syntax, names and levels are" };
+        return Ok(Conclusion::Done(format!(
+            "the {what} correct in all {} files",
+            args.specs.len()
+        )));
+    };
+    refusals.iter_mut().for_each(|it| tla::recover::add_later_errors(&mut it.errors, sources));
+    let errors = refusals.into_iter().flat_map(|refusal| refusal.errors).unique_by(key).collect();
+    Err(Refusal { objection, errors }.into())
+}
+
+/// Returns what is correct.
+fn parse_module(session: &mut Session, path: &Path, syntax_only: bool) -> Result<String> {
+    let (request, reader) = (session.request(Some(path), None), &mut session.reader);
+    if syntax_only {
+        let root = reader.read_spec(path)?;
         let module = tla::parse_module(root, &reader.sources.get(root).text)
             .map_err(refusal(Objection::Parse))?
             .tree;
         let algorithm = pluscal::prepare(&mut reader.sources, &module, false)
             .map_err(refusal(Objection::Parse))?;
         reader.warnings.extend(algorithm.and_then(|it| it.warning));
-        return Ok(Conclusion::Done(format!(
-            "the syntax of module {} is correct",
-            module.name.text
-        )));
+        return Ok(format!("the syntax of module {} is correct", module.name.text));
     }
     let spec = Project::load(reader, &request)?.resolve()?;
     // The warning at the module's name is that its file has another, which SANY refuses.
@@ -39,10 +73,7 @@ pub fn parse(session: &mut Session, args: &Parse) -> Result<Conclusion> {
             .into());
     }
     reader.warnings.extend(spec.warnings);
-    Ok(Conclusion::Done(format!(
-        "the syntax, names and levels of module {} are correct",
-        spec.name.text
-    )))
+    Ok(format!("the syntax, names and levels of module {} are correct", spec.name.text))
 }
 
 pub fn typecheck(session: &mut Session, args: &Parse) -> Result<Conclusion> {
@@ -76,7 +107,7 @@ pub fn walk(session: &mut Session, args: &Step) -> Result<Conclusion> {
     let mut judge = Judge::new(&model, &context);
     judge.inform(&[], None);
     judge.check_assumptions().map_err(Halt::Decided)?;
-    let evaluate = |session: &mut Session, text: &str, path: &[model::Step]| {
+    let evaluate = |session: &mut Session, query, text: &str, path: &[model::Step]| {
         let project = project.with_expression(&mut session.reader.sources, text);
         let model = project.and_then(|project| project.model(&Purpose::Search, session.control));
         let model = model.map_err(|refusal| refusal.errors)?;
@@ -85,14 +116,23 @@ pub fn walk(session: &mut Session, args: &Step) -> Result<Conclusion> {
         let context = Context::new(&model.program, session.control, session.printer);
         let mut evaluator = Evaluator::new(&context);
         evaluator.level = path.len();
+        let is_action = model.program.facts(expr).level == Level::Action;
+        let explained =
+            |heading, causes: &[_]| cause::section(heading, causes, &session.reader.sources);
         match path {
-            [.., before, last] if model.program.facts(expr).level == Level::Action => {
-                evaluator.enter_step(&before.1, &last.1)
+            [.., last] if is_action && query == Query::Why => {
+                let causes = evaluator.why_disabled(expr, &last.1);
+                return Ok(causes
+                    .map_or("It is not disabled.".into(), |it| explained("What blocks it", &it)));
             }
+            [.., before, last] if is_action => evaluator.enter_step(&before.1, &last.1),
             [.., last] => evaluator.enter_state(&last.1),
             [] => {}
         }
         let value = evaluator.value(expr).map_err(|error| vec![error.into_diagnostic()])?;
+        if query == Query::Why && value == false.into() {
+            return Ok(explained("Why it is false", &[evaluator.why_false(expr)]));
+        }
         Ok(Pretty { value: &value, column: 0, width: text::WIDTH }.to_string())
     };
     step::run(session, args, &mut judge, &evaluate)

@@ -17,7 +17,9 @@ pub fn read(text: &str, walk: &mut dyn Walk) -> Result<Vec<Step>, String> {
     for (number, state) in (1..).zip(states) {
         let fields = state.as_object().ok_or_else(|| format!("state {number} is not an object"))?;
         let is_known = |name: &&String| {
-            *name == "#meta" || variables.iter().any(|variable| *variable.name == ***name)
+            *name == "#meta"
+                || name.starts_with("mbt::")
+                || variables.iter().any(|variable| *variable.name == ***name)
         };
         if let Some(name) = fields.keys().find(|name| !is_known(name)) {
             return Err(format!("state {number} has `{name}`, which is no variable of the model"));

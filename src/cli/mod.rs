@@ -18,6 +18,7 @@ mod step;
 mod storage;
 mod terminal;
 mod tlc;
+mod traces;
 mod translate;
 mod typeset;
 mod watch;

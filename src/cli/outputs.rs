@@ -65,17 +65,22 @@ pub fn smt_file(text: &str) -> Result<PathBuf, String> {
 }
 
 pub fn report_file(text: &str) -> Result<PathBuf, String> {
-    match ["html", "htm"].iter().any(|extension| has_extension(text.as_ref(), extension)) {
+    with_ending(text, &["html", "htm"], ".html")
+}
+
+pub fn sarif_file(text: &str) -> Result<PathBuf, String> {
+    with_ending(text, &["sarif", "json"], ".sarif or .json")
+}
+
+fn with_ending(text: &str, extensions: &[&str], usual: &str) -> Result<PathBuf, String> {
+    match extensions.iter().any(|extension| has_extension(text.as_ref(), extension)) {
         true => Ok(text.into()),
-        false => Err("the name must end in .html".into()),
+        false => Err(format!("the name must end in {usual}")),
     }
 }
 
 pub fn graph_file(text: &str) -> Result<PathBuf, String> {
-    match ["dot", "gv", "svg"].iter().any(|extension| has_extension(text.as_ref(), extension)) {
-        true => Ok(text.into()),
-        false => Err("the name must end in .dot or .svg".into()),
-    }
+    with_ending(text, &["dot", "gv", "svg"], ".dot or .svg")
 }
 
 pub fn unwritable(path: &Path, error: impl std::fmt::Display) -> Diagnostic {

@@ -2,7 +2,7 @@
 //! under the limits, and nothing is printed before all is made.
 
 use crate::memory;
-use crate::report::{Answer, Products, Report, comparison, json, text};
+use crate::report::{Answer, Products, Report, comparison, json, tables, text};
 use crate::value::Pretty;
 use crate::verdict::Outcome;
 use std::io::{self, Write};
@@ -63,11 +63,10 @@ fn render_text(
         return out.write_all(document.text.as_bytes());
     }
     for found in std::iter::once(statement).chain(others) {
-        let Some(trace) = &found.trace else { continue };
-        if !others.is_empty() {
+        if found.trace.is_some() && !others.is_empty() {
             text::outcome(traces, found)?;
         }
-        text::trace(traces, trace, sources)?;
+        text::evidence(traces, found, sources)?;
     }
     if let Some(value) = value {
         writeln!(out, "{}", Pretty { value, column: 0, width: text::WIDTH })?;
@@ -83,12 +82,12 @@ fn render_text(
         .obligations
         .iter()
         .try_for_each(|table| writeln!(out, "{}", text::obligations(table, sources)))?;
-    text::coverage(out, &report.figures.coverage, sources)?;
+    tables::all(&report.figures, sources).iter().try_for_each(|table| table.write(out))?;
     report.comparison.iter().try_for_each(|compared| comparison::table(out, &compared.runs))?;
     text::conclusion(out, report, seconds)
 }
 
-/// From 10 up, these are TLC's, but for 70.
+/// From 10 up, these are TLC's, but for 15, 16 and 70.
 fn exit_code(outcome: Outcome) -> u8 {
     match outcome {
         Outcome::Ok => 0,
@@ -102,6 +101,8 @@ fn exit_code(outcome: Outcome) -> u8 {
         Outcome::LivenessViolated => 13,
         Outcome::Disagreement => 70,
         Outcome::AssertionFailed => 14,
+        Outcome::Unreachable => 15,
+        Outcome::WarningsDenied => 16,
         Outcome::EvalError => 75,
         Outcome::ParseError => 150,
         Outcome::ConfigError => 151,

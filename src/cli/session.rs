@@ -7,10 +7,10 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::Printer;
 use crate::files::Files;
 use crate::model::{Model, Purpose};
-use crate::project::{self, ConfigChoice, Project, Reader, Request};
+use crate::project::{self, Addition, ConfigChoice, Project, Reader, Request};
 use crate::report::Products;
 use crate::search::Search;
-use crate::verdict::{Halt, Objection, refusal};
+use crate::verdict::{Halt, Objection, Showing, refusal};
 use std::path::{Path, PathBuf};
 
 pub type Result<T> = std::result::Result<T, Halt>;
@@ -27,6 +27,9 @@ pub struct Session<'a> {
     pub outputs: Vec<&'a Path>,
     /// The data files that the spec may yet read. `None` is one whose name is not known beforehand.
     pub data: Vec<Option<PathBuf>>,
+    /// These two are for the project, once it is loaded.
+    pub additions: Vec<Addition>,
+    pub showing: Showing,
 }
 
 impl<'a> Session<'a> {
@@ -52,6 +55,8 @@ impl<'a> Session<'a> {
             products: Products::default(),
             outputs,
             data: Vec::new(),
+            additions: Vec::new(),
+            showing: Showing::default(),
         }
     }
 
@@ -85,6 +90,8 @@ impl<'a> Session<'a> {
             properties: formulas.properties.clone(),
             constant_initialiser: formulas.cinit.clone(),
             allows_deadlock: formulas.no_deadlock,
+            additions: self.additions.clone(),
+            showing: self.showing.clone(),
             ..Default::default()
         });
         let request = Request { formulas, ..self.request(Some(spec), Some(constants)) };
@@ -119,6 +126,16 @@ impl<'a> Session<'a> {
     pub fn search(&self, workers: usize) -> Search<'a> {
         Search::new(workers, self.common.max_memory(), self.printer)
     }
+}
+
+pub fn usage(error: impl ToString) -> Halt {
+    Objection::Usage.because(Diagnostic::error(None, error.to_string())).into()
+}
+
+/// Refuses the first of the options that is given.
+pub fn refuse(options: &[(&str, bool)], why: &str) -> Result<()> {
+    let given = options.iter().find(|option| option.1);
+    given.map_or(Ok(()), |(option, _)| Err(usage(format!("`{option}` {why}"))))
 }
 
 /// For a command that is to `verb` the model's states.

@@ -5,7 +5,7 @@ use super::session::{Result, Session};
 use super::{itf, outputs};
 use crate::diagnostic::Diagnostic;
 use crate::model::{self, Steps, Walk};
-use crate::report::{Conclusion, text};
+use crate::report::{Conclusion, cause, text};
 use crate::verdict::{Objection, Refusal, Trace, TraceState, Verdict, steps};
 use itertools::Itertools;
 use rustyline::error::ReadlineError;
@@ -14,22 +14,32 @@ use std::io::{self, IsTerminal};
 const HELP: &str = "\
 NUMBER or ACTION   take that step
 back [N]           undo N steps, or one
+forward [N]        take them again
 random [N]         take N random steps, or one; stop where something is wrong
 eval EXPR          evaluate an expression in this state
+why [ACTION|EXPR]  say why actions are disabled here, or why a formula is false
 state              show this state and all of its steps
 trace              show the steps so far
 save F, load F     write or read them as an ITF trace
 restart, help, quit
 An action hides a command of the same name; `:back` is always the command.";
 
-const COMMANDS: [&str; 10] =
-    ["back", "random", "eval", "state", "trace", "save", "load", "restart", "help", "quit"];
+const COMMANDS: [&str; 12] = [
+    "back", "forward", "random", "eval", "why", "state", "trace", "save", "load", "restart",
+    "help", "quit",
+];
 
 /// More steps are listed only on request.
 const MAX_LISTED: usize = 30;
 
-/// Evaluates an expression, from its text, at the end of a path.
-pub type Evaluate<'e> = &'e dyn Fn(&mut Session, &str, &[model::Step]) -> Outcomes<String>;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Query {
+    Value,
+    Why,
+}
+
+/// Answers for an expression, from its text, at the end of a path.
+pub type Evaluate<'e> = &'e dyn Fn(&mut Session, Query, &str, &[model::Step]) -> Outcomes<String>;
 type Outcomes<T> = std::result::Result<T, Vec<Diagnostic>>;
 
 struct Dialogue<'s, 'l> {
@@ -38,6 +48,8 @@ struct Dialogue<'s, 'l> {
     session: &'s mut Session<'l>,
     random: fastrand::Rng,
     path: Vec<model::Step>,
+    /// The steps that `back` has undone, the next one last.
+    undone: Vec<model::Step>,
     /// From the end of the path.
     steps: Steps,
 }
@@ -64,6 +76,7 @@ pub fn run(
         session,
         random,
         path: Vec::new(),
+        undone: Vec::new(),
         steps: Steps::whole(Vec::new()),
     };
     let warnings = std::mem::take(&mut dialogue.session.reader.warnings);
@@ -151,13 +164,32 @@ impl Dialogue<'_, '_> {
                 first.all.retain(|_| first.gap.is_none());
                 self.go(first.all.into_iter().exactly_one().into_iter().collect());
             }
-            "back" => self.go(self.path[..self.path.len().saturating_sub(count()?)].to_vec()),
+            "back" => {
+                let kept = self.path.len().saturating_sub(count()?);
+                self.undone.extend(self.path.drain(kept..).rev());
+                self.arrive();
+            }
+            "forward" if self.undone.is_empty() => return Err(mistake("no step has been undone")),
+            "forward" => {
+                let left = self.undone.len().saturating_sub(count()?);
+                self.path.extend(self.undone.drain(left..).rev());
+                self.arrive();
+            }
+            "why" => {
+                let text = self.why(operand)?;
+                (self.session.printer)(text.trim_end());
+            }
             "random" => self.wander(count()?),
             "state" => self.show(usize::MAX),
             "trace" => self
                 .print(|out, this| text::trace(out, &this.trace(), &this.session.reader.sources)),
             "help" | "?" => (self.session.printer)(HELP),
-            "eval" => (self.session.printer)(&(self.evaluate)(self.session, operand, &self.path)?),
+            "eval" => (self.session.printer)(&(self.evaluate)(
+                self.session,
+                Query::Value,
+                operand,
+                &self.path,
+            )?),
             "save" => {
                 let path = outputs::trace_file(operand).map_err(mistake)?;
                 outputs::trace_text(&self.trace(), "a walk", &path, &self.session.reader.sources)
@@ -169,6 +201,15 @@ impl Dialogue<'_, '_> {
                 let path = text.and_then(|text| itf::read(&text, self.walk));
                 self.go(path.map_err(|why| mistake(format!("cannot load {operand}: {why}")))?);
             }
+            _ if let name = command.split('(').next().unwrap_or(command)
+                && let blocked @ [_, ..] = &self.walk.causes(&self.path, Some(name))[..] =>
+            {
+                let error =
+                    Diagnostic::error(blocked[0].span, format!("`{name}` is disabled here"));
+                return Err(vec![
+                    error.with_help(cause::sentence(&blocked[0], &self.session.reader.sources)),
+                ]);
+            }
             _ => {
                 let error = Diagnostic::error(
                     None,
@@ -176,21 +217,50 @@ impl Dialogue<'_, '_> {
                 );
                 let known = self.steps.all.iter().map(|step| &*step.0.name).chain(COMMANDS);
                 return Err(vec![
-                    error.with_help("`help` lists the commands").suggesting(command, known),
+                    error
+                        .with_help(
+                            "`help` lists the commands, and `why` says what disables an action",
+                        )
+                        .suggesting(command, known),
                 ]);
             }
         }
         Ok(())
     }
 
+    fn why(&mut self, subject: &str) -> Outcomes<String> {
+        if self.walk.is_of_actions() {
+            return Err(mistake(
+                "`why` is not for FSP, where a deadlock says what each component waits for",
+            ));
+        }
+        let causes = self.walk.causes(&self.path, Some(subject).filter(|it| !it.is_empty()));
+        Ok(match &causes[..] {
+            [] if subject.is_empty() => "Nothing is disabled or false here.".into(),
+            [] if self.steps.all.iter().any(|step| *step.0.name == *subject) => {
+                "It is not disabled.".into()
+            }
+            [] => (self.evaluate)(self.session, Query::Why, subject, &self.path)?,
+            causes => cause::section("What is false here", causes, &self.session.reader.sources),
+        })
+    }
+
     fn take(&mut self, index: usize) {
-        let mut path = std::mem::take(&mut self.path);
-        path.push(self.steps.all.swap_remove(index));
-        self.go(path);
+        let step = self.steps.all.swap_remove(index);
+        if self.undone.pop().is_some_and(|next| next.1 != step.1) {
+            self.undone.clear();
+        }
+        self.path.push(step);
+        self.arrive();
     }
 
     fn go(&mut self, path: Vec<model::Step>) {
-        (self.steps, self.path) = (self.walk.steps(&path), path);
+        (self.path, self.undone) = (path, Vec::new());
+        self.arrive();
+    }
+
+    fn arrive(&mut self) {
+        self.steps = self.walk.steps(&self.path);
         self.show(MAX_LISTED);
     }
 
@@ -199,6 +269,7 @@ impl Dialogue<'_, '_> {
             let Some(step) = self.random.choice(&self.steps.all) else { break };
             (self.session.printer)(&step.0.to_string());
             self.path.push(step.clone());
+            self.undone.clear();
             self.steps = self.walk.steps(&self.path);
             if !self.walk.remarks(&self.path).is_empty() {
                 break;
@@ -208,7 +279,7 @@ impl Dialogue<'_, '_> {
     }
 
     fn trace(&self) -> Trace {
-        let state = |(action, values): model::Step| TraceState { action, values, alias: None };
+        let state = |(action, values): model::Step| TraceState::new(action, values);
         let states = self.path.iter().cloned().map(state).collect();
         let trace = Trace::new(self.walk.variables(), states);
         Trace { is_of_actions: self.walk.is_of_actions(), forms: self.walk.forms(), ..trace }

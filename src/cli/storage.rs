@@ -1,20 +1,17 @@
 //! The folder and the cluster of an explicit search: from their options to what the search is given.
 
 use super::args::Disk;
-use super::session::{Result, Session};
+use super::session::{Result, Session, usage};
 use crate::diagnostic::Diagnostic;
 use crate::explicit::{Folder, Identity, Peers, Stamp, newest_checkpoint_in};
 use crate::model::Model;
-use crate::search::Search;
+use crate::project::EXTRA;
+use crate::search::{self, Search};
 use crate::verdict::{Finding, Halt, Objection, Verdict};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const INTERVAL: Duration = Duration::from_secs(600);
-
-pub fn usage(error: impl ToString) -> Halt {
-    Objection::Usage.because(Diagnostic::error(None, error.to_string())).into()
-}
 
 /// For a failure that the same command may not meet again.
 pub fn broken(error: std::io::Error, session: &Session) -> Halt {
@@ -45,16 +42,22 @@ impl Disk {
     }
 }
 
-/// Runs a search with the folder that the options give it. A checkpoint is removed once there is an answer.
-pub fn with_folder(
+/// Checks a model with the folder that the options give it. A checkpoint is removed once there is an
+/// answer. `inputs` are [`Search::inputs`], if they have been read.
+pub fn check(
     session: &Session,
     (model, search): (&Model, &Search),
     (disk, peers): (&Disk, Option<&Peers>),
-    run: impl FnOnce(&Search) -> Finding,
+    inputs: Option<Option<Vec<String>>>,
 ) -> Result<Finding> {
-    let folder = folder(session, (model, search), disk, peers)?;
-    let hunts = search.hunts && peers.is_none() && !folder.as_ref().is_some_and(Folder::is_named);
-    let finding = run(&Search { folder: folder.as_ref(), peers, hunts, ..*search });
+    let identity = || {
+        let inputs = inputs.unwrap_or_else(|| search.inputs(model, session.control));
+        Some(identity(session, model, search, peers, inputs?))
+    };
+    let folder = folder(session, disk, peers, identity)?;
+    let hunts = search.hunts && !folder.as_ref().is_some_and(Folder::is_named);
+    let search = Search { folder: folder.as_ref(), peers, hunts, ..*search };
+    let finding = search::check(model, &search, session.control);
     if !finding.others.iter().chain([&finding.verdict]).any(|it| matches!(it, Verdict::Unknown(_)))
     {
         folder.iter().for_each(Folder::discard);
@@ -62,11 +65,12 @@ pub fn with_folder(
     Ok(finding)
 }
 
+/// There is no identity if not all that the spec reads is known beforehand.
 fn folder(
     session: &Session,
-    (model, search): (&Model, &Search),
     disk: &Disk,
     peers: Option<&Peers>,
+    identity: impl FnOnce() -> Option<Identity>,
 ) -> Result<Option<Folder>> {
     let control = session.control;
     let spare = || (!session.common.limits_memory()).then(|| Folder::temporary(control));
@@ -74,15 +78,14 @@ fn folder(
     if named.is_none() && !is_shared {
         return Ok(spare());
     }
-    let identity = identity(session, model, search, peers);
+    let identity = identity();
     let opened = named.as_ref().map(|(path, resumes)| {
         let own = peers.map_or(path.clone(), |peers| path.join(format!("rank-{}", peers.rank)));
         let folder = Folder::open(&own, control).map_err(usage)?;
-        match &identity {
-            _ if !resumes && !folder.stamps().is_empty() => Err(unasked(&own)),
-            Some(identity) => folder.compare(identity).map_err(usage).map(|()| folder),
-            None => folder.compare(&Identity::default()).map_err(usage).map(|()| folder),
+        if !resumes && !folder.stamps().is_empty() {
+            return Err(unasked(&own));
         }
+        folder.compare(&identity.clone().unwrap_or_default()).map_err(usage).map(|()| folder)
     });
     let folder = opened.transpose()?;
     let own = (identity.clone(), folder.as_ref().map(Folder::stamps));
@@ -143,19 +146,21 @@ fn agreed(all: &[Holdings], is_shared: bool) -> std::result::Result<Option<Stamp
     }
 }
 
-/// `None` if not all that the spec reads is known beforehand.
 fn identity(
     session: &Session,
     model: &Model,
     search: &Search,
     peers: Option<&Peers>,
-) -> Option<Identity> {
+    inputs: Vec<String>,
+) -> Identity {
     let mut identity = Identity::default();
-    for source in session.reader.sources.all().filter(|source| !source.built_in) {
+    for source in
+        session.reader.sources.all().filter(|source| !source.built_in && source.name != EXTRA)
+    {
         let name = Path::new(&source.name).file_name().map(|name| name.to_string_lossy());
         identity.add(&name.unwrap_or_default(), &source.text);
     }
-    for value in search.inputs(model, session.control)? {
+    for value in inputs {
         identity.add("what the spec reads from files and the environment", &value);
     }
     let number = |number: Option<usize>| number.map(|number| number.to_string());
@@ -166,6 +171,7 @@ fn identity(
         ("--no-deadlock", flag(!model.check_deadlock)),
         ("--sound-reductions", flag(!search.trusts_reductions)),
         ("--symmetry", flag(search.finds_symmetry)),
+        ("--coverage", flag(model.is_surveyed)),
         ("--interpret", flag(!search.compiles)),
         (
             "--no-rewrite",
@@ -179,5 +185,5 @@ fn identity(
     for (name, value) in options {
         value.iter().for_each(|value| identity.add(name, value));
     }
-    Some(identity)
+    identity
 }

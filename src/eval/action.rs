@@ -126,6 +126,25 @@ impl<'p> Evaluator<'p> {
         ended.map_err(|error| error.at(self.program.span(formula)))
     }
 
+    /// Whether a formula is true, or can be made so by the variables that have no value yet.
+    pub(super) fn passes(&mut self, formula: ExprId, env: Env) -> Result<bool> {
+        match self.may_assign(formula, env) {
+            true => self.solve(formula, env, &mut |_, _| Ok(true)),
+            false => self.truth(formula, env),
+        }
+    }
+
+    pub(super) fn may_assign(&self, formula: ExprId, env: Env) -> bool {
+        self.step.next.is_some_and(|next| self.states[next].contains(&None))
+            && !self.is_guard(formula, env)
+    }
+
+    /// Whether an action, or the start of one, has a solution in `state`.
+    pub fn can_start(&mut self, action: ExprId, state: &[Value]) -> Result<bool> {
+        self.aim_at_successor(state);
+        self.choosing(|this| this.passes(action, Env::EMPTY))
+    }
+
     pub(super) fn enabled(&mut self, action: ExprId, env: Env) -> Result<bool> {
         self.with_new_state(self.program.phantoms.len(), |this, next| {
             let step = Step { next: Some(next), ..this.step };
@@ -222,7 +241,12 @@ impl<'p> Evaluator<'p> {
                 Ok(ended || self.satisfy(item, env, rest, ways, sink)?)
             }),
             ActionForm::Exists(binding) => self.any_instance(formula, binding, env, |this, env| {
-                this.satisfy(binding.body, env, rest, ways, sink)
+                let ended = this.satisfy(binding.body, env, rest, ways, sink)?;
+                if ended && this.goal.is_some() && this.step.next == Some(TARGET) {
+                    let bound = this.bound(binding.local, env)?;
+                    this.picks.extend(bound.into_iter().rev());
+                }
+                Ok(ended)
             }),
             ActionForm::Forall(binding) if !self.witnesses.contains_key(&formula) => {
                 let domain = self.domain(formula, binding.domain, env)?.listed();

@@ -20,14 +20,25 @@ pub enum ErrorKind {
     Stopped,
 }
 
-/// With the operand that is at fault, if one is. Boxed, so that a `Result` is no larger than a value.
+/// Boxed, so that a `Result` is no larger than a value.
 #[derive(Clone, Debug)]
-pub struct Error(Box<(ErrorKind, Diagnostic, Option<Value>)>);
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    diagnostic: Diagnostic,
+    /// The one that is at fault, if one is.
+    operand: Option<Value>,
+    /// The outermost call that it has come out of.
+    call: Option<Span>,
+}
 
 impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Error(Box::new((kind, Diagnostic::error(None, message), None)))
+        let diagnostic = Diagnostic::error(None, message);
+        Error(Details { kind, diagnostic, operand: None, call: None }.into())
     }
 
     pub fn undefined(message: impl Into<String>) -> Self {
@@ -43,7 +54,7 @@ impl Error {
     }
 
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
     }
 
     /// Whether the evaluator could not go on, which says nothing about the value.
@@ -53,35 +64,49 @@ impl Error {
 
     /// Places the error, unless a smaller expression already has.
     pub fn at(mut self, span: Span) -> Self {
-        self.0.1.span.get_or_insert(span);
+        self.0.diagnostic.span.get_or_insert(span);
         self
     }
 
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.0.1.help = Some(help.into());
+        self.0.diagnostic.help = Some(help.into());
         self
     }
 
     /// Helps with a set that cannot be gone through, unless an inner expression has.
     #[cold]
     pub fn advised(mut self, advice: impl FnOnce() -> Option<String>) -> Self {
-        if self.kind() == ErrorKind::NotEnumerable && self.0.1.help.is_none() {
-            self.0.1.help = advice();
+        if self.kind() == ErrorKind::NotEnumerable && self.0.diagnostic.help.is_none() {
+            self.0.diagnostic.help = advice();
         }
         self
     }
 
     /// Moves an error out of the text of a built-in definition, to where the user called it.
     pub fn out_of(mut self, built_in: Span, call: Span) -> Self {
-        if self.0.1.span.is_some_and(|span| span.file == built_in.file) {
-            self.0.1.span = Some(call);
+        if self.0.diagnostic.span.is_some_and(|span| span.file == built_in.file) {
+            self.0.diagnostic.span = Some(call);
         }
+        self
+    }
+
+    pub fn is_within(&self, body: Span) -> bool {
+        self.0.call.or(self.0.diagnostic.span).is_some_and(|place| body.contains(place))
+    }
+
+    /// A recursion's calls from one place count once.
+    pub fn called_at(mut self, call: Span, text: impl FnOnce() -> String) -> Self {
+        let chain = &mut self.0.diagnostic.related;
+        if chain.iter().all(|link| link.0 != call) {
+            chain.push((call, format!("in the call `{}`", text())));
+        }
+        self.0.call = Some(call);
         self
     }
 
     /// Adds the lines of a log that hold the operand at fault.
     pub fn traced(self, outline: &Outline) -> Self {
-        let Some(operand) = self.0.2.clone() else { return self };
+        let Some(operand) = self.0.operand.clone() else { return self };
         let help = outline.record().logs.iter().find_map(|(file, log)| {
             let holding = log.iter().filter(|entry| entry.1.has_part(&|part| *part == operand));
             Some(match holding.map(|entry| entry.0).collect_vec()[..] {
@@ -99,7 +124,7 @@ impl Error {
     }
 
     pub fn into_diagnostic(self) -> Diagnostic {
-        self.0.1
+        self.0.diagnostic
     }
 }
 
@@ -109,7 +134,7 @@ impl From<Fault> for Error {
             Fault::Undefined(message) => Error::new(ErrorKind::Undefined, message),
             Fault::Misfit(operand, message) => {
                 let mut error = Error::undefined(message);
-                error.0.2 = Some(operand);
+                error.0.operand = Some(operand);
                 error
             }
             Fault::NotEnumerable(message) => Error::new(ErrorKind::NotEnumerable, message),

@@ -19,10 +19,19 @@ impl Evaluator<'_> {
             Kind::Literal(value) => Ok(value.clone()),
             Kind::Local(local) => self.local(*local, env),
             _ if self.program.facts(expr).constant => self.eval_constant(expr),
+            _ if self.ledger.is_some() => self.billed(expr, env),
             kind => {
                 self.compute(expr, kind, env).map_err(|error| error.at(self.program.span(expr)))
             }
         }
+    }
+
+    #[cold]
+    fn billed(&mut self, expr: ExprId, env: Env) -> Result<Value> {
+        let outer = self.ledger.as_mut().and_then(|ledger| ledger.switch(ledger.payer(expr)));
+        let value = self.compute(expr, self.program.kind(expr), env);
+        self.ledger.as_mut().map(|ledger| ledger.switch(outer));
+        value.map_err(|error| error.at(self.program.span(expr)))
     }
 
     #[inline]
@@ -113,7 +122,9 @@ impl Evaluator<'_> {
     ) -> Result<R> {
         let program = self.program;
         self.check_limits().map_err(|error| error.at(program.span(expr)))?;
-        let result = env.enter(program, expr, |body, env| run(self, body, env));
+        let result = env.enter(program, expr, |body, env| {
+            run(self, body, env).map_err(|error| self.passed_through(error, expr, env))
+        });
         match (result, program.kind(expr)) {
             (Some(Err(error)), Kind::Call(def, _)) if program.def(*def).built_in => {
                 Err(error.out_of(program.def(*def).span, program.span(expr)))
@@ -125,6 +136,24 @@ impl Evaluator<'_> {
             ))),
             (None, _) => unreachable!("callers pass a call or a LET"),
         }
+    }
+
+    /// Adds a call to an error's chain. What an argument or a later conjunct has raised passes
+    /// through the call too, but is not in its body. `env` is the body's.
+    #[cold]
+    fn passed_through(&mut self, error: Error, call: ExprId, env: Env) -> Error {
+        let (program, place) = (self.program, self.program.span(call));
+        let Kind::Call(id, _) = program.kind(call) else { return error };
+        let def = program.def(*id);
+        let body = def.body.map(|body| program.span(body));
+        if def.built_in || place == def.span || !body.is_some_and(|body| error.is_within(body)) {
+            return error;
+        }
+        let is_final = matches!(error.kind(), ErrorKind::Undefined | ErrorKind::Assertion);
+        error.called_at(place, || match is_final {
+            true => self.call_text(*id, env),
+            false => def.name.to_string(),
+        })
     }
 
     /// Visits the elements of a quantifier's domain until `visit` returns true.

@@ -5,6 +5,7 @@ use crate::ir::{ActionForm, Binding, DefId, ExprId, Kind, Level, Program};
 use crate::source::Span;
 use crate::value::Value;
 use itertools::Itertools;
+use std::sync::Arc;
 
 /// The innermost definition that a step's choice of disjuncts leads to.
 #[derive(Clone, Debug)]
@@ -15,6 +16,10 @@ pub struct Label {
     pub arguments: Vec<Option<Value>>,
     /// The disjunct itself.
     pub span: Span,
+    /// What each `\E` has taken, from the outermost.
+    pub choices: Vec<(Arc<str>, Value)>,
+    /// How many of those stand outside the definition.
+    pub outer_choices: usize,
 }
 
 impl Label {
@@ -124,6 +129,7 @@ impl Evaluator<'_> {
 
     fn towards<R>(&mut self, goal: &[Value], run: impl FnOnce(&mut Self) -> R) -> R {
         self.goal = Some(goal.into());
+        self.picks.clear();
         let result = run(self);
         self.goal = None;
         result
@@ -165,6 +171,11 @@ impl Evaluator<'_> {
             ActionForm::Exists(binding) => {
                 self.any_instance(action, binding, env, |this, env| {
                     found = this.find(binding.body, env, refine, test)?;
+                    if let Some(label) = &mut found {
+                        let bound = this.bound(binding.local, env)?;
+                        label.outer_choices += if label.def.is_some() { bound.len() } else { 0 };
+                        label.choices.splice(0..0, bound);
+                    }
                     Ok(found.is_some())
                 })?;
                 return Ok(found);
@@ -218,22 +229,43 @@ impl Evaluator<'_> {
         test: &impl Fn(&mut Self, ExprId, Env) -> Result<bool>,
     ) -> Result<Option<Label>> {
         let span = self.program.span(action);
-        Ok(test(self, action, env)?.then(|| Label { def: None, arguments: Vec::new(), span }))
+        self.picks.clear();
+        Ok(test(self, action, env)?.then(|| {
+            let choices = self.picks.drain(..).rev().collect();
+            Label { def: None, arguments: Vec::new(), span, choices, outer_choices: 0 }
+        }))
     }
 
     fn named(&mut self, label: Label, def: DefId, env: Env) -> Label {
         if label.def.is_some() {
             return label;
         }
+        Label { def: Some(def), arguments: self.arguments(def, env), ..label }
+    }
+
+    /// `env` is that of the definition's body.
+    fn arguments(&mut self, def: DefId, env: Env) -> Vec<Option<Value>> {
         let program = self.program;
         let argument = |&param: &crate::ir::LocalId| {
             let is_value = program.locals[param.index()].arity == 0;
             is_value.then(|| self.local(param, env).ok().map(Value::canonical)).flatten()
         };
-        Label {
-            def: Some(def),
-            arguments: program.def(def).own_params().iter().map(argument).collect(),
-            ..label
+        program.def(def).own_params().iter().map(argument).collect()
+    }
+
+    /// As in `Send(n1, 3)`, for a message. An argument that is unused is not worth much work, and
+    /// must have no effect.
+    pub(super) fn call_text(&mut self, def: DefId, env: Env) -> String {
+        const FUEL: u64 = 1_000;
+        let (name, was_quiet) =
+            (&self.program.def(def).name, std::mem::replace(&mut self.quiet, true));
+        let arguments = self.within_fuel(FUEL, |this| this.arguments(def, env));
+        self.quiet = was_quiet;
+        let mut texts = arguments.iter().map(|it| it.as_ref().map_or("_".into(), Value::brief));
+        if arguments.is_empty() {
+            name.to_string()
+        } else {
+            format!("{name}({})", texts.join(", "))
         }
     }
 }

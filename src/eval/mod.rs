@@ -12,21 +12,25 @@ mod effect;
 mod error;
 mod expr;
 mod function;
-
 mod label;
 mod member;
 pub mod native;
 pub mod primitive;
+mod profile;
 mod register;
+mod why;
 
 pub use action::ActionIndex;
 pub use domain::WITNESSED_DOMAIN;
 pub use error::{Error, ErrorKind, Result};
 pub use label::Label;
+pub use profile::{Ledger, Measure, Owner, Profile};
 pub use register::{
     COUNTEREXAMPLE, Settings, action_record, may_read, reads_the_past, state_record,
     tells_of_search,
 };
+
+pub use why::Cause;
 
 use crate::control::{Control, StackGuard};
 use crate::ir::{ExprId, Program, VarId};
@@ -34,7 +38,7 @@ use crate::optimisation::Optimisations;
 use crate::value::Value;
 use foldhash::HashMap;
 use std::cell::Cell;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
 type Env<'a> = crate::ir::env::Env<'a, Value, cache::Cache>;
@@ -54,6 +58,7 @@ pub struct Context<'p> {
     pub control: &'p Control,
     pub settings: Settings,
     pub optimisations: Optimisations,
+    pub profile: Option<&'p Profile>,
     fixes_draws: bool,
     started: Instant,
     printer: Printer<'p>,
@@ -72,6 +77,7 @@ impl<'p> Context<'p> {
             control,
             settings,
             optimisations: Optimisations::default(),
+            profile: None,
             fixes_draws: false,
             started,
             printer,
@@ -142,6 +148,8 @@ pub struct Evaluator<'p> {
     tables: HashMap<(ExprId, Value), Value>,
     /// When replaying, the state that [`TARGET`] must become.
     goal: Option<State>,
+    /// What the `\E`s have taken on the way to it, the innermost first.
+    picks: Vec<(Arc<str>, Value)>,
     /// See [`Evaluator::any_instance`].
     last_fits: HashMap<ExprId, usize>,
     /// Seeded anew for each state and each constant, so that a step can be found again.
@@ -161,6 +169,7 @@ pub struct Evaluator<'p> {
     /// For evaluations that repeat earlier ones: they have no effect outside this evaluator.
     pub quiet: bool,
     effects: effect::Effects,
+    ledger: Option<Box<Ledger<'p>>>,
 }
 
 impl<'p> Evaluator<'p> {
@@ -175,6 +184,7 @@ impl<'p> Evaluator<'p> {
             clock: cache::Clock::default(),
             tables: HashMap::default(),
             goal: None,
+            picks: Vec::new(),
             last_fits: HashMap::default(),
             random: fastrand::Rng::with_seed(0),
             salt: None,
@@ -186,6 +196,7 @@ impl<'p> Evaluator<'p> {
             history: Vec::new(),
             quiet: false,
             effects: effect::Effects::default(),
+            ledger: context.profile.map(|profile| profile.ledger(Measure::Microseconds)),
         }
     }
 

@@ -10,13 +10,13 @@ use super::liveness::{Checker, Lassos};
 use super::search::{self, Ending, Exploration, Lost, Search, Storage};
 use super::sequential::{self, Sequential};
 use super::system::Tally;
-use super::{Observer, advice};
+use super::{Observer, advice, survey};
 use crate::control::Control;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::{Context, ErrorKind, State, Witnesses};
 use crate::model::{self, Failure, Judge, Lasso, Model};
 use crate::verdict::{
-    Bound, Breach, Coverage, Extent, Figures, Finding, Reduction, Verdict, Violation, steps,
+    Bound, Breach, Coverage, Extent, Figures, Finding, Growth, Reduction, Verdict, Violation, steps,
 };
 use std::time::{Duration, Instant};
 
@@ -62,6 +62,7 @@ impl Options<'_> {
             applies_sorts: self.finds_symmetry && can_have_sorts(model),
             memo_room: self.storage.memory / MEMO_SHARE / self.workers as u64,
             searches: true,
+            surveys: true,
             ..compiled::Options::PLAIN
         }
     }
@@ -147,13 +148,17 @@ pub fn is_only_breach(
         return false;
     };
     let (model, context) = (&model.without_liveness(), &context.quiet());
-    let settings =
-        compiled::Options { excuses: Some(violation.breach), ..options.settings(model, context) };
+    let settings = compiled::Options {
+        excuses: Some(violation.breach),
+        surveys: false,
+        ..options.settings(model, context)
+    };
     let Ok(compiled) = Compiled::new(model, context, settings) else { return false };
     // Every engine judges a state before it looks for the successors.
     let looks_ahead = violation.breach != Breach::Safety;
     let (length, storage) = (Some(trace.states.len() - 1), options.storage.in_memory());
-    let extent = search::Options { length, looks_ahead, keeps_graph: false, storage };
+    let extent =
+        search::Options { length, looks_ahead, keeps_graph: false, keeps_levels: false, storage };
     // The depth that it gets through is not cleared.
     let (hire, apart) = (|| compiled.worker(), Control::default());
     let mut search = Search::new(Crew::new(options.workers, &hire), extent, &apart);
@@ -170,16 +175,28 @@ fn explore(compiled: &Compiled, options: Options) -> Result<Finding, String> {
         let goes_on =
             goes_on && context.settings.acts && (observer.is_some() || model.is_sequential());
         let options = sequential::Options { length, is_depth_first, goes_on, observer };
-        return conclude(compiled, length, &mut Sequential::new(crew, options));
+        return conclude(compiled, length, true, &mut Sequential::new(crew, options));
     }
     let (looks_ahead, keeps_graph) = (model.check_deadlock, model.liveness.is_checked());
-    let options = search::Options { length, looks_ahead, keeps_graph, storage };
-    conclude(compiled, length, &mut Search::new(crew, options, context.control))
+    let options = search::Options {
+        length,
+        looks_ahead,
+        keeps_graph,
+        keeps_levels: model.is_surveyed,
+        storage,
+    };
+    conclude(
+        compiled,
+        length,
+        storage.peers.is_none(),
+        &mut Search::new(crew, options, context.control),
+    )
 }
 
 fn conclude<'a>(
     compiled: &'a Compiled,
     length: Option<usize>,
+    is_alone: bool,
     search: &mut dyn Exploration<'a, Worker<'a>>,
 ) -> Result<Finding, String> {
     let Compiled { model, context, heap, .. } = compiled;
@@ -214,7 +231,14 @@ fn conclude<'a>(
     let interpreted: u64 = search.crew().explorers.iter().map(|worker| worker.interpreted).sum();
     tracing::info!(interpreted, heap_bytes = heap.bytes());
     let tally = search.tally();
-    let coverage = coverage(model, &tally);
+    let (coverage, mut growth) = (coverage(model, &tally), Growth::default());
+    if model.is_surveyed {
+        // Neither a checkpoint nor another rank tells of the values that it has met.
+        let has_met_all = is_alone && control.progress().inherited == 0;
+        growth.levels = search.levels();
+        growth.variables = survey::variables(&search.crew().explorers);
+        growth.variables.retain(|_| has_met_all);
+    }
     search.crew().first().judge.evaluator.quiet = true;
 
     let (mut warnings, counts, cuts) = (Vec::new(), search.counts(), cuts(model, &tally));
@@ -251,7 +275,8 @@ fn conclude<'a>(
             );
             let warning = Diagnostic::warning(liveness.goals[goal].span, message)
                 .with_help("to see it, raise `--length` or leave it out");
-            warnings.extend((!compiled.is_reduced()).then_some(warning));
+            let notice = Diagnostic { severity: Severity::Notice, ..warning };
+            warnings.extend((!compiled.is_reduced()).then_some(notice));
             holds(Some(Bound::Length(length)), &mut warnings)
         }
         (Some(Ending::Failed(fault, parent)), _) => {
@@ -294,7 +319,8 @@ fn conclude<'a>(
         warnings.extend(liveness.unfair(extent).filter(|_| checker.is_nothing_fair(graph)));
     }
     let sorts = compiled.sorts().to_vec();
-    let figures = Figures { counts: Some(search.counts()), coverage, sorts, ..Figures::default() };
+    let figures =
+        Figures { counts: Some(search.counts()), coverage, growth, sorts, ..Figures::default() };
     let may_show_it = verdict.holds() && !model.postconditions.is_empty();
     let deepest = if may_show_it { deepest(search, heap) } else { Vec::new() };
     Ok(Finding { warnings, figures, deepest, ..verdict.into() })
@@ -342,8 +368,7 @@ pub(super) fn cuts(model: &Model, tally: &Tally) -> Vec<Bound> {
 }
 
 pub(super) fn coverage(model: &Model, tally: &Tally) -> Vec<Coverage> {
-    let actions = model.actions.all.iter().zip(&tally.taken);
-    actions.map(|(action, &counts)| action.covered(Some(counts.0 > 0), Some(counts))).collect()
+    model.coverage(tally.taken.iter().map(|&counts| (Some(counts.0 > 0), Some(counts))))
 }
 
 /// The verdict for a failure, once the reference evaluator has followed the states to it.

@@ -25,6 +25,8 @@ pub struct Options {
     pub checks: bool,
     /// Whether it is for a search, which has no use for a state that it has seen.
     pub searches: bool,
+    /// Whether the model's guards and values are noted, if it asks for that.
+    pub surveys: bool,
     /// A kind of failure to pass over.
     pub excuses: Option<Breach>,
 }
@@ -39,6 +41,7 @@ impl Options {
         memo_room: u64::MAX,
         checks: true,
         searches: false,
+        surveys: false,
         excuses: None,
     };
 }
@@ -51,6 +54,7 @@ pub struct Compiled<'m> {
     pub(super) table: Table,
     pub(super) init: Plan,
     pub(super) next: Plan,
+    pub(super) guards: Vec<Plan>,
     /// Those on states, and then those on steps.
     pub(super) constraints: Vec<Code>,
     /// For an initial state, and then for a successor.
@@ -119,6 +123,12 @@ impl<'m> Compiled<'m> {
                     compiler.truths(atoms(true), Place::Step),
                 ]
             }),
+            guards: model
+                .guards
+                .iter()
+                .filter(|_| options.surveys)
+                .map(|it| compiler.prefix(it.prefix))
+                .collect(),
             table: compiler.finish(),
             heap: {
                 heap.keep();

@@ -8,6 +8,7 @@ use super::fingerprint::Fingerprint;
 use super::heap::Word;
 use super::identifier::Identifier;
 use super::machine::{Machine, Solutions};
+use super::survey::Census;
 use super::system::{Arrival, Batch, Explorer, Fault, Labels, Tally, row};
 use crate::control::Stop;
 use crate::eval::{self, Error, State};
@@ -22,6 +23,7 @@ const TRUE: Code = Code::Constant(Word::TRUE);
 
 impl Compiled<'_> {
     pub fn worker(&self) -> Worker<'_> {
+        let is_surveyed = self.options.surveys && self.model.is_surveyed;
         Worker {
             compiled: self,
             width: self.model.program.variables.len(),
@@ -30,7 +32,14 @@ impl Compiled<'_> {
             judge: Judge::new(self.model, self.context),
             identifier: Identifier::new(self.symmetry.as_ref(), &self.heap),
             solutions: Solutions::default(),
-            tally: Tally::new(self.model.actions.all.len(), self.constraints.len()),
+            tally: Tally::new(
+                self.model.actions.all.len() + self.guards.len(),
+                self.constraints.len(),
+            ),
+            census: vec![
+                Census::default();
+                if is_surveyed { self.model.program.variables.len() } else { 0 }
+            ],
             interpreted: 0,
         }
     }
@@ -41,17 +50,19 @@ impl Compiled<'_> {
 pub struct Worker<'m> {
     pub compiled: &'m Compiled<'m>,
     width: usize,
-    machine: Machine<'m>,
+    pub(super) machine: Machine<'m>,
     pub judge: Judge<'m>,
     identifier: Identifier<'m>,
     solutions: Solutions,
     pub tally: Tally,
+    /// By variable, if they are surveyed.
+    pub(super) census: Vec<Census>,
     /// How often the reference evaluator was called on.
     pub interpreted: u64,
 }
 
 impl Worker<'_> {
-    fn export(&mut self, state: &[Word]) -> State {
+    pub(super) fn export(&mut self, state: &[Word]) -> State {
         self.interpreted += 1;
         self.compiled.heap.export_state(state)
     }
@@ -374,6 +385,9 @@ impl Explorer for Worker<'_> {
         }
         self.machine.set_level(depth);
         self.machine.set_source(parent.unwrap_or_default());
+        if let Some(parent) = parent.filter(|_| !self.compiled.guards.is_empty() && out.is_some()) {
+            self.survey_guards(parent, depth);
+        }
         let plan = if parent.is_some() { next } else { init };
         let solve = |this: &mut Self| match this.machine.solve(plan, &mut this.solutions) {
             Some(()) => Ok(()),
@@ -410,6 +424,7 @@ impl Explorer for Worker<'_> {
     }
 
     fn check(&mut self, state: &[Word], depth: usize) -> Result<Labels, Failure> {
+        self.survey_values(state);
         self.machine.set_level(depth - 1);
         self.machine.set_target(state);
         self.check_target(state, depth).or_else(|failure| self.excuse(failure))?;

@@ -2,6 +2,7 @@
 
 mod advice;
 mod changes;
+mod chart;
 mod check;
 mod cluster;
 mod compile;
@@ -25,6 +26,8 @@ mod search;
 mod sequential;
 mod shrink;
 mod simulate;
+mod suite;
+mod survey;
 mod symmetry;
 mod system;
 mod walk;
@@ -36,6 +39,7 @@ pub use hunt::Hunt;
 pub use picture::{Picture, draw};
 pub use sample::sample;
 pub use simulate::{Simulation, simulate};
+pub use suite::{Order, suite};
 // For the systems that are not TLA+.
 pub use crew::Crew;
 pub use fingerprint::{Digest, Fingerprint};

@@ -1,7 +1,8 @@
 //! A small state graph in full, with the action of each step, for drawing.
 
+use super::chart::Chart;
 use super::compiled::{self, Compiled};
-use super::system::{Batch, Explorer, row};
+use super::system::{Explorer, row};
 use crate::eval::{self, Context, State};
 use crate::ir::Variable;
 use crate::model::Model;
@@ -49,42 +50,33 @@ pub fn draw<'t>(
         ..compiled::Options::PLAIN
     };
     let compiled = Compiled::new(model, context, options)?;
-    let (mut worker, heap) = (compiled.worker(), &compiled.heap);
-    worker.judge.evaluator.quiet = true;
-    let mut found = IndexMap::<_, (Vec<_>, usize), RandomState>::default();
-    let (mut batch, mut steps, mut initial) = (Batch::default(), Vec::new(), 0);
-    for source in std::iter::once(None).chain((0..).map(Some)) {
-        let (parent, depth) = match source.map(|source| found.get_index(source)) {
-            Some(Some((_, (state, depth)))) => (Some(state.clone()), *depth),
-            Some(None) => break,
-            None => (None, 0),
-        };
-        batch.clear();
-        if length.is_none_or(|length| depth <= length) {
-            // The check reports the failure.
-            let _ = worker.expand(parent.as_deref(), depth, Some(&mut batch));
-        }
-        for (index, arrival) in batch.arrivals.iter().enumerate() {
-            let state = row(&batch.words, worker.width(), index);
-            let entry = found.entry(arrival.fingerprint);
-            steps.extend(
-                source.map(|source| (source, entry.index(), arrival.action, state.to_vec())),
-            );
-            entry.or_insert((state.to_vec(), depth + 1));
-        }
-        initial = if source.is_none() { found.len() } else { initial };
-        if found.len() > most {
+    let (mut chart, mut steps, heap) = (Chart::new(&compiled), Vec::new(), &compiled.heap);
+    // The check reports a failure.
+    let _ = chart.expand(None);
+    for source in 0.. {
+        if chart.nodes.len() > most {
             return Ok(None);
         }
+        match chart.nodes.get_index(source) {
+            Some((_, node)) if length.is_none_or(|length| node.depth <= length) => {}
+            _ => break,
+        }
+        let _ = chart.expand(Some(source));
+        for (index, arrival) in chart.batch.arrivals.iter().enumerate() {
+            let target = chart.nodes.get_index_of(&arrival.fingerprint).expect("it was added");
+            let state = row(&chart.batch.words, chart.worker.width(), index);
+            steps.push((source, target, arrival.action, state.to_vec()));
+        }
     }
+    let Chart { mut worker, nodes: found, initial, .. } = chart;
     if context.control.is_stopped() {
         return Err(eval::Error::stopped());
     }
 
-    let states: Vec<_> = found.values().map(|(state, _)| heap.export_state(state)).collect();
+    let states: Vec<_> = found.values().map(|node| heap.export_state(&node.words)).collect();
     let steps = steps.into_iter().unique_by(|step| (step.0, step.1, step.2));
     let steps = Picture::grouped(steps.map(|(source, target, action, state)| {
-        worker.judge.evaluator.level = found[source].1;
+        worker.judge.evaluator.level = found[source].depth;
         (source, target, worker.judge.label(action, &states[source], &heap.export_state(&state)))
     }));
     let mut highlighted = Vec::new();

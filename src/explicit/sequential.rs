@@ -205,6 +205,7 @@ impl<'a> Sequential<'a> {
             (self.counts.distinct, self.counts.depth) =
                 (self.nodes.len() as u64, self.counts.depth.max(depth + 1));
             self.crew.first().tally.count_state(action);
+            self.crew.first().survey_values(state);
         }
         if parent.is_none() {
             self.queue.extend(entered);
@@ -310,6 +311,10 @@ impl<'a> Sequential<'a> {
         if !self.options.is_depth_first && depth > 1 && self.excused.is_none() {
             worker.compiled.context.control.clear(depth - 2);
         }
+        if !is_at_bound && !worker.compiled.guards.is_empty() {
+            worker.hold(Some(&parent.words), &[], depth);
+            worker.survey_guards(&parent.words, depth);
+        }
         let has_successor = if is_at_bound {
             self.has_met_bound = true;
             !self.model.check_deadlock
@@ -369,6 +374,12 @@ impl<'a> Exploration<'a, Worker<'a>> for Sequential<'a> {
 
     fn counts(&self) -> Counts {
         self.counts
+    }
+
+    fn levels(&self) -> Vec<(usize, u64)> {
+        let mut levels: Vec<_> = (1..=self.counts.depth).map(|depth| (depth, 0)).collect();
+        self.nodes.iter().for_each(|node| levels[node.depth as usize - 1].1 += 1);
+        levels
     }
 
     fn tally(&mut self) -> Tally {

@@ -15,7 +15,7 @@ use crate::control::Counts;
 use crate::eval::{Context, Witnesses};
 use crate::model::{Failure, Lasso, Model};
 use crate::value::mix;
-use crate::verdict::{Bound, Extent, Figures, Finding, Verdict};
+use crate::verdict::{Bound, Extent, Figures, Finding, Growth, Verdict};
 use foldhash::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -60,7 +60,11 @@ pub fn simulate(
     workers: usize,
     observer: Option<Observer>,
 ) -> Finding {
-    let compiled = match Compiled::new(model, context, compiled::Options::PLAIN) {
+    let compiled = match Compiled::new(
+        model,
+        context,
+        compiled::Options { surveys: true, ..compiled::Options::PLAIN },
+    ) {
         Ok(compiled) => compiled,
         Err(error) => return Verdict::from(error).into(),
     };
@@ -135,7 +139,13 @@ pub fn simulate(
             model.actions.never_taken(&coverage, " in these behaviours"),
         ),
     };
-    Finding { warnings, figures: Figures { coverage, ..Figures::default() }, ..verdict.into() }
+    let growth =
+        Growth { variables: super::survey::variables(&crew.explorers), levels: Vec::new() };
+    Finding {
+        warnings,
+        figures: Figures { coverage, growth, ..Figures::default() },
+        ..verdict.into()
+    }
 }
 
 impl Simulator<'_> {

@@ -39,7 +39,7 @@ pub struct Fault<F> {
 /// What a worker has counted.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tally {
-    /// By action: its steps, and the states that it was the first to reach.
+    /// By action: its steps, and the states that it was the first to reach. Any guards follow.
     pub taken: Vec<(u64, u64)>,
     /// By constraint: whether it has kept the search from going on.
     pub has_cut: Vec<bool>,

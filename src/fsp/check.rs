@@ -51,9 +51,8 @@ impl Model<'_> {
                 engine: Some(Engine::Explicit),
                 length: goals.length,
                 counts: Some(search.counts),
-                sorts: Vec::new(),
-                simulated: None,
                 coverage: coverage(system, search),
+                ..Figures::default()
             };
             Ok(Finding { figures, checklist: self.checklist(system, goals), ..verdict.into() })
         })?;
@@ -162,6 +161,7 @@ fn coverage(system: &System, search: &Search<Worker>) -> Vec<Coverage> {
             span,
             occurs: Some(counts.0 > 0),
             counts: Some(counts),
+            guards: Vec::new(),
         }
     };
     system.alphabet().map(covered).collect()

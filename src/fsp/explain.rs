@@ -65,11 +65,8 @@ impl<'s> Course<'s> {
 
     pub fn violation(self, breach: Breach, summary: String, violated: Option<&str>) -> Violation {
         let system = self.system;
-        let state = |(action, state): (_, Vec<Word>)| TraceState {
-            action,
-            values: system.values(&state),
-            alias: None,
-        };
+        let state =
+            |(action, state): (_, Vec<Word>)| TraceState::new(action, system.values(&state));
         let states = self.states.into_iter().map(state).collect();
         let trace = Trace {
             lasso: self.lasso,

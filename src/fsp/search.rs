@@ -131,6 +131,7 @@ impl Model<'_> {
         };
         let Extent { length, keeps_graph, most } = extent;
         let options = SearchOptions {
+            keeps_levels: false,
             length,
             looks_ahead: watch.deadlock,
             keeps_graph,

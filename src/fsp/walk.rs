@@ -4,7 +4,7 @@ use super::scope::Scope;
 use super::system::{Moves, System, word};
 use super::{Model, explain};
 use crate::diagnostic::Diagnostic;
-use crate::eval::State;
+use crate::eval::{Cause, State};
 use crate::explicit::Word;
 use crate::ir::Variable;
 use crate::model::{Step, Steps, Walk};
@@ -70,6 +70,11 @@ impl Walk for &System {
             true => self.stuck(&state).collect(),
             false => Vec::new(),
         }
+    }
+
+    /// It has no formulas, and its remarks say what each component waits for.
+    fn causes(&mut self, _: &[Step], _: Option<&str>) -> Vec<Cause> {
+        Vec::new()
     }
 }
 

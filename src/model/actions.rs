@@ -4,7 +4,7 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::ActionIndex;
 use crate::ir::{ActionForm, Binder, Binding, Def, DefId, ExprId, Kind, Level, LocalId, Program};
 use crate::source::Span;
-use crate::verdict::Coverage;
+use crate::verdict::{Coverage, blocked};
 use std::sync::Arc;
 
 /// The most definitions that are looked into.
@@ -59,20 +59,23 @@ impl Actions {
         finder.actions
     }
 
-    /// A warning for each action that is known not to occur. `extent` ends the sentence.
+    /// A warning for each action, and each branch, that is known not to occur. `extent` ends the sentence.
     pub fn never_taken(&self, coverage: &[Coverage], extent: &str) -> Vec<Diagnostic> {
-        let never = self.all.iter().zip(coverage).filter(|pair| pair.1.occurs == Some(false));
-        let warning = |(Choice { name, span, is_whole_definition, .. }, _): (&Choice, _)| {
-            let action = if *is_whole_definition { "the action" } else { "this disjunct of" };
-            Diagnostic::warning(*span, format!("{action} `{name}` is never taken{extent}"))
-        };
-        never.map(warning).collect()
+        let warnings = self.all.iter().zip(coverage).flat_map(|(choice, covered)| {
+            let action = if choice.is_whole_definition { "the action" } else { "this disjunct of" };
+            let message = || format!("{action} `{}` is never taken{extent}", choice.name);
+            let whole = (covered.occurs == Some(false)).then(|| {
+                blocked(Diagnostic::warning(choice.span, message()), covered.blocked_at())
+            });
+            whole.into_iter().chain(covered.branch_warnings(extent))
+        });
+        warnings.collect()
     }
 }
 
 impl Choice {
     pub fn covered(&self, occurs: Option<bool>, counts: Option<(u64, u64)>) -> Coverage {
-        Coverage { name: self.name.clone(), span: self.span, occurs, counts }
+        Coverage { name: self.name.clone(), span: self.span, occurs, counts, guards: Vec::new() }
     }
 }
 

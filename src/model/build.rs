@@ -10,7 +10,7 @@ use super::{conjunct, constants, generated, ground, induction};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Context, Evaluator};
-use crate::ir::{Def, ExprId, Kind, Level, Outline, Program};
+use crate::ir::{Def, ExprId, Kind, Level, Op, Outline, Program};
 use crate::resolve::{Assumption, Spec, add_phantoms};
 use crate::source::Sources;
 
@@ -107,6 +107,11 @@ fn define(spec: &mut Spec, setup: &Setup, sources: &Sources) {
     for (Name { text, span }, &body) in
         setup.definitions.iter().zip(&spec.expressions[setup.constants.len()..])
     {
+        // An expression that is only a name goes by that name, and means what it did.
+        if matches!(spec.program.kind(body), Kind::Call(def, _) if spec.definitions.get(text) == Some(def))
+        {
+            continue;
+        }
         let def = Def {
             name: text.clone(),
             span: *span,
@@ -190,6 +195,12 @@ impl Parts {
             }));
         }
         self.program.analyse();
+        for (goal, name) in std::mem::take(&mut self.reach).into_iter().zip(&config.possible) {
+            let message = format!("it is not checked that `{}` can be reached", goal.name);
+            self.warnings
+                .push(Diagnostic::warning(name.span, message).with_help("`check` checks it"));
+            self.left_out.push(goal.name);
+        }
         for name in &config.postconditions {
             let message =
                 format!("this postcondition is not checked: {method} has no search to end");
@@ -242,6 +253,15 @@ impl Builder<'_> {
             Diagnostic::error(keyword.span, message)
         });
         let alias = self.all(config.alias.as_slice(), Level::Action, "an alias")?.pop();
+        let extras = self.all(&setup.extras, Level::Action, "shown in a trace")?;
+        let reach: Vec<_> = config.possible.iter().map(|name| self.goal(name)).try_collect()?;
+        let is_only_reach = setup.has_own_goals
+            && config.check_deadlock != Some(true)
+            && properties.len() + config.properties.len() + postconditions.len() == 0
+            && config.experimental.is_empty();
+        if alias.is_none() {
+            self.find_variables(&setup.showing.hidden)?;
+        }
         let mut program = std::mem::take(&mut self.spec.program);
         let actions = behaviour.map(|behaviour| Actions::of(&mut program, behaviour.next));
         Ok(Parts {
@@ -250,7 +270,13 @@ impl Builder<'_> {
             behaviour,
             narrowing: Vec::new(),
             actions: actions.unwrap_or_default(),
+            is_surveyed: false,
+            guards: Vec::new(),
             properties,
+            reach,
+            is_only_reach,
+            extras: setup.extras.iter().map(|name| name.text.clone()).zip(extras).collect(),
+            showing: setup.showing.clone(),
             liveness: std::mem::take(&mut self.liveness),
             fairness: self.fairness.clone(),
             postconditions,
@@ -349,6 +375,7 @@ impl Builder<'_> {
             .chain(&config.next)
             .chain(&config.invariants)
             .chain(&config.properties)
+            .chain(&config.possible)
             .next();
         match (init, next, asked) {
             (Some(init), Some(next), _) => Ok(Some(Behaviour { init, next })),
@@ -425,6 +452,25 @@ impl Builder<'_> {
         let is_action = self.spec.program.facts(expr).level == Level::Action;
         let scope = if is_action { Scope::Steps } else { Scope::States };
         Ok(Property { name: name.text.clone(), is_invariant: true, scope, expr })
+    }
+
+    /// The invariant which says that it is never reached.
+    fn goal(&mut self, name: &Name) -> Result<Property, Diagnostic> {
+        let goal = self.formula(name, Level::Action, "a goal")?;
+        let program = &mut self.spec.program;
+        let scope =
+            if program.facts(goal).level == Level::Action { Scope::Steps } else { Scope::States };
+        let expr = program.add_op(Op::Not, [goal], program.span(goal));
+        program.analyse_new();
+        Ok(Property { name: name.text.clone(), is_invariant: true, scope, expr })
+    }
+
+    fn find_variables(&self, names: &[Arc<str>]) -> Result<(), Diagnostic> {
+        let variables = || self.spec.program.variables.iter().map(|variable| &*variable.name);
+        names.iter().find(|name| !variables().contains(&***name)).map_or(Ok(()), |name| {
+            let error = Diagnostic::error(None, format!("there is no variable `{name}` to hide"));
+            Err(error.suggesting(name, variables()))
+        })
     }
 
     fn property(&mut self, name: &Name) -> Result<Vec<Property>, Diagnostic> {

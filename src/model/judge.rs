@@ -7,7 +7,7 @@ use crate::ir::ExprId;
 use crate::resolve::Assumption;
 
 use crate::value::{Forms, Value};
-use crate::verdict::{Action, Breach, Role, Trace, TraceState, Verdict, Violation, steps};
+use crate::verdict::{Action, Breach, Choice, Role, Trace, TraceState, Verdict, Violation, steps};
 
 /// What is wrong at the end of a behaviour.
 #[derive(Debug)]
@@ -80,7 +80,8 @@ impl<'m> Judge<'m> {
         let mut verdict = match self.evaluator.is_assumable(assumption.expr) {
             Ok(true) => return Ok(()),
             Ok(false) => {
-                let kind = if role == Role::Assumption { "assumption" } else { "postcondition" };
+                let kind =
+                    if matches!(role, Role::Assumption) { "assumption" } else { "postcondition" };
                 let error = Diagnostic::error(
                     program.span(assumption.expr),
                     format!("this {kind} is false"),
@@ -232,10 +233,13 @@ impl<'m> Judge<'m> {
     }
 
     pub fn verdict(&mut self, failure: Failure, states: Vec<State>) -> Verdict {
+        let formula = if let Failure::Violated(it) = &failure { Some(it.expr) } else { None };
         let mut verdict = self.describe(failure, states.len(), states.last());
         if let (Verdict::Violated(violation), false) = (&mut verdict, states.is_empty()) {
-            violation.trace = Some(self.trace(states));
+            violation.trace = Some(self.trace(states.clone()));
+            violation.because = formula.and_then(|formula| self.why_false(formula, &states));
         }
+        self.explain_ending(&mut verdict);
         verdict
     }
 
@@ -306,48 +310,83 @@ impl<'m> Judge<'m> {
     }
 
     pub fn trace(&mut self, states: Vec<State>) -> Trace {
-        let Behaviour { init, next } = self.behaviour();
+        let next = self.behaviour().next;
         let was_quiet = std::mem::replace(&mut self.evaluator.quiet, true);
         self.evaluator.history = states.clone();
-        let mut actions = vec![self.hypothesis.clone().unwrap_or_else(|| self.action(None, init))];
+        let mut actions = Vec::new();
         for (index, pair) in states.windows(2).enumerate() {
             self.evaluator.level = index + 1;
             let label = self.evaluator.label_of(next, &pair[0], &pair[1]).ok().flatten();
             actions.push(self.action(label, next));
         }
+        self.evaluator.quiet = was_quiet;
+        self.trace_with(states, actions)
+    }
+
+    /// With the action of each step.
+    pub fn trace_with(&mut self, states: Vec<State>, mut actions: Vec<Action>) -> Trace {
+        let start =
+            self.hypothesis.clone().unwrap_or_else(|| self.action(None, self.behaviour().init));
+        actions.insert(0, start);
+        let was_quiet = self.evaluator.quiet;
         // Nothing has evaluated the alias yet, and it may be there to write a picture of each state.
         self.evaluator.quiet = false;
         let aliases: Vec<_> = (0..states.len()).map(|index| self.alias(&states, index)).collect();
+        let (mut extras, mut errors) = (vec![Vec::new(); states.len()], Vec::new());
+        for (text, expr) in &self.model.extras {
+            for (index, own) in extras.iter_mut().enumerate() {
+                match self.value_along(*expr, &states, index) {
+                    Ok(value) => own.push((text.clone(), value)),
+                    Err(error) => errors
+                        .push((format!("`{text}` has no value in state {}", index + 1), error)),
+                }
+            }
+        }
         self.evaluator.quiet = was_quiet;
         let error = aliases.iter().find_map(|alias| alias.as_ref().err().cloned());
-        let warning = error.map(eval::Error::into_diagnostic).map(|error| Diagnostic {
-            severity: Severity::Warning,
-            message: format!("the alias is not shown: {}", error.message),
-            ..error
+        let error = error
+            .map(|error| ("the alias is not shown".into(), error))
+            .into_iter()
+            .chain(errors)
+            .next();
+        let warning = error.map(|(what, error)| {
+            let error = error.into_diagnostic();
+            Diagnostic {
+                severity: Severity::Warning,
+                message: format!("{what}: {}", error.message),
+                ..error
+            }
         });
-        let states = itertools::izip!(actions, states, aliases);
-        let states = states.map(|(action, values, alias)| TraceState {
+        let states = itertools::izip!(actions, states, aliases, extras);
+        let states = states.map(|(action, values, alias, extras)| TraceState {
             action,
             values,
             alias: alias.ok().flatten(),
+            extras,
         });
         let forms =
             self.forms.get_or_insert_with(|| self.model.forms(self.evaluator.context())).clone();
         Trace {
             forms,
             warning,
+            showing: self.model.showing.clone(),
             ..Trace::new(self.model.program.variables.clone(), states.collect())
         }
     }
 
-    /// As in TLC, it may read the next state, and a state for which it gives no record is shown as it is.
+    /// As in TLC, a state for which it gives no record is shown as it is.
     fn alias(&mut self, states: &[State], index: usize) -> eval::Result<Option<Value>> {
         let Some(alias) = self.model.alias else { return Ok(None) };
-        self.evaluator.enter_step(&states[index], states.get(index + 1).unwrap_or(&states[index]));
-        self.evaluator.level = index + 1;
         let is_record =
             |value: &Value| matches!(value, Value::Function(fields) if fields.is_record());
-        Ok(Some(self.evaluator.value(alias)?).filter(is_record))
+        Ok(Some(self.value_along(alias, states, index)?).filter(is_record))
+    }
+
+    /// As in TLC, it may read the next state, and the last one stutters.
+    fn value_along(&mut self, expr: ExprId, states: &[State], index: usize) -> eval::Result<Value> {
+        self.evaluator.enter_step(&states[index], states.get(index + 1).unwrap_or(&states[index]));
+        self.evaluator.level = index + 1;
+        self.evaluator.value(expr)
     }
 
     /// Evaluates what a `TLCDefer` of the step, or of a constraint on it, has put off until it is taken.
@@ -388,10 +427,17 @@ impl<'m> Judge<'m> {
             .arguments
             .iter()
             .map(|argument| argument.as_ref().map_or("_".into(), Value::brief));
+        let choice = |(at, (name, value)): (usize, &(_, Value))| Choice {
+            name: Clone::clone(name),
+            value: value.clone(),
+            is_argument: at < label.outer_choices
+                && label.arguments.iter().flatten().any(|it| it == value),
+        };
         Action {
             name: label.def.map_or(whole.name, |def| program.def(def).name.clone()),
             arguments: arguments.collect(),
             context: label.context(program).map(|(name, value)| (name.into(), value)).collect(),
+            choices: label.choices.iter().enumerate().map(choice).collect(),
             span: label.span,
         }
     }

@@ -165,6 +165,9 @@ impl Judge<'_> {
             let help = "name a `SPECIFICATION` such as `Init /\\ [][Next]_vars /\\ WF_vars(Next)`";
             violation.diagnostics.push(Diagnostic::warning(goal.span, message).with_help(help));
         }
-        Ok(Violation { name: Some(goal.name.clone()), trace: Some(trace), ..violation }.into())
+        let mut verdict =
+            Violation { name: Some(goal.name.clone()), trace: Some(trace), ..violation }.into();
+        self.explain_ending(&mut verdict);
+        Ok(verdict)
     }
 }

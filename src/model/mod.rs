@@ -4,10 +4,12 @@ mod actions;
 mod build;
 mod conjunct;
 mod constants;
+mod explain;
 mod forms;
 mod formula;
 mod generated;
 mod ground;
+mod guards;
 mod induction;
 mod invariant;
 mod judge;
@@ -21,6 +23,7 @@ mod walk;
 
 pub use actions::Actions;
 pub use conjunct::Conjunct;
+pub use guards::Guard;
 pub use induction::Induction;
 pub use invariant::{
     Atom, Call, Candidate, Claim, Clause, Count, Cover, Cube, Expr, Field, Gap, Hints, Interval,
@@ -43,7 +46,9 @@ use crate::resolve::Assumption;
 use crate::syntax::config::ast::Config;
 use crate::syntax::tla::ast::Name;
 
-use crate::verdict::{self, Action, Behaviours, Bound, Breach, Checklist, Role, Violation};
+use crate::verdict::{
+    self, Action, Behaviours, Bound, Breach, Checklist, Coverage, Passage, Role, Showing, Violation,
+};
 
 use itertools::Itertools;
 use std::path::PathBuf;
@@ -70,7 +75,14 @@ pub struct Parts {
     /// with the initial predicate that has only those before it.
     pub narrowing: Vec<(Assumption, ExprId)>,
     pub actions: Actions,
+    /// Whether a search also notes the `guards` that are passed, and the values of the variables.
+    pub is_surveyed: bool,
+    pub guards: Vec<Guard>,
     pub properties: Vec<Property>,
+    /// What must be reachable, each as the invariant which says that it is not.
+    pub reach: Vec<Property>,
+    /// Whether nothing else is asked, so that a search may end once those are reached.
+    pub is_only_reach: bool,
     pub liveness: Liveness,
     /// The temporal conjuncts of the specification, as they are written.
     pub fairness: Vec<ExprId>,
@@ -78,6 +90,9 @@ pub struct Parts {
     pub postconditions: Vec<Assumption>,
     /// What a trace shows in place of the variables.
     pub alias: Option<ExprId>,
+    /// What it shows beside them, by its text.
+    pub extras: Vec<(Arc<str>, ExprId)>,
+    pub showing: Showing,
     pub constraints: Vec<ExprId>,
     pub action_constraints: Vec<ExprId>,
     /// For a proof: the conjuncts of both, each with what it is of.
@@ -160,6 +175,11 @@ pub struct Setup {
     pub replaced: Vec<Name>,
     /// Whether the properties were named for this very command, which may then not leave any out.
     pub insists_on_properties: bool,
+    /// Whether the goals were named for this very command.
+    pub has_own_goals: bool,
+    /// These are as in [`Parts`].
+    pub extras: Vec<Name>,
+    pub showing: Showing,
     /// For `--all-sizes`: these take the place of what the configuration gives.
     pub sizes: Sizes,
 }
@@ -241,6 +261,55 @@ impl Model {
         Model(Parts { program, ..self.0.clone() })
     }
 
+    pub fn surveyed(self) -> Model {
+        let mut parts = self.0;
+        let guards = guards::of(&mut parts.program, &parts.actions);
+        Model(Parts { is_surveyed: true, is_only_reach: false, guards, ..parts })
+    }
+
+    /// A model that asks only that a goal is never reached, or nothing at all.
+    pub fn seeking(&self, goal: Option<&Property>) -> Model {
+        let Checklist { checked, unchecked } = self.checklist();
+        let others = checked.into_iter().filter(|name| goal.is_none_or(|goal| goal.name != *name));
+        let (reach, guards, postconditions, unsupported) = Default::default();
+        Model(Parts {
+            properties: goal.into_iter().cloned().collect(),
+            left_out: others.chain(unchecked).collect(),
+            check_deadlock: false,
+            is_surveyed: false,
+            is_only_reach: false,
+            reach,
+            guards,
+            postconditions,
+            unsupported,
+            ..self.without_liveness().0
+        })
+    }
+
+    pub fn without_symmetry(self) -> Model {
+        Model(Parts { symmetry: None, ..self.0 })
+    }
+
+    pub fn without_view(self) -> Model {
+        Model(Parts { view: None, ..self.0 })
+    }
+
+    /// From what is known of each action and then of each guard: whether it occurs, and its counts.
+    pub fn coverage(
+        &self,
+        known: impl IntoIterator<Item = (Option<bool>, Option<(u64, u64)>)>,
+    ) -> Vec<Coverage> {
+        let mut known = known.into_iter();
+        let actions = self.actions.all.iter().zip(&mut known);
+        let mut all =
+            actions.map(|(action, (occurs, counts))| action.covered(occurs, counts)).collect_vec();
+        for (Guard { action, point, .. }, (is_passed, counts)) in self.guards.iter().zip(known) {
+            let states = counts.map(|counts| counts.0);
+            all[*action].guards.push(Passage { point: *point, is_passed, states });
+        }
+        all
+    }
+
     pub fn without_constraints(&self) -> Model {
         let (constraints, action_constraints, limits) = Default::default();
         Model(Parts { constraints, action_constraints, limits, ..self.0.clone() })
@@ -265,7 +334,8 @@ impl Model {
 
     pub fn checklist(&self) -> Checklist {
         let implied = self.induction.iter().flat_map(|induction| &induction.implied);
-        let names = self.properties.iter().chain(implied).map(|property| &property.name);
+        let names =
+            self.properties.iter().chain(&self.reach).chain(implied).map(|property| &property.name);
         let names = names.chain(self.liveness.goals.iter().map(|goal| &goal.name));
         let checked =
             names.filter(|name| !self.left_out.contains(name)).unique().cloned().collect();
@@ -308,7 +378,7 @@ impl Model {
     pub fn checked_formulas(&self) -> impl Iterator<Item = ExprId> {
         let implied = self.induction.iter().flat_map(|induction| &induction.implied);
         let once = self.assumptions.iter().chain(&self.postconditions).map(|one| one.expr);
-        self.formulas().chain(implied.map(|property| property.expr)).chain(once)
+        self.formulas().chain(implied.chain(&self.reach).map(|property| property.expr)).chain(once)
     }
 
     /// Those, and the copies of their parts that are evaluated apart.
@@ -318,6 +388,8 @@ impl Model {
             .chain(conjuncts.map(|conjunct| conjunct.1.expr))
             .chain(self.limits.iter().map(|limit| limit.expr))
             .chain(self.actions.all.iter().map(|action| action.expr))
+            .chain(self.guards.iter().map(|guard| guard.prefix))
+            .chain(self.extras.iter().map(|extra| extra.1))
             .chain(self.alias)
             .chain(self.expression)
     }

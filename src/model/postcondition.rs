@@ -51,6 +51,7 @@ impl Judge<'_> {
                 violation.trace = Some(self.trace(deepest));
             }
         }
+        self.explain_ending(&mut verdict);
         verdict
     }
 }

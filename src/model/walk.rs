@@ -1,8 +1,8 @@
 //! A model as someone who walks through it sees it: the steps from where they stand.
 
-use super::{Behaviour, Judge, Scope};
+use super::{Behaviour, Judge, Property, Scope};
 use crate::diagnostic::Diagnostic;
-use crate::eval::State;
+use crate::eval::{self, Cause, State};
 use crate::ir::Variable;
 use crate::value::{Forms, Value};
 use crate::verdict::Action;
@@ -41,6 +41,8 @@ pub trait Walk {
     fn follows(&mut self, path: &[Step], state: &State, name: Option<&str>) -> Option<Action>;
     /// What is wrong, or of note, at the end.
     fn remarks(&mut self, path: &[Step]) -> Vec<String>;
+    /// What disables the actions with this name at the end; without one, all that is false there.
+    fn causes(&mut self, path: &[Step], action: Option<&str>) -> Vec<Cause>;
 }
 
 impl Walk for Judge<'_> {
@@ -108,27 +110,50 @@ impl Walk for Judge<'_> {
 
     fn remarks(&mut self, path: &[Step]) -> Vec<String> {
         let Some(((_, state), before)) = path.split_last() else { return Vec::new() };
-        let (previous, mut remarks) = (before.last().map(|step| &*step.1), Vec::new());
-        self.evaluator.level = path.len();
-        for property in &self.model.properties {
-            match (property.scope, previous) {
-                (Scope::States, _) | (Scope::InitialStates, None) => {
-                    self.evaluator.enter_state(state)
-                }
-                (Scope::Steps, Some(previous)) => self.evaluator.enter_step(previous, state),
-                _ => continue,
+        let remark = |(property, error): (&Property, Option<eval::Error>)| match error {
+            None => format!("the {property} is violated"),
+            Some(error) => {
+                format!("the {property} has no value: {}", error.into_diagnostic().message)
             }
-            remarks.extend(match self.evaluator.holds(property.expr) {
-                Ok(holds) => (!holds).then(|| format!("the {property} is violated")),
-                Err(error) => Some(format!(
-                    "the {property} has no value: {}",
-                    error.into_diagnostic().message
-                )),
-            });
-        }
+        };
+        let mut remarks: Vec<_> = self.faults(path).into_iter().map(remark).collect();
+        let previous = before.last().map(|step| &*step.1);
         if matches!(self.is_within_constraints(previous, state), Ok(false)) {
             remarks.push("this is outside the constraints, so a check would not go on".into());
         }
         remarks
+    }
+
+    fn causes(&mut self, path: &[Step], action: Option<&str>) -> Vec<Cause> {
+        let Some((_, state)) = path.last() else { return Vec::new() };
+        let states: Vec<_> = path.iter().map(|step| step.1.clone()).collect();
+        let violated =
+            self.faults(path).into_iter().filter(|it| it.1.is_none() && action.is_none());
+        let mut causes: Vec<_> =
+            violated.filter_map(|it| self.why_false(it.0.expr, &states)).collect();
+        let disabled = self.disabled(state, path.len()).into_iter();
+        causes.extend(
+            disabled.filter(|it| action.is_none_or(|name| it.0 == name)).flat_map(|it| it.1),
+        );
+        causes
+    }
+}
+
+impl<'m> Judge<'m> {
+    /// The properties that are false at the end, or that have an error.
+    fn faults(&mut self, path: &[Step]) -> Vec<(&'m Property, Option<eval::Error>)> {
+        self.evaluator.level = path.len();
+        let fault = |property: &'m Property| {
+            match (property.scope, path) {
+                (Scope::States, [.., last]) | (Scope::InitialStates, [last]) => {
+                    self.evaluator.enter_state(&last.1)
+                }
+                (Scope::Steps, [.., from, to]) => self.evaluator.enter_step(&from.1, &to.1),
+                _ => return None,
+            }
+            let holds = self.evaluator.holds(property.expr);
+            (!matches!(holds, Ok(true))).then(|| (property, holds.err()))
+        };
+        self.model.properties.iter().filter_map(fault).collect()
     }
 }

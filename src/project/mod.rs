@@ -14,14 +14,14 @@ use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ExprId, Program};
 use crate::model::{Model, Openness, Purpose, Setup, Sizes};
-use crate::resolve::{Modules, Spec, resolve};
-use crate::source::Sources;
+use crate::resolve::{Modules, Spec, core_constant, resolve};
+use crate::source::{FileId, Sources};
 use crate::syntax::Parsed;
 use crate::syntax::config::ast::{Config, Literal, LiteralKind, Meaning, Setting};
 use crate::syntax::pluscal::ast::DEFAULT_VALUE;
 use crate::syntax::tla::{self, ast};
 use crate::value::Strings;
-use crate::verdict::{Objection, Refusal, refusal};
+use crate::verdict::{Objection, Refusal, Showing, refusal};
 use foldhash::HashSet;
 use itertools::Itertools;
 use std::path::PathBuf;
@@ -49,6 +49,7 @@ pub struct Formulas {
     pub init: Option<String>,
     pub next: Option<String>,
     pub specification: Option<String>,
+    /// Each is a name or an expression, or several names with commas between them.
     pub invariants: Vec<String>,
     pub properties: Vec<String>,
     pub constant_initialiser: Option<String>,
@@ -56,14 +57,22 @@ pub struct Formulas {
     /// As in TLC, a model that names no behaviour has none.
     pub has_no_defaults: bool,
     pub additions: Vec<Addition>,
+    pub showing: Showing,
 }
 
 /// An expression that goes beside what the configuration lists.
 #[derive(Clone)]
 pub struct Addition {
     pub section: Section,
-    pub name: String,
+    /// Without one it is an option's value, and goes by its text.
+    pub name: Option<String>,
     pub text: String,
+}
+
+impl Addition {
+    pub fn of(section: Section, text: &str) -> Addition {
+        Addition { section, name: None, text: text.trim().into() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +81,13 @@ pub enum Section {
     Constraint,
     View,
     Postcondition,
+    Goal,
+    /// For a trace to show.
+    Extra,
 }
+
+/// The name of the text of such an expression, which has no part in what a check finds.
+pub const EXTRA: &str = "<--show>";
 
 #[derive(Clone)]
 pub struct Project {
@@ -81,6 +96,8 @@ pub struct Project {
     setup: Setup,
     /// The values of [`Setup::constants`] and of [`Setup::definitions`], and then any others.
     expressions: Vec<ast::Expr>,
+    /// The texts of the options' expressions. An error in one is not the spec's.
+    options: Vec<FileId>,
 }
 
 impl Project {
@@ -118,12 +135,17 @@ impl Project {
             expressions.push(parsed.tree);
         }
         let mut last_words = Vec::new();
-        for Addition { section, name, text } in request.formulas.iter().flat_map(|it| &it.additions)
+        let mut options = Vec::new();
+        for Addition { section, name, text } in
+            request.formulas.iter().flat_map(Formulas::expressions)
         {
-            let mut parsed = parse(&mut reader.sources, "<command line>", text)
-                .map_err(refusal(Objection::Parse))?;
+            let place = if let Section::Extra = section { EXTRA } else { "<command line>" };
+            let objection = if name.is_some() { Objection::Parse } else { Objection::Config };
+            let mut parsed =
+                parse(&mut reader.sources, place, &text).map_err(refusal(objection))?;
+            options.extend(name.is_none().then_some(parsed.tree.span.file));
             let (name, config) = (
-                ast::Name { text: name.as_str().into(), span: parsed.tree.span },
+                ast::Name { text: name.unwrap_or(text).into(), span: parsed.tree.span },
                 &mut setup.config,
             );
             setup.definitions.push(name.clone());
@@ -132,6 +154,11 @@ impl Project {
                 Section::Constraint => config.constraints.push(name),
                 Section::View => config.view = Some(name),
                 Section::Postcondition => config.postconditions.push(name),
+                Section::Goal => {
+                    config.possible.push(name);
+                    setup.has_own_goals = true;
+                }
+                Section::Extra => setup.extras.push(name),
             }
             last_words.append(&mut parsed.words);
             expressions.push(parsed.tree);
@@ -173,7 +200,7 @@ impl Project {
         {
             reader.warnings.extend(ask_for_termination(&modules, &mut setup.config, has_config));
         }
-        Ok(Project { sources: reader.sources.clone(), modules, setup, expressions })
+        Ok(Project { sources: reader.sources.clone(), modules, setup, expressions, options })
     }
 
     /// The same project with one more expression in the root's scope. `sources` must have begun as
@@ -253,6 +280,9 @@ impl Project {
             let is_in_a_value = |error: &Diagnostic| {
                 values.iter().any(|value| error.span.is_some_and(|at| at.file == value.span.file))
             };
+            if errors.iter().all(|it| it.span.is_some_and(|at| self.options.contains(&at.file))) {
+                return Refusal { objection: Objection::Config, errors };
+            }
             if !errors.iter().all(is_in_a_value) {
                 return Refusal { objection: Objection::Parse, errors };
             }
@@ -329,7 +359,22 @@ fn ask_for_termination(
     (!is_listed).then(|| warning.with_help("add `PROPERTY Termination` to the configuration"))
 }
 
+/// `None` if it is no list of names, and so an expression.
+fn names_in(text: &str) -> Option<Vec<String>> {
+    let is_name = |word: &&str| {
+        word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_!".contains(letter))
+            && core_constant(word).is_none()
+    };
+    let words = text.split(',').map(str::trim);
+    words.map(|word| Some(word).filter(is_name).map(String::from)).collect()
+}
+
 impl Formulas {
+    fn expressions(&self) -> impl Iterator<Item = Addition> {
+        let invariants = self.invariants.iter().filter(|given| names_in(given).is_none());
+        invariants.map(|text| Addition::of(Section::Invariant, text)).chain(self.additions.clone())
+    }
+
     fn apply(&self, setup: &mut Setup, reader: &mut Reader) {
         let config = &mut setup.config;
         if let Some(name) = &self.specification {
@@ -345,14 +390,16 @@ impl Formulas {
                 *setting = Some(reader.name(option, name));
             }
         }
-        for (option, given, setting) in [
-            ("inv", &self.invariants, &mut config.invariants),
-            ("property", &self.properties, &mut config.properties),
+        let invariants = self.invariants.iter().filter_map(|given| names_in(given)).flatten();
+        for (option, given, names, setting) in [
+            ("inv", &self.invariants, invariants.collect_vec(), &mut config.invariants),
+            ("property", &self.properties, self.properties.clone(), &mut config.properties),
         ] {
             if !given.is_empty() {
-                setup.replaced.extend(std::mem::replace(setting, reader.names(option, given)));
+                setup.replaced.extend(std::mem::replace(setting, reader.names(option, &names)));
             }
         }
+        setup.showing = self.showing.clone();
         setup.has_no_defaults = self.has_no_defaults;
         setup.insists_on_properties = !self.properties.is_empty();
         if self.allows_deadlock {

@@ -2,7 +2,7 @@
 
 use super::comparison::Comparison;
 use super::{Document, Statement, html};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Sources;
 use crate::value::Value;
 use crate::verdict::{
@@ -15,6 +15,7 @@ pub struct Answer {
     pub warnings: Vec<Diagnostic>,
     /// From writing the outputs. They leave the outcome as it is.
     pub errors: Vec<Diagnostic>,
+    pub denies_warnings: bool,
     pub products: Products,
     pub sources: Sources,
 }
@@ -36,6 +37,8 @@ pub struct Products {
     pub value: Option<Value>,
     pub document: Option<Document>,
     pub evidence: html::Evidence,
+    /// The files that `traces` has written.
+    pub traces: Vec<std::path::PathBuf>,
 }
 
 /// An answer in words.
@@ -69,7 +72,14 @@ impl From<Halt> for Conclusion {
 impl From<Halt> for Answer {
     fn from(halt: Halt) -> Self {
         let (warnings, errors, products, sources) = Default::default();
-        Answer { conclusion: halt.into(), warnings, errors, products, sources }
+        Answer {
+            conclusion: halt.into(),
+            warnings,
+            errors,
+            denies_warnings: false,
+            products,
+            sources,
+        }
     }
 }
 
@@ -88,9 +98,15 @@ impl Answer {
                     figures.engine = progress.engine.or(figures.engine);
                     figures.counts = progress.counts.filter(|_| progress.runs == 0);
                 }
-                Statement::of(&finding.verdict, sources)
-                    .short_of(finding.shortfall.as_deref())
-                    .among(finding.instances.as_deref())
+                let (mut own, mut witnesses) =
+                    (Statement::of(&finding.verdict, sources), finding.witnesses.iter());
+                if finding.verdict.holds()
+                    && let Some(first) = witnesses.next()
+                {
+                    own = own.reaching(first);
+                }
+                others.extend(witnesses.map(|one| Statement::new(Outcome::Ok, "").reaching(one)));
+                own.short_of(finding.shortfall.as_deref()).among(finding.instances.as_deref())
             }
             Conclusion::Compared(compared) => {
                 (figures.length, checklist, comparison) =
@@ -111,6 +127,15 @@ impl Answer {
             diagnostics.append(&mut one.diagnostics);
         }
         statement.diagnostics = [diagnostics, self.errors.clone()].concat();
+        let warnings = statement.diagnostics.iter().filter(|it| it.severity == Severity::Warning);
+        if let (true, Outcome::Ok, 1..) =
+            (self.denies_warnings, statement.outcome, warnings.count())
+        {
+            statement.outcome = Outcome::WarningsDenied;
+            let but = if statement.summary.is_empty() { "" } else { "; but " };
+            statement.summary +=
+                &format!("{but}there is a warning, which --deny warnings does not allow");
+        }
         let obligations = if let Conclusion::Checked(finding) = &self.conclusion {
             finding.obligations.as_ref()
         } else {

@@ -21,7 +21,7 @@ const MAX_LIKE_WARNINGS: usize = 10;
 pub(super) fn folded(all: &[Diagnostic]) -> Vec<Cow<'_, Diagnostic>> {
     let kind = |one: &Diagnostic| {
         let words = one.message.split('`').step_by(2).flat_map(str::chars);
-        (one.severity == Severity::Warning)
+        (one.severity != Severity::Error)
             .then(|| words.filter(|letter| !letter.is_ascii_digit()).collect::<String>())
     };
     let (totals, mut seen) = (all.iter().filter_map(kind).counts(), HashMap::<_, usize>::default());
@@ -93,7 +93,7 @@ fn diagnostic(
     let sources = texts.sources;
     let (word, tint) = match diagnostic.severity {
         Severity::Error => ("error", Color::Red),
-        Severity::Warning => ("warning", Color::Yellow),
+        Severity::Warning | Severity::Notice => ("warning", Color::Yellow),
     };
     let is_shown = |span: &Span| {
         sources.line_length(*span) <= MAX_SHOWN_LINE && !sources.get(span.file).built_in

@@ -4,43 +4,84 @@
 use crate::source::Sources;
 use crate::value::{Form, Forms, Value};
 use crate::verdict::{Trace, TraceState};
+use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
+use std::rc::Rc;
+
+/// What the files of `symcheck traces` say of themselves.
+pub const SUITE: &str = "Created by symcheck traces";
+/// These two are Quint's names.
+const ACTION: &str = "mbt::actionTaken";
+const PICKS: &str = "mbt::nondetPicks";
 
 pub struct Itf<'a> {
     trace: &'a Trace,
     sources: &'a Sources,
-    /// By variable.
-    forms: Vec<Form>,
+    layout: Rc<Layout<'a>>,
+    medium: Medium,
+}
+
+/// Some readers of files take nothing but strings in a state's `#meta`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Medium {
+    Answer,
+    File,
+    Suite,
+}
+
+/// The forms that some traces have in common.
+struct Layout<'a> {
+    variables: Vec<Form>,
     alias: Form,
-    /// Some readers take nothing but strings in a state's `#meta`.
-    has_plain_meta: bool,
+    picks: IndexMap<&'a str, Form>,
+}
+
+impl<'a> Layout<'a> {
+    fn of(traces: &'a [Trace]) -> Rc<Self> {
+        let Trace { forms, variables, .. } = &traces[0];
+        let states = || traces.iter().flat_map(|trace| &trace.states);
+        let form = |at: usize| {
+            let declared = forms.declared.get(at).unwrap_or(&Form::Unknown);
+            forms.fit(declared, states().map(|state| &state.values[at]))
+        };
+        let mut picks = IndexMap::<_, Vec<_>>::new();
+        for (name, value) in states().flat_map(|state| state.action.picks()) {
+            picks.entry(name).or_default().push(value);
+        }
+        let fitted = |(name, all): (_, Vec<_>)| (name, forms.fit(&Form::Unknown, all.into_iter()));
+        Rc::new(Layout {
+            variables: (0..variables.len()).map(form).collect(),
+            alias: forms.fit(&Form::Unknown, states().flat_map(|state| &state.alias)),
+            picks: picks.into_iter().map(fitted).collect(),
+        })
+    }
 }
 
 impl<'a> Itf<'a> {
     /// As a part of the answer of `--json`.
     pub fn of(trace: &'a Trace, sources: &'a Sources) -> Self {
-        let Trace { forms, states, variables, .. } = trace;
-        let form = |at: usize| {
-            forms.fit(
-                forms.declared.get(at).unwrap_or(&Form::Unknown),
-                states.iter().map(|state| &state.values[at]),
-            )
-        };
-        let alias = forms.fit(&Form::Unknown, states.iter().flat_map(|state| &state.alias));
         Itf {
             trace,
             sources,
-            forms: (0..variables.len()).map(form).collect(),
-            alias,
-            has_plain_meta: false,
+            layout: Layout::of(std::slice::from_ref(trace)),
+            medium: Medium::Answer,
         }
     }
 
     pub fn file(trace: &'a Trace, sources: &'a Sources) -> String {
-        let itf = Itf { has_plain_meta: true, ..Itf::of(trace, sources) };
+        let itf = Itf { medium: Medium::File, ..Itf::of(trace, sources) };
         serde_json::to_string_pretty(&itf).expect("every key is a string") + "\n"
     }
+}
+
+/// A file for each trace. A variable has one form in all of them, so that one reader serves.
+pub fn suite(traces: &[Trace], sources: &Sources) -> impl Iterator<Item = String> {
+    let layout = std::cell::LazyCell::new(|| Layout::of(traces));
+    traces.iter().map(move |trace| {
+        let itf = Itf { trace, sources, layout: Rc::clone(&layout), medium: Medium::Suite };
+        serde_json::to_string(&itf).expect("every key is a string") + "\n"
+    })
 }
 
 /// A value by itself.
@@ -60,11 +101,14 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
 impl Serialize for Itf<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let Trace { variables, states, lasso, .. } = self.trace;
-        let names = |frozen| {
+        let is_suite = self.medium == Medium::Suite;
+        let description = if is_suite { SUITE } else { "Created by symcheck" };
+        let names = |frozen: bool| {
             let variables = variables.iter().filter(move |variable| variable.frozen == frozen);
-            List(variables.map(|variable| &*variable.name))
+            let own = [ACTION, PICKS].into_iter().filter(move |_| is_suite && !frozen);
+            List(variables.map(|variable| &*variable.name).chain(own))
         };
-        let typed = variables.iter().zip(&self.forms);
+        let typed = variables.iter().zip(&self.layout.variables);
         let types: serde_json::Map<_, _> = typed
             .filter_map(|(variable, form)| {
                 Some((variable.name.to_string(), form.type_name()?.into()))
@@ -73,7 +117,7 @@ impl Serialize for Itf<'_> {
         let mut fields = out.serialize_map(None)?;
         fields.serialize_entry(
             "#meta",
-            &json!({"format": "ITF", "description": "Created by symcheck", "varTypes": types}),
+            &json!({"format": "ITF", "description": description, "varTypes": types}),
         )?;
         fields.serialize_entry("params", &names(true))?;
         fields.serialize_entry("vars", &names(false))?;
@@ -91,10 +135,10 @@ struct State<'a>(&'a Itf<'a>, usize);
 impl Serialize for State<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let &State(itf, index) = self;
-        let TraceState { action, values, alias } = &itf.trace.states[index];
+        let TraceState { action, values, alias, extras } = &itf.trace.states[index];
         let place = itf.sources.locate(action.span);
         let part = |part: serde_json::Value| {
-            if itf.has_plain_meta { part.to_string().into() } else { part }
+            if itf.medium == Medium::Answer { part } else { part.to_string().into() }
         };
         let mut meta = json!({
             "index": index,
@@ -104,12 +148,37 @@ impl Serialize for State<'_> {
             "line": part(place.line.into()),
         });
         if let Some(alias) = alias {
-            meta["alias"] = part(json!(Formed(alias, &itf.alias)));
+            meta["alias"] = part(json!(Formed(alias, &itf.layout.alias)));
+        }
+        let picks = action.picks();
+        if !picks.is_empty() {
+            let pick = |(&name, value): (&&str, &&Value)| {
+                (name.to_string(), json!(Formed(value, &itf.layout.picks[name])))
+            };
+            meta["choices"] = part(picks.iter().map(pick).collect());
+        }
+        if !extras.is_empty() {
+            meta["shown"] = part(extras.iter().map(|(text, it)| (&**text, value(it))).collect());
         }
         let mut fields = out.serialize_map(None)?;
         fields.serialize_entry("#meta", &meta)?;
-        for (variable, value, form) in itertools::izip!(&itf.trace.variables, values, &itf.forms) {
+        for (variable, value, form) in
+            itertools::izip!(&itf.trace.variables, values, &itf.layout.variables)
+        {
             fields.serialize_entry(&*variable.name, &Formed(value, form))?;
+        }
+        if itf.medium == Medium::Suite {
+            let option = |(&name, form): (&&str, _)| match picks.get(name) {
+                Some(value) => {
+                    (name.to_string(), json!({"tag": "Some", "value": Formed(value, form)}))
+                }
+                None => (name.to_string(), json!({"tag": "None", "value": {"#tup": []}})),
+            };
+            fields.serialize_entry(ACTION, &*action.name)?;
+            fields.serialize_entry(
+                PICKS,
+                &serde_json::Map::from_iter(itf.layout.picks.iter().map(option)),
+            )?;
         }
         fields.end()
     }

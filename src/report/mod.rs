@@ -1,7 +1,8 @@
-//! Verdicts as text, JSON, ITF, TLA+, DOT and HTML.
+//! Verdicts as text, JSON, SARIF, ITF, TLA+, DOT and HTML.
 //! Nothing here decides anything, and nothing else formats them.
 
 mod answer;
+pub mod cause;
 pub mod comparison;
 mod diagnostics;
 pub mod dot;
@@ -11,9 +12,12 @@ pub mod itf;
 pub mod json;
 pub mod module;
 pub mod processes;
+pub mod sarif;
 mod statement;
+pub mod tables;
 pub mod text;
 pub mod tlc;
+mod trace;
 
 pub use answer::{Answer, Conclusion, Products, Report};
 pub use statement::Statement;
@@ -35,6 +39,8 @@ pub fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::Disagreement => "disagreement",
         Outcome::OutOfDate => "out-of-date",
         Outcome::AssertionFailed => "assertion-failed",
+        Outcome::Unreachable => "unreachable",
+        Outcome::WarningsDenied => "warnings-denied",
         Outcome::EvalError => "eval-error",
         Outcome::ParseError => "parse-error",
         Outcome::ConfigError => "config-error",

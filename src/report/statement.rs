@@ -2,11 +2,13 @@
 
 use crate::control::{Progress, Stop};
 use crate::diagnostic::Diagnostic;
+use crate::eval::Cause;
 use crate::source::Sources;
 use crate::value::Value;
 use crate::verdict::{
-    Behaviours, Bound, Breach, Claim, Extent, Generality, Instances, Outcome, Proof, Reason,
-    Reduction, Shortest, Shortfall, Theorem, Trace, Verdict, Violation, steps,
+    Aim, Behaviours, Bound, Breach, Claim, Extent, Generality, Instances, Outcome, Proof, Reason,
+    Reduction, Role, Shortest, Shortfall, Suite, Theorem, Trace, Verdict, Violation, Witness,
+    steps,
 };
 use itertools::Itertools;
 
@@ -22,6 +24,10 @@ pub struct Statement<'a> {
     /// For a search that did not finish, the length up to which there is no violation.
     pub cleared: Option<usize>,
     pub violated: Option<&'a str>,
+    /// The goal that the trace reaches.
+    pub reached: Option<&'a str>,
+    pub because: Option<&'a Cause>,
+    pub blocked: &'a [Cause],
     pub is_beyond_limits: bool,
     pub is_in_temporal_formula: bool,
     pub trace: Option<&'a Trace>,
@@ -45,6 +51,9 @@ impl<'a> Statement<'a> {
             max_len: None,
             cleared: None,
             violated: None,
+            reached: None,
+            because: None,
+            blocked: &[],
             is_beyond_limits: false,
             is_in_temporal_formula: false,
             trace: None,
@@ -56,6 +65,25 @@ impl<'a> Statement<'a> {
             instances: None,
             diagnostics: Vec::new(),
         }
+    }
+
+    /// For an `ok`, which may say more already.
+    pub fn reaching(mut self, Witness { name, trace, shortest }: &'a Witness) -> Self {
+        let when = trace.iter().map(|trace| format!(" after {}", steps(trace.states.len() - 1)));
+        let said = format!("{name} is reached{}", when.format(""));
+        self.summary = [said, self.summary].iter().filter(|part| !part.is_empty()).join("; ");
+        self.diagnostics.extend(trace.iter().flat_map(|trace| trace.warning.clone()));
+        let is_shortest = trace.as_ref().map(|_| *shortest == Shortest::Yes);
+        Statement { reached: Some(name), trace: trace.as_ref(), is_shortest, ..self }
+    }
+
+    /// What stands before the false part, and before the false guards.
+    pub fn cause_headings(&self) -> [String; 2] {
+        let last = self.trace.map_or(0, |trace| trace.states.len());
+        [
+            format!("Why {} is false", self.violated.unwrap_or("it")),
+            format!("What blocks each action in state {last}"),
+        ]
     }
 
     pub fn short_of(mut self, shortfall: Option<&'a Shortfall>) -> Self {
@@ -102,6 +130,8 @@ impl<'a> Statement<'a> {
         };
         let violated = |violation: &'a Violation| Statement {
             violated: violation.name.as_deref(),
+            because: violation.because.as_ref(),
+            blocked: &violation.blocked,
             is_beyond_limits: violation.is_beyond_limits(),
             is_in_temporal_formula: violation.is_in_temporal_formula(),
             trace: violation.trace.as_ref(),
@@ -132,12 +162,26 @@ impl<'a> Statement<'a> {
         };
         match verdict {
             Verdict::Holds(extent) => Statement {
-                complete: extent.is_complete(),
+                complete: extent.is_complete() && !matches!(extent.claim, Claim::Suite(_)),
                 is_for_all_sizes: extent.generality.is_some(),
                 proof: verdict.theorem().map(|theorem| &theorem.proof),
                 borrowed: verdict.theorem().map_or(&[], |theorem| &theorem.borrowed),
                 ..holding(extent, &|said| said)
             },
+            Verdict::Violated(violation) if let Some(Role::Goal(extent)) = &violation.role => {
+                let name = violation.name.as_deref().unwrap_or_default();
+                Statement {
+                    summary: format!(
+                        "{name} is not reached in {}{}",
+                        behaviours(extent),
+                        narrowed(extent, sources)
+                    ),
+                    complete: extent.is_complete(),
+                    rests_on: rests_on(extent),
+                    max_len: extent.max_len(),
+                    ..violated(violation)
+                }
+            }
             Verdict::Violated(violation) => violated(violation),
             Verdict::Unknown(Reason::Stopped(stop, progress)) => {
                 unfinished(stopped(*stop), progress)
@@ -242,7 +286,9 @@ fn picked_freely(most: usize) -> String {
 fn holds(extent: &Extent, sources: &Sources) -> String {
     let mut said = match &extent.claim {
         Claim::Assumptions => "the assumptions hold; the model names no behaviour".into(),
+        Claim::Reach => "deadlock is not checked".into(),
         Claim::Behaviours(behaviours) => of_behaviours(behaviours, extent),
+        Claim::Suite(suite) => of_suite(suite, extent),
         Claim::Inductive { name, k, implied } => {
             let degree = if *k == 1 { String::new() } else { format!("{k}-") };
             let implies = if implied.is_empty() { "" } else { ", and implies " };
@@ -272,6 +318,21 @@ fn holds(extent: &Extent, sources: &Sources) -> String {
         said += "; any other constant has its configured value";
         said.extend((!rules_out_deadlock).then_some(", and deadlock is not covered"));
     }
+    said += &narrowed(extent, sources);
+    match extent.claim {
+        Claim::Behaviours(Behaviours { has_safety: false, has_liveness: false, .. }) => {
+            said + " (the model names no invariant)"
+        }
+        Claim::Behaviours(Behaviours { has_liveness: true, .. }) if extent.length().is_some() => {
+            said + "; a longer one may violate liveness"
+        }
+        Claim::Suite(_) => said + "; nothing else was checked",
+        _ => said,
+    }
+}
+
+fn narrowed(extent: &Extent, sources: &Sources) -> String {
+    let mut said = String::new();
     for bound in &extent.bounds {
         said += &match bound {
             Bound::Length(_) | Bound::Simulation { .. } | Bound::Exit => continue,
@@ -295,42 +356,51 @@ fn holds(extent: &Extent, sources: &Sources) -> String {
             said += &format!(" (which {} may break)", sources.locate(*place));
         }
     }
-    match extent.claim {
-        Claim::Behaviours(Behaviours { has_safety: false, has_liveness: false, .. }) => {
-            said + " (the model names no invariant)"
-        }
-        Claim::Behaviours(Behaviours { has_liveness: true, .. }) if extent.length().is_some() => {
-            said + "; a longer one may violate liveness"
-        }
-        _ => said,
-    }
+    said
 }
 
-fn of_behaviours(behaviours: &Behaviours, extent: &Extent) -> String {
+/// Those that the bounds leave.
+fn behaviours(extent: &Extent) -> String {
     let said = extent.bounds.iter().find_map(|bound| {
         Some(match bound {
-            Bound::Simulation { .. } if !behaviours.exist => "there is no behaviour to draw".into(),
             Bound::Simulation { runs, length } => {
-                format!("no violation in {runs} random behaviours of up to {length} steps")
+                format!("{runs} random behaviours of up to {length} steps")
             }
-            Bound::Length(length) => {
-                let lassos = if behaviours.has_liveness {
-                    ", nor in any that loops or stutters within them"
-                } else {
-                    ""
-                };
-                format!("no violation in behaviours of up to {}{lassos}", steps(*length))
-            }
+            Bound::Length(length) => format!("behaviours of up to {}", steps(*length)),
             Bound::Exit => {
-                "no violation in the states reached until the spec ended the search with `TLCSet`"
-                    .into()
+                "the states reached until the spec ended the search with `TLCSet`".into()
             }
             Bound::MaxLen(_) | Bound::Constraint(_) | Bound::ActionConstraint(_) | Bound::Draws => {
                 return None;
             }
         })
     });
-    said.unwrap_or_else(|| "no violation in any behaviour".into())
+    said.unwrap_or_else(|| "any behaviour".into())
+}
+
+fn of_behaviours(claim: &Behaviours, extent: &Extent) -> String {
+    if !claim.exist && matches!(extent.bounds.first(), Some(Bound::Simulation { .. })) {
+        return "there is no behaviour to draw".into();
+    }
+    let has_lassos = claim.has_liveness && extent.length().is_some();
+    let lassos = if has_lassos { ", nor in any that loops or stutters within them" } else { "" };
+    format!("no violation in {}{lassos}", behaviours(extent))
+}
+
+fn of_suite(Suite { aim, traces, is_whole, covers }: &Suite, extent: &Extent) -> String {
+    let count = match traces.len() {
+        1 => "1 trace".into(),
+        count => format!("{count} different traces"),
+    };
+    let what = match aim {
+        Aim::Random => String::new(),
+        Aim::Goal => " to the goal".into(),
+        Aim::Actions => format!(", with each of the {covers} actions that can be taken"),
+        Aim::Transitions => format!(", with each of the {covers} transitions"),
+    };
+    let within = extent.length().map(|length| format!(" within {}", steps(length)));
+    let all = if *is_whole { ", which are all that there are" } else { "" };
+    format!("wrote {count}{what}{all}{}", within.unwrap_or_default())
 }
 
 fn for_all_sizes(Generality { sorts, ranges, is_narrowed, .. }: &Generality) -> String {

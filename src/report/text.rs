@@ -1,17 +1,12 @@
-//! Verdicts and traces for people.
+//! Verdicts for people.
 
 pub use super::diagnostics::diagnostics;
+pub use super::trace::{standpoint, trace};
 
-use super::{Report, Statement, engine_name, outcome_name};
+use super::{Report, Statement, cause, engine_name, outcome_name};
 use crate::control::Counts;
-use crate::eval::State;
-use crate::ir::Variable;
-use crate::model::Steps;
 use crate::source::Sources;
-use crate::value::{Pretty, Value};
-use crate::verdict::{
-    Action, Coverage, Loop, Obligations, Outcome, Shortfall, Simulated, Trace, TraceState,
-};
+use crate::verdict::{Obligations, Outcome, Shortfall, Simulated};
 use console::style;
 use indicatif::HumanCount;
 use itertools::Itertools;
@@ -19,91 +14,6 @@ use std::io::{self, Write};
 
 /// Values are broken into lines at this column.
 pub const WIDTH: usize = 100;
-
-fn heading(lead: String, action: &Action, sources: &Sources) -> String {
-    let place = sources.locate(action.span);
-    let place = style(format!("({}:{})", place.file, place.line)).dim();
-    format!("{}  {place}", style(format!("{lead}: {action}")).bold())
-}
-
-/// A state as a TLA+ formula, in which `*` marks the variables that the step changed.
-fn state(out: &mut impl Write, trace: &Trace, index: usize, sources: &Sources) -> io::Result<()> {
-    writeln!(
-        out,
-        "{}",
-        heading(format!("State {}", index + 1), &trace.states[index].action, sources)
-    )?;
-    let before = trace.shown(index.saturating_sub(1));
-    for (position, (name, value)) in trace.shown(index).into_iter().enumerate() {
-        let has_changed = before.get(position) != Some(&(name, value));
-        let lead = format!(
-            "{} {}{name} = ",
-            if has_changed { '*' } else { ' ' },
-            if trace.is_of_actions { "" } else { "/\\ " }
-        );
-        let line = style(format!("{lead}{}", Pretty { value, column: lead.len(), width: WIDTH }));
-        writeln!(out, "{}", if has_changed { line.yellow() } else { line })?;
-    }
-    writeln!(out)
-}
-
-/// What differs in two states, with its value in the second.
-fn changes(variables: &[Variable], before: Option<&State>, after: &State) -> String {
-    let points = |at: usize| {
-        changed_points(variables[at].name.to_string(), before.map(|before| &before[at]), &after[at])
-    };
-    (0..after.len()).flat_map(points).join(", ")
-}
-
-/// As in `pc[t1] = "done"`, for as long as a function keeps its domain.
-fn changed_points(path: String, old: Option<&Value>, new: &Value) -> Vec<String> {
-    match (old.filter(|old| old.domain() == new.domain()).map(Value::range), new.pairs()) {
-        _ if old == Some(new) => Vec::new(),
-        (Some(Ok(before)), Ok(after)) => {
-            let inner = |((key, new), old): ((Value, _), _)| {
-                changed_points(format!("{path}[{}]", key.brief()), Some(old), new)
-            };
-            after.zip(before).flat_map(inner).collect()
-        }
-        _ => vec![format!("{path} = {}", new.brief())],
-    }
-}
-
-/// Numbered actions in a column, each with a remark beside it.
-fn numbered(
-    out: &mut impl Write,
-    rows: &[(String, String)],
-    from: usize,
-    all: &[(String, String)],
-) -> io::Result<()> {
-    let width = all.iter().map(|row| row.0.chars().count()).fold(0, usize::max).min(WIDTH / 2);
-    (from + 1..).zip(rows).try_for_each(|(number, (action, remark))| {
-        let line = format!("{number:4}  {action:width$}  {}", style(remark).dim());
-        writeln!(out, "{}", console::truncate_str(line.trim_end(), 2 * WIDTH, "..."))
-    })
-}
-
-/// One line for each action, with the components that it moves.
-fn actions(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
-    let closing = trace
-        .lasso
-        .iter()
-        .filter_map(|lasso| Some((lasso.action.as_ref()?, &trace.states[lasso.back_to].values)));
-    let steps =
-        trace.states.iter().skip(1).map(|state| (&state.action, &state.values)).chain(closing);
-    let row = |((action, after), before): ((&Action, _), &TraceState)| {
-        (action.to_string(), changes(&trace.variables, Some(&before.values), after))
-    };
-    let rows = steps.zip(&trace.states).map(row).collect_vec();
-    let (lead, cycle) =
-        rows.split_at(trace.lasso.as_ref().map_or(rows.len(), |lasso| lasso.back_to));
-    numbered(out, lead, 0, &rows)?;
-    if !cycle.is_empty() {
-        writeln!(out, "{}", style("and then, for ever:").bold())?;
-        numbered(out, cycle, lead.len(), &rows)?;
-    }
-    if rows.is_empty() { Ok(()) } else { writeln!(out) }
-}
 
 pub fn shortfall(out: &mut impl Write, shortfall: &Shortfall, sources: &Sources) -> io::Result<()> {
     let [proved, open] = shortfall.headings().map(|heading| style(heading + ":").bold());
@@ -116,85 +26,13 @@ pub fn shortfall(out: &mut impl Write, shortfall: &Shortfall, sources: &Sources)
     trace(out, &shortfall.trace, sources)
 }
 
-pub fn trace(out: &mut impl Write, trace: &Trace, sources: &Sources) -> io::Result<()> {
-    if trace.is_of_actions {
-        return actions(out, trace);
-    }
-    (0..trace.states.len()).try_for_each(|index| state(out, trace, index, sources))?;
-    match &trace.lasso {
-        Some(Loop { back_to, action: Some(action) }) => {
-            writeln!(
-                out,
-                "{}\n",
-                heading(format!("Back to state {}", back_to + 1), action, sources)
-            )
-        }
-        Some(_) => writeln!(
-            out,
-            "{}\n",
-            style(format!("State {}: Stuttering", trace.states.len() + 1)).bold()
-        ),
-        None => Ok(()),
-    }
-}
-
-/// The end of a walk: its state, the remarks on it, and the first steps from it.
-pub fn standpoint(
-    out: &mut impl Write,
-    trace: &Trace,
-    remarks: &[String],
-    (steps, most): (&Steps, usize),
-    sources: &Sources,
-) -> io::Result<()> {
-    trace.states.len().checked_sub(1).map_or(Ok(()), |last| state(out, trace, last, sources))?;
-    remarks.iter().try_for_each(|remark| writeln!(out, "{}", style(remark).red().bold()))?;
-    let here = trace.states.last().map(|last| &last.values);
-    let rows = steps
-        .all
-        .iter()
-        .take(most)
-        .map(|(action, state)| (action.to_string(), changes(&trace.variables, here, state)))
-        .collect_vec();
-    numbered(out, &rows, 0, &rows)?;
-    match steps.all.len() - rows.len() {
-        0 if rows.is_empty() && steps.gap.is_none() => writeln!(out, "No step is possible."),
-        0 => Ok(()),
-        more => writeln!(out, "      and {more} more, which `state` lists"),
-    }
-}
-
-/// The head of a table of the actions, and then its rows.
-pub fn coverage_rows(actions: &[Coverage], sources: &Sources) -> Vec<[String; 4]> {
-    let cells = |action: &Coverage| {
-        let place = sources.locate(action.span);
-        let (steps, states) = match (action.counts, action.occurs) {
-            (Some((steps, states)), _) => {
-                (HumanCount(steps).to_string(), HumanCount(states).to_string())
-            }
-            (_, Some(occurs)) => (if occurs { "yes" } else { "never" }.into(), String::new()),
-            _ => ("unknown".into(), String::new()),
-        };
-        [action.name.to_string(), format!("{}:{}", place.file, place.line), steps, states]
-    };
-    let head = actions.first().map(|first| match first.counts {
-        Some(_) => ["action", "place", "steps", "new states"].map(String::from),
-        None => ["action", "place", "occurs", ""].map(String::from),
-    });
-    head.into_iter().chain(actions.iter().map(cells)).collect()
-}
-
-pub fn coverage(out: &mut impl Write, actions: &[Coverage], sources: &Sources) -> io::Result<()> {
-    let rows = coverage_rows(actions, sources);
-    let [a, b, c, d] = [0, 1, 2, 3]
-        .map(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max));
-    for [name, place, steps, states] in &rows {
-        writeln!(
-            out,
-            "{}",
-            format!("{name:a$}  {place:b$}  {steps:>c$}  {states:>d$}").trim_end()
-        )?;
-    }
-    if rows.is_empty() { Ok(()) } else { writeln!(out) }
+/// The trace, and what is wrong at its end.
+pub fn evidence(out: &mut impl Write, statement: &Statement, sources: &Sources) -> io::Result<()> {
+    let [because, blocked] = statement.cause_headings();
+    statement.trace.into_iter().try_for_each(|own| trace(out, own, sources))?;
+    let false_part = statement.because.map(std::slice::from_ref).unwrap_or_default();
+    write!(out, "{}", cause::section(&because, false_part, sources))?;
+    write!(out, "{}", cause::section(&blocked, statement.blocked, sources))
 }
 
 /// A line for each conjunct, a column for each action, and then the actions by their numbers.
@@ -264,6 +102,7 @@ pub fn conclusion(out: &mut impl Write, report: &Report, seconds: f64) -> io::Re
     facts.extend(figures.simulated.map(|Simulated { seed, generated, .. }| {
         format!("{} states generated, seed {seed}", HumanCount(generated))
     }));
+    facts.extend(figures.seed.map(|seed| format!("seed {seed}")));
     facts.push(format!("{seconds:.2} s"));
     let chance = report.collision_chance().filter(|&chance| chance > 0.0);
     let chance = chance.map(|chance| format!("; chance of a fingerprint collision {chance:.1e}"));

@@ -1,6 +1,6 @@
 //! Checks a model: its assumptions, its behaviours, and its postconditions.
 
-use super::{Search, engines, hunt};
+use super::{Search, engines, hunt, profile, reach};
 use crate::control::{Control, Counts, Engine, Progress};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Context;
@@ -16,7 +16,24 @@ use crate::verdict::{
 pub fn check(model: &Model, search: &Search, control: &Control) -> Finding {
     let rewritten = search.rewritten(model, control);
     let model = rewritten.as_ref().unwrap_or(model);
-    let mut first = once(model, search, control);
+    match search.profiles {
+        true => profile::profiled(model, |profile| {
+            whole(model, &Search { profile: Some(profile), hunts: false, ..*search }, control)
+        }),
+        false => whole(model, search, control),
+    }
+}
+
+fn whole(model: &Model, search: &Search, control: &Control) -> Finding {
+    let mut first = match model.is_only_reach {
+        true => {
+            around(model, search, control, |_| Verdict::Holds(Extent::new(Claim::Reach, [])).into())
+        }
+        false => once(model, search, control),
+    };
+    if first.verdict.holds() {
+        reach::add_goals(&mut first, model, search, control);
+    }
     let mut rest =
         first.verdict.violation().filter(|_| search.goes_on).and_then(|found| model.without(found));
     while let Some(model) = rest {
@@ -25,14 +42,14 @@ pub fn check(model: &Model, search: &Search, control: &Control) -> Finding {
             once(&model, &Search { folder: search.folder, ..search.quiet() }, control);
         first.warnings.append(&mut warnings);
         (first.figures.counts, first.figures.coverage) = (figures.counts, figures.coverage);
-        first.figures.sorts = figures.sorts;
+        (first.figures.sorts, first.figures.growth) = (figures.sorts, figures.growth);
         rest = verdict.violation().and_then(|found| model.without(found));
         first.others.extend((!verdict.holds()).then_some(verdict));
     }
     first
 }
 
-fn once(model: &Model, search: &Search, control: &Control) -> Finding {
+pub(super) fn once(model: &Model, search: &Search, control: &Control) -> Finding {
     let mut finding = around(model, search, control, |context| match search.simulation {
         Some(simulation) => simulated(model, context, simulation, search),
         None => hunt::beside(model, context, search, |context| {

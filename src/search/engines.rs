@@ -45,7 +45,7 @@ pub fn behaviours(model: &Model, context: &Context, search: &Search) -> Finding 
 /// Why the other engine has taken over.
 fn takeover(change: &str, cause: Diagnostic) -> Diagnostic {
     let message = format!("using the {change}: {}", cause.message);
-    Diagnostic { severity: Severity::Warning, message, help: None, ..cause }
+    Diagnostic { severity: Severity::Notice, message, help: None, ..cause }
 }
 
 impl Engines<'_> {
@@ -107,8 +107,9 @@ impl Engines<'_> {
             finding.warnings.insert(0, takeover("explicit engine", cause));
             return finding;
         }
-        // The engines would draw other values, and a transcript would be cut short.
-        let may_race = model.place_of(Outside::Draws).is_none() && search.dump.is_none();
+        // The engines would draw other values, and a transcript or a profile would be cut short.
+        let may_race =
+            model.place_of(Outside::Draws).is_none() && search.dump.is_none() && !search.profiles;
         let first = match may_race {
             true => self.race(length, options),
             false => self.symbolic(self.context, length, &search.symbolic()),

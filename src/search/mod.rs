@@ -9,17 +9,21 @@ mod gap;
 mod hunt;
 mod induct;
 mod picture;
+mod profile;
 mod prove;
+mod reach;
 mod sizes;
+mod suite;
 
 pub use check::check;
 pub use induct::{induct, infer_types};
 pub use picture::{draw, sketch};
 pub use prove::prove;
 pub use sizes::Family;
+pub use suite::suite;
 
 use crate::control::{Control, Engine};
-use crate::eval::{Context, Printer, Settings};
+use crate::eval::{Context, Printer, Profile, Settings};
 use crate::explicit::{self, Folder, Observer, Peers, Simulation, Storage};
 use crate::model::Model;
 use crate::optimisation::{Optimisation, Optimisations};
@@ -64,6 +68,9 @@ pub struct Search<'a> {
     /// These two are as in [`symbolic::Options`].
     pub coverage: Option<Diligence>,
     pub dump: Option<&'a std::fs::File>,
+    /// Whether the finding is to have the cost of each definition; and where the workers add it up.
+    pub profiles: bool,
+    pub profile: Option<&'a Profile>,
 }
 
 impl<'a> Search<'a> {
@@ -92,6 +99,8 @@ impl<'a> Search<'a> {
             rewrites_without: Some(&[]),
             coverage: None,
             dump: None,
+            profiles: false,
+            profile: None,
         }
     }
 
@@ -114,7 +123,7 @@ impl<'a> Search<'a> {
             seed: self.simulation.map_or(self.seed, |simulation| simulation.seed),
             simulation: self.simulation.map(|simulation| (simulation.runs, simulation.length)),
         };
-        context.optimisations = self.optimisations;
+        (context.optimisations, context.profile) = (self.optimisations, self.profile);
         for (name, value) in self.properties {
             context.provide(&format!("-D{name}"), Value::Str(model.program.strings.get(value)));
         }

@@ -12,16 +12,22 @@ use crate::verdict::Coverage;
 const BUDGET: u32 = 300;
 
 pub struct Occurrences {
-    /// By action.
+    /// By action, and then by guard.
     occurs: Vec<bool>,
     /// Whether the others are known not to occur so far.
     is_settled: bool,
     budget: Option<u32>,
+    /// Whether what random simulation suggests is taken as shown.
+    is_lenient: bool,
 }
 
 impl Occurrences {
-    /// `None` if rewriting has left no trace of some action.
-    pub fn new(unrolling: &Unrolling, diligence: Diligence) -> Option<Occurrences> {
+    /// `None` if rewriting has left no trace of some action. `is_in_passing` if that must not hold up a check.
+    pub fn new(
+        unrolling: &Unrolling,
+        diligence: Diligence,
+        is_in_passing: bool,
+    ) -> Option<Occurrences> {
         let (model, program) = (unrolling.model, unrolling.encoder.program);
         let (mut pending, mut met) =
             (vec![model.behaviour?.next], foldhash::HashSet::<ExprId>::default());
@@ -34,8 +40,10 @@ impl Occurrences {
             }
         }
         model.actions.indices.keys().all(|action| met.contains(action)).then_some(())?;
-        let budget = (diligence == Diligence::Quick).then_some(BUDGET);
-        Some(Occurrences { occurs: vec![false; model.actions.all.len()], is_settled: true, budget })
+        let is_lenient = diligence == Diligence::Quick;
+        let budget = (is_lenient || is_in_passing).then_some(BUDGET);
+        let occurs = vec![false; model.actions.all.len() + model.guards.len()];
+        Some(Occurrences { occurs, is_settled: true, budget, is_lenient })
     }
 
     fn is_open(&self) -> bool {
@@ -66,20 +74,26 @@ impl Occurrences {
         found
             .filter(|pair| !self.occurs[pair.0])
             .for_each(|(action, term)| guards[action].push(term));
+        let (model, from) = (unrolling.model, unrolling.states.last().expect("a step has a state"));
+        for (at, guard) in
+            (model.actions.all.len()..).zip(&model.guards).filter(|it| !self.occurs[it.0])
+        {
+            match unrolling.encoder.can_start(guard.prefix, from) {
+                Ok(term) => guards[at].push(term),
+                Err(_) => return self.is_settled = false,
+            }
+        }
         let guards: Vec<_> =
             guards.into_iter().map(|own| unrolling.encoder.arena.circuit.any(own)).collect();
+        for (&guard, occurs) in guards.iter().zip(&mut self.occurs).filter(|_| self.is_lenient) {
+            *occurs = *occurs || unrolling.has_seen(guard);
+        }
         self.is_settled = unrolling.find_examples(&guards, &mut self.occurs, self.budget);
     }
 
     pub fn coverage(&self, model: &Model) -> Vec<Coverage> {
         let known = self.occurs.iter().map(|&occurs| (occurs || self.is_settled).then_some(occurs));
-        model
-            .actions
-            .all
-            .iter()
-            .zip(known)
-            .map(|(action, occurs)| action.covered(occurs, None))
-            .collect()
+        model.coverage(known.map(|occurs| (occurs, None)))
     }
 
     fn walk(&mut self, unrolling: &mut Unrolling, length: usize) -> Result<()> {
@@ -100,7 +114,7 @@ impl Occurrences {
 
 /// On an unrolling of its own, of the program as it is written.
 pub fn of(unrolling: &mut Unrolling, length: usize, diligence: Diligence) -> Vec<Coverage> {
-    let mut occurrences = Occurrences::new(unrolling, diligence)
+    let mut occurrences = Occurrences::new(unrolling, diligence, false)
         .expect("the actions are parts of the next-state formula");
     if occurrences.walk(unrolling, length).is_err() {
         occurrences.is_settled = false;

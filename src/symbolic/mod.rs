@@ -16,6 +16,7 @@ mod prove;
 mod prune;
 mod relaxed;
 mod solver;
+mod suite;
 mod survey;
 mod unrolling;
 mod walk;
@@ -26,10 +27,12 @@ pub use portfolio::MAX_CORES;
 pub use prove::{Aids, find_clauses, find_invariant, find_shapes, is_promising};
 pub use solver::{TRANSCRIPT_START, versions as solver_versions};
 
+pub use suite::suite;
+
 use crate::control::Control;
 use crate::eval::Context;
 use crate::model::Model;
-use crate::verdict::{Bound, Coverage, Extent, Figures, Finding, Verdict};
+use crate::verdict::{Bound, Coverage, Extent, Finding, Verdict};
 use encode::Encoder;
 use solver::Solver;
 use unrolling::Unrolling;
@@ -137,7 +140,7 @@ pub fn check(model: &Model, context: &Context, length: usize, options: &Options)
             });
         }
     }
-    let finding = match result {
+    let mut finding = match result {
         Ok(has_initial) => {
             // Whether a constraint cuts a step would take queries of its own, so each may have.
             let bounds = [Bound::Length(length)].into_iter().chain(model.constraint_bounds());
@@ -145,13 +148,10 @@ pub fn check(model: &Model, context: &Context, length: usize, options: &Options)
                 model.claim(has_initial),
                 bounds.filter(|_| has_initial),
             ));
-            Finding {
-                warnings,
-                figures: Figures { coverage, ..Figures::default() },
-                ..verdict.into()
-            }
+            Finding { warnings, ..verdict.into() }
         }
         Err(ending) => ending.finding(context.control),
     };
+    finding.figures.coverage = coverage;
     finding.map(|verdict| verdict.within(options.max_len.filter(|_| used_max_len)))
 }

@@ -116,7 +116,12 @@ impl Portfolio<'_> {
                 return None;
             }
             self.control.stop(Stop::Interrupt);
-            if attempt.coverage.is_empty() {
+            let is_open = attempt.coverage.iter().any(|action| {
+                action.occurs.is_none() || action.guards.iter().any(|it| it.is_passed.is_none())
+            });
+            if attempt.coverage.is_empty()
+                || is_open && self.options.coverage == Some(Diligence::Thorough)
+            {
                 attempt.coverage = self.problem.coverage(self.length, self.options);
             }
         }
@@ -135,10 +140,9 @@ impl Portfolio<'_> {
                 relaxed::clears(&mut unrolling, length, &self.cleared).then_some(Ok(true))
             }
             Strategy::Exact(settings) => {
-                let diligence =
-                    self.options.coverage.filter(|&it| it == Diligence::Quick && length > 0);
+                let diligence = self.options.coverage.filter(|_| length > 0);
                 let occurrences =
-                    diligence.and_then(|diligence| Occurrences::new(&unrolling, diligence));
+                    diligence.and_then(|diligence| Occurrences::new(&unrolling, diligence, true));
                 let mut search = Search::new(&mut unrolling, context, &self.cleared);
                 search.occurrences = occurrences;
                 let mut relaxed = None;

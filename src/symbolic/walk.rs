@@ -25,16 +25,13 @@ impl Unrolling<'_> {
     }
 
     /// Marks each of the terms that holds at the end of some behaviour. Returns whether the others
-    /// are known not to. With a budget, a term that probably holds is marked too.
+    /// are known not to.
     pub fn find_examples(
         &mut self,
         terms: &[Term],
         is_met: &mut [bool],
         budget: Option<u32>,
     ) -> bool {
-        for (&term, is_met) in terms.iter().zip(&mut *is_met) {
-            *is_met = *is_met || budget.is_some() && self.has_seen(term);
-        }
         loop {
             let open = terms.iter().zip(&*is_met).filter(|pair| !pair.1).map(|pair| *pair.0);
             let any = self.encoder.arena.circuit.any(open);

@@ -4,6 +4,7 @@
 //! record is a function on strings, and a set inside another value is listed in order unless it is
 //! too large to list. Compound values carry their hash, so hashing takes constant time.
 
+mod change;
 mod display;
 mod form;
 mod function;
@@ -14,6 +15,7 @@ mod order;
 mod set;
 mod string;
 
+pub use change::{Change, Edit};
 pub use display::Pretty;
 pub use form::{Form, Forms};
 pub use function::Function;

@@ -1,5 +1,6 @@
 //! What holds, and all that this rests on.
 
+use super::Trace;
 use crate::source::Span;
 use crate::value::Value;
 use std::sync::Arc;
@@ -31,7 +32,10 @@ pub struct Generality {
 pub enum Claim {
     /// The model names no behaviour.
     Assumptions,
+    /// It asks only for goals, which have their witnesses.
+    Reach,
     Behaviours(Behaviours),
+    Suite(Suite),
     Inductive {
         name: String,
         k: usize,
@@ -53,6 +57,25 @@ pub struct Behaviours {
     pub exist: bool,
     pub has_safety: bool,
     pub has_liveness: bool,
+}
+
+/// Behaviours to test an implementation with.
+#[derive(Debug)]
+pub struct Suite {
+    pub aim: Aim,
+    pub traces: Vec<Trace>,
+    /// Whether there are no others that differ from these.
+    pub is_whole: bool,
+    /// The number of actions or transitions.
+    pub covers: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    Random,
+    Goal,
+    Actions,
+    Transitions,
 }
 
 #[derive(Debug)]

@@ -1,16 +1,20 @@
 //! What a check finds. Only `report/` puts an [`Extent`] or a [`Reason`] into words.
 
+mod coverage;
 mod extent;
 mod outcome;
 mod trace;
 
-pub use extent::{Behaviours, Bound, Claim, Extent, Generality, Proof, Reduction, Theorem};
+pub use coverage::{Cost, Costs, Coverage, Growth, Passage, Point, PointKind, Variety, blocked};
+pub use extent::{
+    Aim, Behaviours, Bound, Claim, Extent, Generality, Proof, Reduction, Suite, Theorem,
+};
 pub use outcome::{Halt, Objection, Outcome, Refusal, refusal};
-pub use trace::{Action, Loop, Trace, TraceState, steps};
+pub use trace::{Action, Choice, Loop, Showing, Trace, TraceState, steps};
 
 use crate::control::{Control, Counts, Engine, Progress, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, ErrorKind, State};
+use crate::eval::{self, Cause, ErrorKind, State};
 use crate::source::Span;
 use crate::value::Value;
 use std::sync::Arc;
@@ -33,6 +37,10 @@ pub struct Violation {
     pub shortest: Shortest,
     /// What is false or has no value, if that is not the behaviour's own formula.
     pub role: Option<Role>,
+    /// The smallest false part of the invariant or the property.
+    pub because: Option<Cause>,
+    /// What disables each action in the last state.
+    pub blocked: Vec<Cause>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -46,7 +54,7 @@ pub enum Shortest {
     NotWaitedFor,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Role {
     Assumption,
     Postcondition(Arc<str>),
@@ -56,6 +64,8 @@ pub enum Role {
     ActionProperty(Arc<str>),
     /// A state predicate or an action of a temporal formula.
     Temporal,
+    /// What is to be reached, and is not within this.
+    Goal(Box<Extent>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +75,7 @@ pub enum Breach {
     Safety,
     Induction,
     Liveness,
+    Unreachable,
     Assertion,
     Undefined,
     /// These two are errors only because the value is too costly to find.
@@ -94,6 +105,7 @@ pub struct Finding {
     pub verdict: Verdict,
     /// What else was found, when the search went on after a violation.
     pub others: Vec<Verdict>,
+    pub witnesses: Vec<Witness>,
     pub warnings: Vec<Diagnostic>,
     pub figures: Figures,
     pub checklist: Checklist,
@@ -102,6 +114,14 @@ pub struct Finding {
     pub shortfall: Option<Box<Shortfall>>,
     pub obligations: Option<Obligations>,
     pub instances: Option<Box<Instances>>,
+}
+
+/// A behaviour that reaches a goal.
+#[derive(Debug)]
+pub struct Witness {
+    pub name: Arc<str>,
+    pub trace: Option<Trace>,
+    pub shortest: Shortest,
 }
 
 /// How far a proof for all sizes has come, if it has failed.
@@ -146,7 +166,10 @@ pub struct Figures {
     /// Those that `--symmetry auto` has reduced the counts by.
     pub sorts: Vec<Vec<Value>>,
     pub simulated: Option<Simulated>,
+    pub seed: Option<u64>,
     pub coverage: Vec<Coverage>,
+    pub growth: Growth,
+    pub costs: Option<Costs>,
 }
 
 /// The invariants and properties of the model and its configuration, by name.
@@ -164,17 +187,6 @@ pub struct Simulated {
     pub generated: u64,
 }
 
-/// How often an action was taken.
-#[derive(Clone, Debug)]
-pub struct Coverage {
-    pub name: Arc<str>,
-    pub span: Span,
-    /// `None` if the solver could not tell.
-    pub occurs: Option<bool>,
-    /// Its steps, and the states that it was the first to reach.
-    pub counts: Option<(u64, u64)>,
-}
-
 impl Violation {
     pub fn new(breach: Breach, summary: impl Into<String>) -> Violation {
         Violation {
@@ -184,12 +196,14 @@ impl Violation {
             trace: None,
             shortest: Shortest::Yes,
             role: None,
+            because: None,
+            blocked: Vec::new(),
             diagnostics: Vec::new(),
         }
     }
 
     pub fn is_in_temporal_formula(&self) -> bool {
-        self.role == Some(Role::Temporal)
+        matches!(self.role, Some(Role::Temporal))
     }
 
     pub fn is_beyond_limits(&self) -> bool {
@@ -311,6 +325,7 @@ impl From<Verdict> for Finding {
             warnings,
             figures,
             checklist,
+            witnesses: Vec::new(),
             deepest: Vec::new(),
             shortfall: None,
             obligations: None,

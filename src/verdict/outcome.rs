@@ -15,6 +15,9 @@ pub enum Outcome {
     NotInductive,
     LivenessViolated,
     AssertionFailed,
+    Unreachable,
+    /// All holds, but with a warning, which the user has asked to count as a failure.
+    WarningsDenied,
     EvalError,
     ParseError,
     ConfigError,
@@ -25,7 +28,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Outcome; 15] = [
+    pub const ALL: [Outcome; 17] = [
         Outcome::Ok,
         Outcome::UsageError,
         Outcome::Unknown,
@@ -36,6 +39,8 @@ impl Outcome {
         Outcome::NotInductive,
         Outcome::LivenessViolated,
         Outcome::AssertionFailed,
+        Outcome::Unreachable,
+        Outcome::WarningsDenied,
         Outcome::EvalError,
         Outcome::ParseError,
         Outcome::ConfigError,
@@ -54,6 +59,7 @@ impl Verdict {
                 Breach::Safety => Outcome::SafetyViolated,
                 Breach::Induction => Outcome::NotInductive,
                 Breach::Liveness => Outcome::LivenessViolated,
+                Breach::Unreachable => Outcome::Unreachable,
                 Breach::Assertion => Outcome::AssertionFailed,
                 Breach::Undefined | Breach::NotEnumerable | Breach::TooDeep => Outcome::EvalError,
             },

@@ -17,6 +17,15 @@ pub struct Trace {
     pub forms: Forms,
     /// Why the `ALIAS` has no value in some state.
     pub warning: Option<Diagnostic>,
+    pub showing: Showing,
+}
+
+/// How the user wants to read a trace. The files for programs have all of it, whatever this says.
+#[derive(Clone, Debug, Default)]
+pub struct Showing {
+    pub hidden: Vec<Arc<str>>,
+    /// Whether a long trace has each state whole.
+    pub is_full: bool,
 }
 
 impl Trace {
@@ -28,6 +37,7 @@ impl Trace {
             is_of_actions: false,
             forms: Forms::default(),
             warning: None,
+            showing: Showing::default(),
         }
     }
 
@@ -58,6 +68,14 @@ impl Trace {
         }
     }
 
+    /// Those that are not hidden, and then the user's expressions.
+    pub fn visible(&self, index: usize) -> Vec<(&str, &Value)> {
+        let mut all = self.shown(index);
+        all.retain(|(name, _)| !self.showing.hidden.iter().any(|hidden| **hidden == **name));
+        all.extend(self.states[index].extras.iter().map(|(text, value)| (&**text, value)));
+        all
+    }
+
     /// The states, and for a lasso the one that it goes back to.
     pub fn with_return(&self) -> impl Iterator<Item = &TraceState> {
         self.states.iter().chain(self.lasso.iter().map(|lasso| &self.states[lasso.back_to]))
@@ -79,6 +97,14 @@ pub struct TraceState {
     pub values: State,
     /// The record that the `ALIAS` makes of it.
     pub alias: Option<Value>,
+    /// The user's expressions that have a value in it, by their text.
+    pub extras: Vec<(Arc<str>, Value)>,
+}
+
+impl TraceState {
+    pub fn new(action: Action, values: State) -> TraceState {
+        TraceState { action, values, alias: None, extras: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -88,12 +114,37 @@ pub struct Action {
     pub arguments: Vec<String>,
     /// The parameters that have values.
     pub context: Vec<(Arc<str>, Value)>,
+    /// From the outermost.
+    pub choices: Vec<Choice>,
     pub span: Span,
+}
+
+/// What an `\E` has taken.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub name: Arc<str>,
+    pub value: Value,
+    /// Whether it is passed to the action, and so is shown with its name.
+    pub is_argument: bool,
 }
 
 impl Action {
     pub fn new(name: impl Into<Arc<str>>, span: Span) -> Action {
-        Action { name: name.into(), arguments: Vec::new(), context: Vec::new(), span }
+        let (arguments, context, choices) = Default::default();
+        Action { name: name.into(), arguments, context, choices, span }
+    }
+
+    /// Those that its arguments do not tell.
+    pub fn own_choices(&self) -> impl Iterator<Item = &Choice> {
+        self.choices.iter().filter(|choice| !choice.is_argument)
+    }
+
+    /// Its parameters and its choices. Of two with one name, the inner counts.
+    pub fn picks(&self) -> indexmap::IndexMap<&str, &Value> {
+        let choices = self.choices.iter().map(|it| (it.is_argument, &*it.name, &it.value));
+        let parameters = self.context.iter().map(|(name, value)| (&**name, value));
+        let of = |wanted| choices.clone().filter(move |it| it.0 == wanted).map(|it| (it.1, it.2));
+        of(true).chain(parameters).chain(of(false)).collect()
     }
 }
 

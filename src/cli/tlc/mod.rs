@@ -20,7 +20,7 @@ use crate::project::{ConfigChoice, Formulas, Project, Request};
 use crate::report::tlc::{Ending, Run};
 use crate::report::{Answer, Conclusion};
 use crate::resolve::library;
-use crate::search::{self, Search};
+use crate::search::Search;
 use crate::source::Sources;
 use crate::syntax::tla;
 use crate::verdict::{Finding, Halt, Objection, Refusal, Verdict, refusal};
@@ -124,6 +124,7 @@ impl Job for Tlc {
                 conclusion,
                 warnings: reader.warnings,
                 errors,
+                denies_warnings: false,
                 products,
                 sources: reader.sources,
             },
@@ -227,9 +228,7 @@ impl Tlc {
             ..session.search(*workers)
         };
         let disk = if simulation.is_some() { &Disk::default() } else { &self.own.disk };
-        let finding = storage::with_folder(session, (model, &search), (disk, None), |search| {
-            search::check(model, search, session.control)
-        })?;
+        let finding = storage::check(session, (model, &search), (disk, None), None)?;
         errors.extend(
             dumps.and_then(|dumps| {
                 dumps.into_inner().expect("writing does not panic").close().err()

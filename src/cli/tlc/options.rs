@@ -265,7 +265,7 @@ fn dot_style(text: &str) -> Result<DotStyle, String> {
 impl Options {
     fn add(&mut self, section: Section, text: String) {
         let name = format!("_CommandLine{}", self.additions.len() + 1);
-        self.additions.push(Addition { section, name, text });
+        self.additions.push(Addition { section, name: Some(name), text });
     }
 
     fn simulate(&mut self, settings: Option<&str>) -> Result<(), String> {
@@ -301,7 +301,11 @@ impl Options {
             true => operator.into(),
             false => format!("LET _Module == INSTANCE {module} IN _Module!{operator}"),
         };
-        self.additions.push(Addition { section: Section::Postcondition, name: name.into(), text });
+        self.additions.push(Addition {
+            section: Section::Postcondition,
+            name: Some(name.into()),
+            text,
+        });
         Ok(())
     }
 
@@ -322,7 +326,7 @@ impl Options {
                 "_Saved == INSTANCE SavedTraces _Json == INSTANCE Json _Files == INSTANCE IOUtils";
             self.additions.push(Addition {
                 section,
-                name: name.into(),
+                name: Some(name.into()),
                 text: format!("LET {modules} IN _Saved!{operator}({saved})"),
             });
         }

@@ -129,6 +129,8 @@ pub struct Node {
     pub variable: Option<Register>,
     /// For the body of a loop that reads nothing but the element: that register, and a memo by it.
     pub by_element: Option<(Register, Column)>,
+    /// For a profile: the first definition that has this instruction.
+    pub owner: crate::eval::Owner,
 }
 
 pub struct Layout {

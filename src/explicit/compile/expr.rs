@@ -195,7 +195,7 @@ impl<'c> Compiler<'c> {
                 self.with_registers(2, |this, register| {
                     let arguments = [register, register + 1].map(|one| Code::Register(one).into());
                     let body = env.apply(this.program, operator, arguments, |body, env| {
-                        this.deeper(|this| this.value(body, env))
+                        this.deeper(body, |this| this.value(body, env))
                     });
                     Instruction::Fold { op, register, base, collection, body }
                 })

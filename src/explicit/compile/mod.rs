@@ -18,7 +18,7 @@ pub use reads::MAX_KEYS;
 
 use super::heap::{Heap, Store, Word};
 use super::machine::Machine;
-use crate::eval::{Context, ErrorKind, Evaluator};
+use crate::eval::{Context, ErrorKind, Evaluator, Owner};
 use crate::ir::env::{Bound, Thunk};
 use crate::ir::{ExprId, Kind, Op, Program};
 use crate::model::Actions;
@@ -88,6 +88,8 @@ pub struct Compiler<'c> {
     depth: Register,
     inlined: u32,
     visits: u32,
+    /// For a profile: whose text is being compiled.
+    owner: Owner,
 }
 
 /// Which registers a formula is compiled to read.
@@ -117,6 +119,7 @@ impl<'c> Compiler<'c> {
             banks: Banks { now: None, next: None, primes: 0 },
             depth,
             inlined: 0,
+            owner: None,
             visits: if is_on { 0 } else { MAX_VISITS },
         }
     }
@@ -192,6 +195,12 @@ impl<'c> Compiler<'c> {
         self.finished(plan)
     }
 
+    /// The plan for the start of an action, which leaves variables without a value.
+    pub fn prefix(&mut self, prefix: ExprId) -> Plan {
+        self.start(Place::Step);
+        self.plan(prefix, Env::EMPTY, false, None)
+    }
+
     pub fn finish(mut self) -> Table {
         let variables = 1..1 + 2 * self.width();
         if self.context.optimisations.has(Optimisation::Memos) {
@@ -212,6 +221,7 @@ impl<'c> Compiler<'c> {
             memo: None,
             variable: None,
             by_element: None,
+            owner: self.owner,
         });
         self.reads.add(&self.table);
         if self.reads.of(&code).is_empty()
@@ -282,15 +292,18 @@ impl<'c> Compiler<'c> {
         if let Some(&(_, code)) = codes.borrow().iter().find(|known| known.0 == self.banks) {
             return code;
         }
-        let code = self.deeper(|this| this.value(thunk.expr, thunk.env));
+        let code = self.deeper(thunk.expr, |this| this.value(thunk.expr, thunk.env));
         codes.borrow_mut().push((self.banks, code));
         code
     }
 
-    fn deeper<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
+    fn deeper<R>(&mut self, expr: ExprId, run: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.owner;
+        self.owner = self.context.profile.and_then(|profile| profile.owner(expr)).or(outer);
         self.inlined += 1;
         let result = run(self);
         self.inlined -= 1;
+        self.owner = outer;
         result
     }
 
@@ -302,13 +315,14 @@ impl<'c> Compiler<'c> {
         then: impl FnOnce(&mut Self, ExprId, Env) -> R,
     ) -> Option<R> {
         let program = self.program;
-        self.deeper(|this| match program.kind(expr) {
+        let then = |inner, env: Env| self.deeper(inner, |this| then(this, inner, env));
+        match program.kind(expr) {
             Kind::Local(local) => match env.get(*local) {
-                Bound::Thunk(thunk) => Some(then(this, thunk.expr, thunk.env)),
+                Bound::Thunk(thunk) => Some(then(thunk.expr, thunk.env)),
                 Bound::Value(_) => None,
             },
-            _ => env.enter(program, expr, |body, env| then(this, body, env)),
-        })
+            _ => env.enter(program, expr, then),
+        }
     }
 
     /// An `IF`, with `form` for its arms.

@@ -81,7 +81,7 @@ impl<'c> Compiler<'c> {
         };
         let identity = self.key(function, &[], env, false);
         let procedure = self.procedure(identity, 1, |this, register| {
-            this.deeper(|this| this.body_at(*binding, Code::Register(register), env))
+            this.deeper(binding.body, |this| this.body_at(*binding, Code::Register(register), env))
         });
         self.emit(Instruction::Call(procedure, [key].into()))
     }

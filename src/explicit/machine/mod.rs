@@ -11,7 +11,7 @@ pub use plan::Solutions;
 use super::compile::LEVEL;
 use super::compile::code::{Code, Column, Instruction, Register, Table};
 use super::heap::{Class, Heap, Shape, Store, Word};
-use crate::eval::{Context, Evaluator};
+use crate::eval::{Context, Evaluator, Ledger, Measure};
 use memo::Memo;
 use routine::Routine;
 
@@ -43,6 +43,7 @@ pub struct Machine<'m> {
     trail: Vec<Register>,
     /// The address of the step that takes only a part of its set, which part, and of how many.
     split: Option<(usize, usize, usize)>,
+    ledger: Option<Box<Ledger<'m>>>,
 }
 
 impl<'m> Machine<'m> {
@@ -67,6 +68,10 @@ impl<'m> Machine<'m> {
             action: 0,
             trail: Vec::new(),
             split: None,
+            ledger: context
+                .profile
+                .filter(|_| table.is_finished)
+                .map(|it| it.ledger(Measure::Microseconds)),
         }
     }
 

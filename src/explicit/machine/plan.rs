@@ -66,6 +66,13 @@ impl Machine<'_> {
         solved
     }
 
+    /// For a plan of the second bank, which need not fill it.
+    pub fn has_solution(&mut self, plan: &[Step]) -> Option<bool> {
+        self.store.stack.clear();
+        let first = 1 + self.width as Register;
+        self.is_enabled(first..first + self.width as Register, plan)
+    }
+
     pub(super) fn is_enabled(&mut self, bank: Range<Register>, plan: &[Step]) -> Option<bool> {
         let (bank, base) = (bank.start as usize..bank.end as usize, self.store.stack.len());
         self.store.stack.extend_from_slice(&self.registers[bank.clone()]);

@@ -28,7 +28,7 @@ pub struct Routine<'m> {
 }
 
 impl<'m> Routine<'m> {
-    pub fn new(table: &Table, Node { instruction, memo, variable, .. }: &Node) -> Self {
+    pub fn new(table: &Table, Node { instruction, memo, variable, owner, .. }: &Node) -> Self {
         use {Code::*, Instruction::*};
         let (inner, given): (Run, &[Code]) =
             match (memo.map(|column| &table.memos[column.memo as usize].keys[..]), instruction) {
@@ -53,8 +53,9 @@ impl<'m> Routine<'m> {
                 (_, &Binary(Op::Greater, a, b)) => (compare::<false, false, true>, &[a, b]),
                 _ => (execute, &[]),
             };
+        let plain: Run<'m> = if variable.is_some() { latest } else { inner };
         Routine {
-            run: if variable.is_some() { latest } else { inner },
+            run: if owner.is_none() { plain } else { billed },
             inner,
             operands: std::array::from_fn(|at| {
                 given.get(at).copied().unwrap_or(Constant(Word::UNSET))
@@ -74,6 +75,18 @@ impl<'m> Routine<'m> {
 
 fn execute(machine: &mut Machine, index: usize) -> Option<Word> {
     machine.execute(&machine.table.nodes[index].instruction)
+}
+
+fn billed(machine: &mut Machine, index: usize) -> Option<Word> {
+    let Node { owner, variable, .. } = machine.table.nodes[index];
+    let outer = machine.ledger.as_mut()?.switch(owner);
+    let result = if variable.is_some() {
+        latest(machine, index)
+    } else {
+        (machine.routines[index].inner)(machine, index)
+    };
+    machine.ledger.as_mut()?.switch(outer);
+    result
 }
 
 fn latest(machine: &mut Machine, index: usize) -> Option<Word> {

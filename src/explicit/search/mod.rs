@@ -49,6 +49,7 @@ pub struct Options<'a> {
     pub looks_ahead: bool,
     /// The graph, and every state, then stay in memory.
     pub keeps_graph: bool,
+    pub keeps_levels: bool,
     pub storage: Storage<'a>,
 }
 
@@ -78,6 +79,8 @@ pub trait Exploration<'a, E: Explorer> {
     /// Goes on for a while, until there is an ending.
     fn step(&mut self) -> Result<(), Ending<E::Failure>>;
     fn counts(&self) -> Counts;
+    /// The depth of each level that this run has made, and its states so far.
+    fn levels(&self) -> Vec<(usize, u64)>;
     fn tally(&mut self) -> Tally;
     fn crew(&mut self) -> &mut Crew<'a, E>;
     /// The graph so far, if it is kept, and the workers to look through it.
@@ -107,6 +110,8 @@ pub struct Search<'a, E: Explorer> {
     pub tally: Tally,
     /// The one that is being expanded.
     level: Level,
+    /// The depth and the size of those before it, if they are wanted.
+    earlier: Vec<(usize, u64)>,
     seen: Seen,
     origins: Origins,
     queue: Queue,
@@ -137,6 +142,7 @@ impl<'a, E: Explorer> Search<'a, E> {
             counts: Counts::default(),
             tally: Tally::default(),
             level: Level::default(),
+            earlier: Vec::new(),
             seen: upkeep.new_seen(ranks::parts_of(link.rank(), link.ranks())),
             origins: Origins::default(),
             queue: Queue::default(),
@@ -343,6 +349,7 @@ impl<'a, E: Explorer> Search<'a, E> {
         let level =
             Level { depth: depth + 1, states: states.end..self.counts.distinct, next: states.end };
         self.control.progress().levels = [size(states), size(&level.states)];
+        self.earlier.extend(self.options.keeps_levels.then(|| (*depth, size(states))));
         self.level = level;
         Ok(())
     }
@@ -360,6 +367,13 @@ impl<'a, E: Explorer> Exploration<'a, E> for Search<'a, E> {
 
     fn counts(&self) -> Counts {
         self.counts
+    }
+
+    fn levels(&self) -> Vec<(usize, u64)> {
+        let Level { depth, states, .. } = &self.level;
+        let last =
+            [(*depth, states.end - states.start), (depth + 1, self.counts.distinct - states.end)];
+        self.earlier.iter().copied().chain(last).filter(|level| level.1 > 0).collect()
     }
 
     fn tally(&mut self) -> Tally {

@@ -3,17 +3,22 @@
 //! All of it is laid out here, where the templates escape every text. The script only shows one step
 //! at a time, and is given no data.
 
+mod cause;
 mod drawing;
+mod messages;
 mod scope;
+mod sequence;
+mod source;
 mod trace;
 mod value;
 
 use super::diagnostics::folded;
+use super::tables::{self, Table};
 use super::{Report, Statement, engine_name, outcome_name, text};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::explicit::Picture;
 use crate::source::Sources;
-use crate::verdict::{Coverage, Outcome, steps};
+use crate::verdict::{Outcome, steps};
 use indicatif::HumanCount;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -56,13 +61,16 @@ pub fn page(title: &str, report: &Report, seconds: f64) -> String {
                     h2 { (open) } .source { pre { (shortfall.open) } }
                     (trace::viewer(Some(&shortfall.trace), &Evidence::default(), sources))
                 }
+                (cause::sections(statement, sources))
                 (trace::viewer(statement.trace, evidence, sources))
                 @for other in &report.others {
                     (outcome(other))
+                    (cause::sections(other, sources))
                     (trace::viewer(other.trace, &Evidence::default(), sources))
                 }
                 .columns { (scope(report)) (statistics(report, seconds)) }
-                (coverage(&report.figures.coverage, sources))
+                .tables { @for one in tables::all(&report.figures, sources) { (table(&one)) } }
+                @if let Some(costs) = &report.figures.costs { (source::profile(costs, sources)) }
                 footer { "symcheck " (env!("CARGO_PKG_VERSION")) }
                 script { (PreEscaped(include_str!("report.js"))) }
             }
@@ -86,6 +94,7 @@ fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Markup {
         p.diagnostic.(word) {
             strong { (word) } " " (diagnostic.message)
             @if let Some(span) = diagnostic.span { " " span.place { (sources.locate(span)) } }
+            @for (span, note) in &diagnostic.related { br; (note) " " span.place { (sources.locate(*span)) } }
             @if let Some(help) = &diagnostic.help { br; (help) }
         }
     }
@@ -106,7 +115,8 @@ fn scope(report: &Report) -> Markup {
         (Outcome::Unknown, ..) => {
             Some("what lies beyond the point at which the check stopped".to_string())
         }
-        _ if statement.trace.is_some() => {
+        (Outcome::WarningsDenied | Outcome::Unreachable, ..) if statement.complete => None,
+        _ if statement.trace.is_some() && statement.reached.is_none() => {
             Some("whether more is wrong than is shown: the check ended at its finding".into())
         }
         _ => Some("any behaviour that the verdict does not name".into()),
@@ -153,15 +163,14 @@ fn statistics(report: &Report, seconds: f64) -> Markup {
     }
 }
 
-fn coverage(actions: &[Coverage], sources: &Sources) -> Markup {
-    let [head, rows @ ..] = &text::coverage_rows(actions, sources)[..] else { return html! {} };
+fn table(Table { title, head, labels, rows }: &Table) -> Markup {
     html! {
-        section #coverage {
-            h2 { "Coverage" }
+        section id=(title.to_lowercase()) {
+            h2 { (title) }
             table {
-                tr { @for cell in head { th { (cell) } } }
-                @for (row, action) in rows.iter().zip(actions) {
-                    tr.never[action.occurs == Some(false)] { @for cell in row { td { (cell) } } }
+                tr { @for (at, cell) in head.iter().enumerate() { th.figure[at >= *labels] { (cell) } } }
+                @for row in rows {
+                    tr.never[row.is_dead] { @for (at, cell) in row.cells.iter().enumerate() { td.figure[at >= *labels] { (cell) } } }
                 }
             }
         }

@@ -6,9 +6,9 @@
  * @returns {(key: string) => boolean} Moves by a key, and tells whether it is one that moves.
  */
 function walkable(viewer) {
-  const buttons = [...viewer.querySelectorAll(".steps button")];
+  const items = [...viewer.querySelectorAll(".steps li[data-at]")];
   const loop = viewer.querySelector(".steps")?.getAttribute("data-loop");
-  const last = buttons.length - 1;
+  const filter = viewer.querySelector("input");
   let current = 0;
 
   /** @param {number} step */
@@ -18,24 +18,31 @@ function walkable(viewer) {
       const steps = element.getAttribute("data-at")?.split(" ");
       element.classList.toggle("current", steps?.includes(String(step)) ?? false);
     }
+    const item = items[step];
+    const list = item?.parentElement;
+    if (item instanceof HTMLElement && list) list.scrollTop = item.offsetTop - list.clientHeight / 2;
   };
-  buttons.forEach((button, step) => {
-    button.addEventListener("click", () => show(step));
+  for (const element of viewer.querySelectorAll(".steps li[data-at], .sequence .row")) {
+    element.addEventListener("click", () => show(Number(element.getAttribute("data-at"))));
+  }
+  filter?.addEventListener("input", () => {
+    const wanted = filter.value.toLowerCase().split(/\s+/);
+    for (const item of items) {
+      const words = item.getAttribute("data-words")?.toLowerCase() ?? "";
+      item.toggleAttribute("hidden", !wanted.every((word) => words.includes(word)));
+    }
   });
   viewer.classList.add("walkable");
   show(0);
 
   return (key) => {
-    const next = current < last ? current + 1 : Number(loop ?? last);
-    const previous = Math.max(current - 1, 0);
+    const steps = [...items.keys()].filter((step) => !items[step].hasAttribute("hidden"));
+    const next = steps.find((step) => step > current) ?? steps.find((step) => step >= Number(loop ?? current));
+    const previous = steps.filter((step) => step < current).at(-1);
     /** @type {Record<string, number | undefined>} */
-    const targets = { ArrowRight: next, j: next, ArrowLeft: previous, k: previous, Home: 0, End: last };
-    const step = targets[key];
-    if (step === undefined || last < 0) return false;
-    show(step);
-    const item = buttons[step].closest("li");
-    const list = item?.parentElement;
-    if (item && list) list.scrollTop = item.offsetTop - list.clientHeight / 2;
+    const targets = { ArrowRight: next, j: next, ArrowLeft: previous, k: previous, Home: steps[0], End: steps.at(-1) };
+    if (!(key in targets) || steps.length === 0) return false;
+    show(targets[key] ?? current);
     return true;
   };
 }
@@ -50,5 +57,6 @@ for (const viewer of document.querySelectorAll(".viewer")) {
   });
 }
 document.addEventListener("keydown", (event) => {
+  if (event.target instanceof HTMLInputElement && event.target.type === "search") return;
   if (!event.altKey && !event.ctrlKey && !event.metaKey && move?.(event.key)) event.preventDefault();
 });

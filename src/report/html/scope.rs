@@ -11,6 +11,7 @@ impl Evidence {
         checked.extend(model.properties.iter().map(|property| format!("the {property}")));
         checked
             .extend(model.liveness.goals.iter().map(|goal| format!("the property {}", goal.name)));
+        checked.extend(model.reach.iter().map(|goal| format!("that {} can be reached", goal.name)));
         checked
             .extend((!model.postconditions.is_empty()).then(|| "the postconditions".to_string()));
         if let Some(induction) = &model.induction {
@@ -23,8 +24,12 @@ impl Evidence {
             unchecked.push("behaviours, of which the model names none".into());
         } else {
             checked.push("that each expression that is reached has a value".into());
-            if model.check_deadlock { &mut checked } else { &mut unchecked }
-                .push("deadlock".into());
+            if model.check_deadlock && !model.is_only_reach {
+                &mut checked
+            } else {
+                &mut unchecked
+            }
+            .push("deadlock".into());
             unchecked.extend((!model.liveness.is_checked()).then(|| "liveness".into()));
         }
         let constraints = model.constraints.iter().chain(&model.action_constraints);

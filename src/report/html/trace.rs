@@ -1,32 +1,46 @@
 //! A trace that can be walked. An element's `data-at` lists the steps at which it is current.
 
 use super::drawing::{self, Layout};
-use super::{Evidence, value};
+use super::{Evidence, sequence, source, value};
 use crate::explicit::Picture;
-use crate::source::{Sources, Span};
+use crate::report::trace::differences;
+use crate::source::Sources;
 use crate::verdict::{Loop, Trace};
+use itertools::Itertools;
 use maud::{Markup, html};
 
-/// The most lines of an action that are shown.
-const MAX_LINES: usize = 40;
+/// A state whose text is longer starts with only the variables that change.
+const LARGE: usize = 600;
+/// The most changes that are listed for a step.
+const MAX_CHANGES: usize = 16;
 
 pub fn viewer(trace: Option<&Trace>, evidence: &Evidence, sources: &Sources) -> Markup {
     html! {
-        .viewer {
-            @if let Some(trace) = trace {
-                h2 { "Trace " span.keys { "← → or j k to step, Home and End to jump" } }
-                .trace { (steps(trace)) div { @for index in 0..trace.states.len() { (state(trace, index, sources)) } } }
-            }
-            @if !evidence.machines.is_empty() {
-                h2 { "Machines" }
-                .machines { @for (index, machine) in evidence.machines.iter().enumerate() { (self::machine(machine.as_ref(), index, trace)) } }
-            }
-            @if let Some(graph) = &evidence.graph {
-                h2 { "State graph" }
-                .graph { (drawing::svg(graph, Layout::Layers, &graph.highlighted)) }
+            .viewer {
+                @if let Some(trace) = trace {
+                    @let last = trace.visible(trace.states.len().saturating_sub(1));
+                    @let is_large = last.iter().map(|pair| pair.1.to_string().len()).sum::<usize>() > LARGE;
+                    h2 { "Trace " span.keys { "← → or j k to step, Home and End to jump" } }
+                    .trace {
+                        div {
+                            input.filter type="search" placeholder="Filter by action, value or variable" aria-label="Filter the steps";
+                            (steps(trace))
+                            label.keys { input.only-changes type="checkbox" checked[is_large && !trace.showing.is_full]; "Only the variables that change" }
+                        }
+                        div { @for index in 0..trace.states.len() { (state(trace, index, sources)) } }
+                    }
+                    (sequence::diagram(trace))
+                }
+    @if !evidence.machines.is_empty() {
+                    h2 { "Machines" }
+                    .machines { @for (index, machine) in evidence.machines.iter().enumerate() { (self::machine(machine.as_ref(), index, trace)) } }
+                }
+                @if let Some(graph) = &evidence.graph {
+                    h2 { "State graph" }
+                    .graph { (drawing::svg(graph, Layout::Layers, &graph.highlighted)) }
+                }
             }
         }
-    }
 }
 
 fn steps(trace: &Trace) -> Markup {
@@ -34,8 +48,8 @@ fn steps(trace: &Trace) -> Markup {
     html! {
         ol.steps data-loop=[start] {
             @for (index, state) in trace.states.iter().enumerate() {
-                li.loop[start.is_some_and(|start| index >= start)] data-at=(index) {
-                    button { span.number { (index + 1) } (state.action) }
+                li.loop[start.is_some_and(|start| index >= start)] data-at=(index) data-words=(words(trace, index)) {
+                    button title=(state.action) { span.number { (index + 1) } (state.action) }
                 }
             }
             @match &trace.lasso {
@@ -47,49 +61,45 @@ fn steps(trace: &Trace) -> Markup {
     }
 }
 
-fn state(trace: &Trace, index: usize, sources: &Sources) -> Markup {
+/// What the step to a state changes, each as its words and its value.
+fn changes(trace: &Trace, index: usize) -> Vec<(String, String)> {
+    let before = trace.visible(index.saturating_sub(1));
+    let all = trace.visible(index).into_iter().flat_map(|(name, now)| {
+        differences(name, before.iter().find(|old| old.0 == name).map(|old| old.1), now)
+    });
+    all.map(|(words, value)| (words, value.map(ToString::to_string).unwrap_or_default())).collect()
+}
+
+/// What the filter finds a step by.
+fn words(trace: &Trace, index: usize) -> String {
     let action = &trace.states[index].action;
-    let before = trace.shown(index.saturating_sub(1));
+    let choices = action.own_choices().map(|choice| choice.value.brief());
+    let changes = changes(trace, index).into_iter().map(|change| change.0);
+    std::iter::once(action.to_string()).chain(choices).chain(changes).join(" ")
+}
+
+fn state(trace: &Trace, index: usize, sources: &Sources) -> Markup {
+    let (action, extras) = (&trace.states[index].action, &trace.states[index].extras);
+    let (before, changes) = (trace.visible(index.saturating_sub(1)), changes(trace, index));
     html! {
         section.state data-at=(index) {
             h3 { "State " (index + 1) ": " (action) }
-            table.variables {
-                @for (name, now) in trace.shown(index) {
-                    @let old = before.iter().find(|old| old.0 == name).map(|old| old.1);
-                    tr.changed[old != Some(now)] { th { (name) } td { (value::shown(now, old, 0)) } }
+            div {
+                table.values.choices {
+                    @for choice in action.own_choices() { tr { th { "with " (choice.name) } td { (choice.value) } } }
+                }
+                @if changes.len() <= MAX_CHANGES {
+                    ul.changes { @for (words, value) in &changes { li { (words) b { (value) } } } }
+                }
+                table.variables {
+                    @for (name, now) in trace.visible(index) {
+                        @let old = before.iter().find(|old| old.0 == name).map(|old| old.1);
+                        @let is_kept = index == 0 || extras.iter().any(|extra| *extra.0 == *name);
+                        tr.changed[old != Some(now)].kept[is_kept] { th { (name) } td { (value::shown(now, old, 0)) } }
+                    }
                 }
             }
-            (source(sources.original(action.span), sources))
-        }
-    }
-}
-
-/// The lines of a span, the indented ones that go on from them, and a definition's head before them.
-fn source(span: Span, sources: &Sources) -> Markup {
-    let (text, place) = (&sources.get(span.file).text, sources.locate(span));
-    let line_at = |offset: usize| text[..offset].rfind('\n').map_or(0, |at| at + 1);
-    let own = line_at(span.start as usize);
-    let has_head = text[..own].trim_end().ends_with('=')
-        && text[..own].trim_end().len() > line_at(own.saturating_sub(1));
-    let mut start = if has_head { line_at(own - 1) } else { own };
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let first = indent(text[start..].lines().next().unwrap_or_default());
-    let lines = text[start..].split_inclusive('\n').take(MAX_LINES).map_while(|line| {
-        let at = start;
-        start += line.len();
-        let belongs = at <= span.start as usize
-            || at < span.end as usize
-            || !line.trim().is_empty() && indent(line) > first;
-        let (line, within) = (line.trim_end(), |offset: u32| (offset as usize).saturating_sub(at));
-        let [from, to] = [span.start, span.end].map(|offset| within(offset).min(line.len()));
-        belongs.then(|| [&line[..from], &line[from..to], &line[to..]])
-    });
-    html! {
-        figure.source {
-            figcaption { (place.file) ":" (place.line) }
-            pre { @for (number, [before, marked, after]) in (place.line - usize::from(has_head)..).zip(lines) {
-                span.number { (number) } (before) b { (marked) } (after) "\n"
-            } }
+            (source::action(action.span, sources))
         }
     }
 }

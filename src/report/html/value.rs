@@ -49,6 +49,15 @@ pub fn shown(value: &Value, old: Option<&Value>, depth: usize) -> Markup {
     }
 }
 
+/// With nothing marked or folded, unless it is large.
+pub fn plain(value: &Value) -> Markup {
+    if parts(value, FOLDED_FROM) > FOLDED_FROM {
+        shown(value, Some(value), 0)
+    } else {
+        html! { (value) }
+    }
+}
+
 fn marked(value: &Value, has_changed: bool) -> Markup {
     html! { @if has_changed { mark { (value) } } @else { (value) } }
 }

@@ -145,7 +145,7 @@ impl Run {
     pub fn ending(&self, answer: &Answer, ending: &Ending) -> (String, u8) {
         let (mut out, report) = (Messages::new(&self.dialect), answer.report());
         let warnings =
-            report.statement.diagnostics.iter().filter(|it| it.severity == Severity::Warning);
+            report.statement.diagnostics.iter().filter(|it| it.severity != Severity::Error);
         warnings.for_each(|warning| {
             out.diagnostic(code::GENERAL, Class::Warning, warning, report.sources)
         });

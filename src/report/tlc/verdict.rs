@@ -121,7 +121,7 @@ fn violated(out: &mut Messages, violation: &Violation, sources: &Sources) -> u8 
         (Breach::Liveness, ..) => {
             (code::TEMPORAL_PROPERTY, LIVENESS, format!("Temporal property {name} was violated.\n"))
         }
-        (Breach::Assumption, Some(Role::Postcondition(_)), _) => (
+        (Breach::Assumption, Some(Role::Postcondition(_)), _) | (_, Some(Role::Goal(_)), _) => (
             code::POSTCONDITION_FALSE,
             ASSUMPTION,
             format!("Postcondition {name} at {at} is false."),

@@ -37,6 +37,14 @@ impl Encoder<'_> {
         Ok((branches?, undefined))
     }
 
+    /// Where the start of an action, which leaves variables without a value, has a solution.
+    pub fn can_start(&mut self, prefix: ExprId, from: &State) -> Result<Term> {
+        let step = Step { now: Some(from.clone()), next: Some(self.blank(Some(from))) };
+        let (branches, _) =
+            self.apart(|this| this.within(step, |this| this.act(prefix, Env::EMPTY)));
+        Ok(self.arena.circuit.any(branches?.iter().map(|branch| branch.guard)))
+    }
+
     /// One branch for each distinct state that the facts allow. One that leaves a variable without a
     /// value is undefined.
     pub(super) fn completed(&mut self, branches: Vec<Branch>) -> Vec<Branch> {

@@ -101,7 +101,8 @@ impl Encoder<'_> {
             return Ok(cell);
         }
         self.check_limits()?;
-        let entry = self.record(|this| this.cell(thunk.expr, thunk.env))?;
+        let entry =
+            self.record(|this| this.billed(thunk.expr, |this| this.cell(thunk.expr, thunk.env)))?;
         thunk.cache.whole.set([Some(entry), thunk.cache.whole.get()[0]]);
         Ok(entry.cell)
     }

@@ -31,7 +31,7 @@ use super::arena::{Arena, Cases, CellId, too_large};
 use super::circuit::{FALSE, TRUE, Term};
 use super::solver::{Answer, Solver};
 use crate::control::{Control, StackGuard};
-use crate::eval::{Context, Error, ErrorKind, Evaluator, Result};
+use crate::eval::{Context, Error, ErrorKind, Evaluator, Ledger, Measure, Result};
 use crate::ir::env::Bound;
 use crate::ir::{Def, DefId, ExprId, Kind, Program};
 use crate::optimisation::Optimisation;
@@ -112,6 +112,7 @@ pub struct Encoder<'m> {
     pub max_len: Option<usize>,
     /// Whether that limit has left out any values.
     pub used_max_len: bool,
+    ledger: Option<Box<Ledger<'m>>>,
 }
 
 /// What to do with an expression that another one comes down to.
@@ -146,6 +147,7 @@ impl<'m> Encoder<'m> {
             max_queries: usize::MAX,
             max_len: None,
             used_max_len: false,
+            ledger: context.profile.map(|profile| profile.ledger(Measure::Gates)),
         }
     }
 
@@ -175,6 +177,12 @@ impl<'m> Encoder<'m> {
             self.apart(|this| this.within(step, |this| this.truth(expr, Env::EMPTY, polarity)));
         self.check_strings().map_err(|error| error.at(self.program.span(expr)))?;
         Ok((truth?, undefined))
+    }
+
+    /// An expression in a state, wherever it is defined.
+    pub fn value(&mut self, expr: ExprId, now: &State) -> Result<CellId> {
+        let step = Step { now: Some(now.clone()), next: None };
+        self.apart(|this| this.within(step, |this| this.cell(expr, Env::EMPTY))).0
     }
 
     /// A state operator applied to cells, and the condition under which that is undefined.
@@ -343,6 +351,17 @@ impl<'m> Encoder<'m> {
         Ok(())
     }
 
+    /// For a profile, bills the gates that `run` makes to the definition that `expr` is in.
+    #[inline]
+    fn billed<R>(&mut self, expr: ExprId, run: impl FnOnce(&mut Self) -> R) -> R {
+        let gates = self.arena.circuit.len() as u64;
+        let outer = self.ledger.as_mut().and_then(|it| it.switch_at(it.payer(expr), gates));
+        let result = run(self);
+        let gates = self.arena.circuit.len() as u64;
+        self.ledger.as_mut().map(|ledger| ledger.switch_at(outer, gates));
+        result
+    }
+
     /// Runs the body of a definition that may be recursive. `None` if no behaviour gets this deep.
     fn recurring<R>(
         &mut self,
@@ -416,7 +435,7 @@ impl<'m> Encoder<'m> {
         let program = self.program;
         let entered = env.enter(program, expr, |body, env| match program.kind(expr) {
             Kind::Let(..) => run(self, body, env).map(Some),
-            _ => self.recurring(body, |this| run(this, body, env)),
+            _ => self.recurring(body, |this| this.billed(body, |this| run(this, body, env))),
         });
         let result = entered.expect("callers pass a call or a LET, and every constant has a value");
         match program.kind(expr) {

@@ -159,12 +159,19 @@ impl<'m> Proof<'_, 'm> {
                 unreachable!("only an error fails it")
             }
         };
+        let because = match claim {
+            Claim::IsKept(_, Conjunct { expr, .. })
+            | Claim::Follows(Property { expr, .. })
+            | Claim::HoldsBeyond(Property { expr, .. }) => self.judge.why_false(*expr, states),
+            _ => None,
+        };
         let help = "if no behaviour reaches state 1, add a conjunct that rules it out; `symcheck prove` \
                     looks for such conjuncts, and keeps those that you have";
         Violation {
             name: Some(name.clone()),
             diagnostics: vec![error.with_help(help)],
             trace: Some(trace),
+            because,
             ..Violation::new(Breach::Induction, summary)
         }
         .into()

@@ -17,6 +17,8 @@ pub struct Config {
     pub constraints: Vec<Name>,
     pub action_constraints: Vec<Name>,
     pub postconditions: Vec<Name>,
+    /// What must be reachable.
+    pub possible: Vec<Name>,
     pub symmetry: Option<Name>,
     pub view: Option<Name>,
     pub alias: Option<Name>,

@@ -17,8 +17,7 @@ enum Section {
     One(fn(&mut Config) -> &mut Option<Name>),
     Many(fn(&mut Config) -> &mut Vec<Name>),
     CheckDeadlock,
-    ExperimentalOne,
-    ExperimentalMany,
+    Experimental,
 }
 
 static SECTIONS: &[(&[&str], Section)] = &[
@@ -38,8 +37,8 @@ static SECTIONS: &[(&[&str], Section)] = &[
     ),
     (&["POSTCONDITION", "POSTCONDITIONS"], Section::Many(|config| &mut config.postconditions)),
     (&["CHECK_DEADLOCK"], Section::CheckDeadlock),
-    (&["_PERIODIC", "_RL_REWARD"], Section::ExperimentalOne),
-    (&["_POSSIBLE"], Section::ExperimentalMany),
+    (&["_PERIODIC", "_RL_REWARD"], Section::Experimental),
+    (&["_POSSIBLE"], Section::Many(|config| &mut config.possible)),
 ];
 
 /// The words that start sections. A misspelt one after a list of names reads as one more name, so
@@ -57,10 +56,9 @@ pub fn config<'t>() -> Rule<'t, Config> {
             let Some(section) = section(input) else { return Err(stray(input).into()) };
             let span = input.advance().span;
             let keyword = input.spelling(span);
-            if let Section::One(_) | Section::CheckDeadlock | Section::ExperimentalOne = section {
+            if let Section::One(_) | Section::CheckDeadlock | Section::Experimental = section {
                 once(&mut given, keyword, span)?;
             }
-            let experimental = |name| (Name { text: keyword.into(), span }, name);
             match section {
                 Section::Constants => {
                     while in_section(input) {
@@ -74,9 +72,8 @@ pub fn config<'t>() -> Rule<'t, Config> {
                         boolean(input).ok_or_else(|| input.expected("`TRUE` or `FALSE`"))?;
                     config.check_deadlock = Some(value);
                 }
-                Section::ExperimentalOne => config.experimental.push(experimental(name(input)?)),
-                Section::ExperimentalMany => {
-                    config.experimental.extend(names(input)?.into_iter().map(experimental));
+                Section::Experimental => {
+                    config.experimental.push((Name { text: keyword.into(), span }, name(input)?))
                 }
             }
         }

@@ -21,6 +21,7 @@ impl Show for Config {
             ("view", self.view.show()),
             ("alias", self.alias.show()),
             ("deadlock", self.check_deadlock.map(|check| check.to_string()).unwrap_or_default()),
+            ("possible", self.possible.show()),
             ("experimental", self.experimental.show()),
         ];
         let given = sections.iter().filter(|(_, entries)| !entries.is_empty());
@@ -53,7 +54,8 @@ fn sections() {
                 "CONSTRAINT C ACTION_CONSTRAINTS A POSTCONDITION P",
                 "constraints C, actions A, post P",
             ),
-            ("_PERIODIC P _POSSIBLE A B", "experimental (_PERIODIC P) (_POSSIBLE A) (_POSSIBLE B)"),
+            ("_PERIODIC P", "experimental (_PERIODIC P)"),
+            ("_POSSIBLE A B", "possible A B"),
         ],
     );
 }

@@ -1,12 +1,14 @@
 //! The one JSON object of `--json`. Scripts rely on these names: add to them, and never rename.
 
+mod parts;
+
 use super::comparison::Comparison;
 use super::itf::{self, Itf};
-use super::{Report, engine_name, outcome_name};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::source::{Sources, Span};
-
+use super::{Report, Statement, engine_name, outcome_name};
+use crate::source::Sources;
+use parts::{Because, Covered, Message, Place, because, covered, message, place};
 use serde::Serialize;
+use serde_json::json;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -45,8 +47,10 @@ struct Answer<'a> {
     #[serde(flatten)]
     result: Option<Evaluated>,
     stats: Stats,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<Itf<'a>>,
+    #[serde(flatten)]
+    evidence: Evidence<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    traces: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     invariant: Option<Invariant<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,6 +63,12 @@ struct Answer<'a> {
     others: Vec<Other<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     coverage: Vec<Covered<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variables: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    levels: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Vec<serde_json::Value>>,
     #[serde(flatten)]
     document: BTreeMap<&'static str, serde_json::Value>,
     diagnostics: Vec<Message<'a>>,
@@ -109,20 +119,20 @@ struct Other<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     violated: Option<&'a str>,
     summary: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<Itf<'a>>,
+    #[serde(flatten)]
+    evidence: Evidence<'a>,
 }
 
 #[derive(Serialize)]
-struct Covered<'a> {
-    action: &'a str,
-    #[serde(flatten)]
-    place: Place<'a>,
-    occurs: Option<bool>,
+struct Evidence<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    generated: Option<u64>,
+    reached: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    distinct: Option<u64>,
+    because: Option<Because<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blocked: Vec<Because<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: Option<Itf<'a>>,
 }
 
 #[derive(Serialize)]
@@ -157,23 +167,6 @@ struct Counts {
     distinct: u64,
     generated: u64,
     depth: usize,
-}
-
-#[derive(Serialize)]
-struct Message<'a> {
-    severity: &'static str,
-    message: &'a str,
-    #[serde(flatten)]
-    place: Option<Place<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    help: Option<&'a str>,
-}
-
-#[derive(Serialize)]
-struct Place<'a> {
-    file: &'a str,
-    line: usize,
-    column: usize,
 }
 
 fn names(all: &[Arc<str>]) -> Vec<&str> {
@@ -266,27 +259,25 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
                 .map(|sort| sort.iter().map(ToString::to_string).collect())
                 .collect(),
         },
-        seed: figures.simulated.map(|run| run.seed),
+        seed: figures.simulated.map(|run| run.seed).or(figures.seed),
         others: others
             .iter()
             .map(|other| Other {
                 outcome: outcome_name(other.outcome),
                 violated: other.violated,
                 summary: &other.summary,
-                trace: other.trace.map(|trace| Itf::of(trace, sources)),
+                evidence: evidence(other, sources),
             })
             .collect(),
-        coverage: figures
-            .coverage
-            .iter()
-            .map(|action| Covered {
-                action: &action.name,
-                place: place(action.span, sources),
-                occurs: action.occurs,
-                generated: action.counts.map(|counts| counts.0),
-                distinct: action.counts.map(|counts| counts.1),
-            })
+        coverage: figures.coverage.iter().map(|action| covered(action, sources)).collect(),
+        variables: (figures.growth.variables.iter())
+            .map(|it| json!({"name": *it.name, "values": it.values, "estimated": it.is_estimate}))
             .collect(),
+        levels: (figures.growth.levels.iter())
+            .map(|(depth, states)| json!({"depth": depth, "states": states}))
+            .collect(),
+        profile: figures.costs.as_ref().map(|costs| parts::profile(costs, sources)),
+        traces: products.traces.iter().map(|path| path.display().to_string()).collect(),
         document: document
             .map(|document| {
                 (
@@ -296,7 +287,7 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
             })
             .into_iter()
             .collect(),
-        trace: statement.trace.map(|trace| Itf::of(trace, sources)),
+        evidence: evidence(statement, sources),
         diagnostics: statement
             .diagnostics
             .iter()
@@ -306,16 +297,11 @@ pub fn answer(report: &Report, seconds: f64, peak_bytes: Option<u64>) -> String 
     serde_json::to_string(&answer).expect("every key is a string")
 }
 
-fn message<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Message<'a> {
-    Message {
-        severity: if diagnostic.severity == Severity::Error { "error" } else { "warning" },
-        message: &diagnostic.message,
-        place: diagnostic.span.map(|span| place(span, sources)),
-        help: diagnostic.help.as_deref(),
+fn evidence<'a>(statement: &Statement<'a>, sources: &'a Sources) -> Evidence<'a> {
+    Evidence {
+        reached: statement.reached,
+        because: statement.because.map(|cause| because(cause, sources)),
+        blocked: statement.blocked.iter().map(|cause| because(cause, sources)).collect(),
+        trace: statement.trace.map(|trace| Itf::of(trace, sources)),
     }
-}
-
-fn place(span: Span, sources: &Sources) -> Place<'_> {
-    let place = sources.locate(span);
-    Place { file: place.file, line: place.line, column: place.column }
 }
