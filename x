@@ -10,6 +10,7 @@ Usage: ./x COMMAND
   build [ARGS...]   build target/release/symcheck; ARGS go to cargo build
   test [ARGS...]    run the tests; ARGS go to cargo test
   archive           pack the binary and its Z3 as a .tar.gz in target/dist
+  vsix              pack the extension for VS Code as target/dist/symcheck.vsix
   fetch [WHEEL]     only put Z3 in target/z3, from the file WHEEL if given
 END
 }
@@ -60,6 +61,13 @@ test)
 archive)
     prepare
     exec python3 "$root/scripts/archive" ${features:+--without-cadical} "$@"
+    ;;
+vsix)
+    need npm "Install Node.js 20 or later."
+    mkdir -p "$root/target/dist"
+    cd "$root/editors/vscode"
+    npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+    exec npm run package -- --out "$root/target/dist/symcheck.vsix"
     ;;
 fetch) fetch "$@" ;;
 help | -h | --help) usage ;;

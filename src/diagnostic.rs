@@ -20,6 +20,16 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Other places that take part, each with what it contributes.
     pub related: Vec<(Span, String)>,
+    pub fix: Option<Box<Fix>>,
+}
+
+/// What the help says, for an editor to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fix {
+    /// Of a part of the diagnostic's span.
+    Respell { written: String, meant: String },
+    /// Adds a module to `EXTENDS`.
+    Extend(&'static str),
 }
 
 impl Diagnostic {
@@ -30,6 +40,7 @@ impl Diagnostic {
             span: span.into(),
             help: None,
             related: Vec::new(),
+            fix: None,
         }
     }
 
@@ -39,6 +50,14 @@ impl Diagnostic {
 
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    pub fn with_fix(self, fix: Fix) -> Self {
+        Diagnostic { fix: Some(fix.into()), ..self }
+    }
+
+    pub fn respelling(self, written: impl Into<String>, meant: &str) -> Self {
+        self.with_fix(Fix::Respell { written: written.into(), meant: meant.into() })
     }
 
     pub fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
@@ -53,7 +72,9 @@ impl Diagnostic {
             .filter_map(|other| Some((misspelling(name, other)?, other)))
             .min();
         match closest {
-            Some((_, other)) => self.with_help(format!("did you mean `{other}`?")),
+            Some((_, other)) => {
+                self.with_help(format!("did you mean `{other}`?")).respelling(name, other)
+            }
             None => self,
         }
     }

@@ -111,3 +111,16 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 pub fn stem(path: &Path) -> &str {
     path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
+
+/// A relative path stays relative, so that it fits a repository wherever that is checked out.
+#[cfg(feature = "engines")]
+pub fn uri(path: &Path) -> String {
+    const RESERVED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'/');
+    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let scheme = if path.is_absolute() { "file:///" } else { "" };
+    format!(
+        "{scheme}{}",
+        percent_encoding::utf8_percent_encode(text.trim_start_matches('/'), RESERVED)
+    )
+}

@@ -27,6 +27,8 @@ mod explicit;
 #[cfg(feature = "engines")]
 mod fsp;
 #[cfg(feature = "engines")]
+mod lsp;
+#[cfg(feature = "engines")]
 mod memory;
 #[cfg(feature = "engines")]
 mod report;

@@ -54,6 +54,29 @@ impl Source {
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Source { name, text, built_in: false, line_starts, origins: Vec::new() }
     }
+
+    /// As editors count: the line and the column from 0, in UTF-16 code units, without a BOM.
+    pub fn position(&self, offset: u32) -> [u32; 2] {
+        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
+        let before = self.text[self.line_starts[line] as usize..offset as usize]
+            .trim_start_matches('\u{feff}');
+        let column = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
+        [line as u32, column as u32]
+    }
+
+    /// The inverse. A place past the end of a line, or of the text, is at that end.
+    pub fn offset(&self, [line, mut column]: [u32; 2]) -> u32 {
+        let Some(&start) = self.line_starts.get(line as usize) else {
+            return self.text.len() as u32;
+        };
+        let mut rest = self.text[start as usize..].trim_start_matches('\u{feff}').chars();
+        while let Some(next) = rest.clone().next().filter(|next| !"\r\n".contains(*next))
+            && let Some(left) = column.checked_sub(next.len_utf16() as u32)
+        {
+            (column, _) = (left, rest.next());
+        }
+        (self.text.len() - rest.as_str().len()) as u32
+    }
 }
 
 /// What a made text stands for, from an offset up to the next origin.
@@ -130,19 +153,31 @@ impl Sources {
         self.original(Span { file: first.span.file, start, end })
     }
 
+    /// Whether a translation has put this where it is, and it is no copy of the module's own text.
+    pub fn is_made(&self, span: Span) -> bool {
+        let origins = &self.get(span.file).origins;
+        origins[..origins.partition_point(|part| part.from <= span.start)]
+            .last()
+            .is_some_and(|it| !it.is_copy)
+    }
+
     /// Reads a file as UTF-8. Stray bytes become U+FFFD, which the lexers accept in comments only.
     pub fn read(&mut self, files: &Files, path: &Path) -> std::io::Result<FileId> {
-        let mut bytes = files.read(path, MAX_FILE_BYTES)?.to_vec();
+        let bytes = files.read(path, MAX_FILE_BYTES)?.to_vec();
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             return Err(std::io::Error::other("it is in UTF-16; save it as UTF-8"));
         }
+        Ok(self.add_text(&path.display().to_string(), bytes))
+    }
+
+    pub fn add_text(&mut self, name: &str, mut bytes: Vec<u8>) -> FileId {
         // A lone carriage return ends a line too.
         for at in 0..bytes.len() {
             if bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n') {
                 bytes[at] = b'\n';
             }
         }
-        Ok(self.add(path.display().to_string(), String::from_utf8_lossy(&bytes)))
+        self.add(name, String::from_utf8_lossy(&bytes))
     }
 
     pub fn has(&self, file: FileId) -> bool {

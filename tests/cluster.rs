@@ -239,7 +239,7 @@ fn a_lost_rank_ends_the_others_and_all_go_on_from_the_checkpoint() {
     assert!(resumed.stderr.contains("going on from a checkpoint"), "{resumed:?}");
     assert_eq!(
         essence(&resumed),
-        essence(&folder.json(&["Ledger", "--engine=explicit", "--coverage"]))
+        folder.json(&["Ledger", "--engine=explicit", "--coverage"]).without_guards()
     );
 }
 

@@ -268,6 +268,6 @@ fn the_checkpoints_of_format_1_are_resumed() {
         let resumed = check(&folder, &[&IN_FOLDER]);
         assert!(resumed.stderr.contains("going on from a checkpoint"), "{resumed:?}");
         assert_eq!(resumed.outcome(), outcome);
-        assert_eq!(resumed.without_costs(), check(&folder, &[]).without_costs());
+        assert_eq!(resumed.without_costs(), check(&folder, &[]).without_guards());
     }
 }

@@ -42,7 +42,7 @@ fn steps_are_taken_undone_and_evaluated() {
     );
     answer.assert(&json!({"outcome": "ok", "complete": false, "trace_states": 3}), "");
     let parts = [
-        "1  Finish(m1)  done = {m1}, note[\"by\"] = (m1 :> ",
+        "1  Finish(m1)  done = {m1}, note.by[m1] = 118",
         "State 2: Finish(m2)",
         "Cardinality(done)\n1\n",
         "State 1: Init",

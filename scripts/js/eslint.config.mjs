@@ -1,3 +1,5 @@
 import js from "@eslint/js";
 
-export default [js.configs.recommended, { languageOptions: { globals: { document: "readonly" } } }];
+const globals = { document: "readonly", HTMLElement: "readonly", HTMLInputElement: "readonly" };
+
+export default [js.configs.recommended, { languageOptions: { globals } }];

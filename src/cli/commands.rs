@@ -24,9 +24,6 @@ pub fn run(
     let mut session = Session::new(common, control, printer, outputs(command, common));
     let (shows_coverage, inquiry) = inquiry(command).unzip();
     let shows_coverage = shows_coverage == Some(true);
-    // The figures of a search that is stopped are waited for.
-    let _until_shown =
-        (shows_coverage || inquiry.is_some_and(|it| it.profile)).then(|| control.hold());
     let goals = inquiry.iter().flat_map(|inquiry| &inquiry.reach);
     session.additions.extend(goals.map(|text| Addition::of(Section::Goal, text)));
     if let Some(Presentation { hide, show, full_trace, .. }) = presentation(command) {
@@ -85,8 +82,11 @@ fn write_files(
         )
     });
     let page = files.report.as_ref().map(|path| {
-        let page =
-            html::page(&spec.display().to_string(), &report, started.elapsed().as_secs_f64());
+        let page = html::page(
+            &spec.file_name().unwrap_or_default().to_string_lossy(),
+            &report,
+            started.elapsed().as_secs_f64(),
+        );
         inputs.write(path, page.as_bytes())
     });
     let partial = report.statement.shortfall.map(|shortfall| &shortfall.partial);
@@ -122,6 +122,10 @@ fn presentation(command: &Command) -> Option<&Presentation> {
         Command::Prove(args) => Some(&args.presentation),
         _ => None,
     }
+}
+
+pub fn shows_figures(command: &Command) -> bool {
+    inquiry(command).is_some_and(|(shows_coverage, inquiry)| shows_coverage || inquiry.profile)
 }
 
 /// With whether the coverage is to be shown.
@@ -176,6 +180,7 @@ fn dispatch(command: &Command, session: &mut Session) -> Result<Conclusion> {
         Command::Parse(args) => inspect::parse(session, args),
         Command::Typecheck(args) => inspect::typecheck(session, args),
         Command::Eval(args) => inspect::eval(session, args),
+        Command::Lsp { .. } => unreachable!("the server has no session"),
         Command::Tlc => Err(Objection::Usage
             .because(Diagnostic::error(None, "`tlc` must be the first argument"))
             .into()),

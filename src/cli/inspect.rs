@@ -58,7 +58,7 @@ fn parse_module(session: &mut Session, path: &Path, syntax_only: bool) -> Result
         let module = tla::parse_module(root, &reader.sources.get(root).text)
             .map_err(refusal(Objection::Parse))?
             .tree;
-        let algorithm = pluscal::prepare(&mut reader.sources, &module, false)
+        let algorithm = pluscal::prepare(&mut reader.sources, &module, false, None)
             .map_err(refusal(Objection::Parse))?;
         reader.warnings.extend(algorithm.and_then(|it| it.warning));
         return Ok(format!("the syntax of module {} is correct", module.name.text));

@@ -6,6 +6,7 @@ mod checks;
 mod cluster;
 mod commands;
 mod compare;
+mod editor;
 mod fsp;
 mod inspect;
 mod itf;
@@ -49,6 +50,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let output = match args::parse(arguments) {
         Ok(cli) => {
             start_logging(cli.common.verbose);
+            if let args::Command::Lsp { .. } = cli.command {
+                return editor::serve(&cli.common);
+            }
             watch::run(terminal::Terminal::new(cli, started))
         }
         Err(error) if as_json && error.use_stderr() => {

@@ -1,6 +1,7 @@
 //! What the parts of one command share.
 
 use super::args::{Common, Constants, Formulas};
+use super::editor;
 use super::outputs::Inputs;
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
@@ -39,15 +40,11 @@ impl<'a> Session<'a> {
         printer: Printer<'a>,
         outputs: Vec<&'a Path>,
     ) -> Self {
-        let reader = Reader { files: Files::allowing(&common.allow).into(), ..Reader::default() };
-        let from_environment = std::env::var_os("TLA_PATH");
-        let folders = common
-            .lib
-            .iter()
-            .cloned()
-            .chain(from_environment.iter().flat_map(std::env::split_paths));
+        let files = Files::allowing(&common.allow);
+        let files = if common.editor { editor::with_buffers(files, control) } else { files };
+        let reader = Reader { files: files.into(), ..Reader::default() };
         Session {
-            folders: folders.collect(),
+            folders: common.folders(),
             common,
             control,
             printer,

@@ -171,7 +171,6 @@ fn identity(
         ("--no-deadlock", flag(!model.check_deadlock)),
         ("--sound-reductions", flag(!search.trusts_reductions)),
         ("--symmetry", flag(search.finds_symmetry)),
-        ("--coverage", flag(model.is_surveyed)),
         ("--interpret", flag(!search.compiles)),
         (
             "--no-rewrite",

@@ -21,7 +21,7 @@ const QUIET_START: Duration = Duration::from_millis(300);
 const LONG_SEARCH: Duration = Duration::from_secs(20);
 
 /// Between two lines of progress, where there is no terminal.
-const LOG_INTERVAL: u64 = 60;
+const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
 pub struct Terminal {
     cli: Cli,
@@ -52,7 +52,10 @@ impl Terminal {
     }
 
     fn finish(&self, answer: &Answer) -> Output {
-        let output = Output::of(answer, self.cli.common.json, self.started);
+        let output = match self.cli.common.editor {
+            true => Output::of_text(crate::lsp::findings(&answer.report()), 0),
+            false => Output::of(answer, self.cli.common.json, self.started),
+        };
         self.bar.finish_and_clear();
         output
     }
@@ -72,11 +75,13 @@ impl Job for Terminal {
         let Cli { command, common } = &self.cli;
         let print = |line: &str| {
             // A closed pipe is no reason to end the check.
-            let _ = self.bar.suspend(|| match common.json {
+            let _ = self.bar.suspend(|| match common.json || common.editor {
                 true => writeln!(std::io::stderr(), "{line}"),
                 false => writeln!(std::io::stdout(), "{line}"),
             });
         };
+        // The figures of a search that is stopped are waited for.
+        let _until_shown = commands::shows_figures(command).then(|| control.hold());
         self.finish(&commands::run(command, common, control, &print, self.started))
     }
 
@@ -104,9 +109,15 @@ impl Job for Terminal {
                 bar.tick();
             }
         } else if !matches!(self.cli.command, Command::Step(_)) {
-            let minutes = elapsed.as_secs() / LOG_INTERVAL;
-            if self.lines.swap(minutes, Relaxed) < minutes {
-                self.tell(&format!("{minutes} min, {}", message()));
+            let is_editor = self.cli.common.editor;
+            let turn =
+                elapsed.div_duration_f64(if is_editor { QUIET_START } else { LOG_INTERVAL }) as u64;
+            if self.lines.swap(turn, Relaxed) < turn {
+                self.tell(&if is_editor {
+                    message()
+                } else {
+                    format!("{turn} min, {}", message())
+                });
             }
         }
     }

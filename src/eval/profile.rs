@@ -18,7 +18,7 @@ pub struct Profile {
     owners: Vec<Owner>,
     /// In microseconds. It is set now and then, so reading it costs nothing, and the time is sampled.
     clock: AtomicU64,
-    /// By [`Measure`], and by definition.
+    /// By [`Measure`], and by definition. The last is for the gates that none has.
     costs: Mutex<[Vec<u64>; 2]>,
 }
 
@@ -54,7 +54,7 @@ impl Profile {
                 }
             }
         }
-        let costs = [(); 2].map(|()| vec![0; definitions.len()]).into();
+        let costs = [(); 2].map(|()| vec![0; definitions.len() + 1]).into();
         Profile { definitions, owners, clock: 0.into(), costs }
     }
 
@@ -68,11 +68,11 @@ impl Profile {
     }
 
     pub fn ledger(&self, measure: Measure) -> Box<Ledger<'_>> {
-        let costs = vec![0; self.definitions.len()];
+        let costs = vec![0; self.definitions.len() + 1];
         Ledger { profile: self, measure, current: None, since: 0, costs }.into()
     }
 
-    /// By definition.
+    /// By definition, and then the rest.
     pub fn costs(&self, measure: Measure) -> Vec<u64> {
         self.locked()[measure as usize].clone()
     }
@@ -91,9 +91,8 @@ impl Ledger<'_> {
     /// Bills what follows `now` to another, and returns the one so far.
     #[inline]
     pub fn switch_at(&mut self, owner: Owner, now: u64) -> Owner {
-        if let Some(current) = self.current {
-            self.costs[current as usize] += now.saturating_sub(self.since);
-        }
+        let payer = self.current.map_or(self.costs.len() - 1, |current| current as usize);
+        self.costs[payer] += now.saturating_sub(self.since);
         self.since = now;
         std::mem::replace(&mut self.current, owner)
     }

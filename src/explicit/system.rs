@@ -104,10 +104,6 @@ impl Tally {
         self.has_cut.iter_mut().zip(has_cut).for_each(|(sum, one)| *sum |= one);
     }
 
-    pub fn fits(&self, other: &Tally) -> bool {
-        (self.taken.len(), self.has_cut.len()) == (other.taken.len(), other.has_cut.len())
-    }
-
     #[inline]
     pub fn count_steps(&mut self, action: u32, ways: u64) {
         self.taken

@@ -12,6 +12,7 @@ use crate::source::{Origin, Sources, Span};
 use crate::syntax::Parsed;
 use crate::syntax::pluscal::Site;
 use crate::syntax::tla::ast::{Definition, Module, Name, Unit};
+use crate::syntax::tla::recover::{self, Damage};
 use crate::syntax::tla::{parse_appended_module, parse_module};
 use foldhash::HashSet;
 use std::ops::Range;
@@ -27,10 +28,13 @@ pub struct Prepared {
 }
 
 /// `None` if the module has no algorithm. It is the first in its file, or else `is_appended`.
+///
+/// An editor has the `damage`, and gets the algorithm in place of a translation that is only stale.
 pub fn prepare(
     sources: &mut Sources,
     module: &Module,
     is_appended: bool,
+    damage: Option<&mut Damage>,
 ) -> Result<Option<Prepared>> {
     let (file, appended) = (module.name.span.file, is_appended.then_some(&*module.name.text));
     let text = &sources.get(file).text;
@@ -46,11 +50,23 @@ pub fn prepare(
     let has_variables = module.units.iter().any(|unit| matches!(unit, Unit::Variables(_)));
     let has_no_place = site.markers.as_ref().is_none_or(|markers| markers.between.is_none());
     let derived = match (translation, old) {
-        (Ok(new), Some(old)) => retrace(text, &site, old, &new).ok_or_else(|| {
-            new.describe(new.status(text, &site), &site).expect("they have been found to differ")
-        }),
+        (Ok(new), Some(old)) => retrace(text, &site, old.clone(), &new).map_or_else(
+            || {
+                let status = new.status(text, &site);
+                let doubt = new.describe(status, &site).expect("they have been found to differ");
+                if damage.is_none() || status.is_edited() {
+                    return Err(doubt);
+                }
+                prepared.warning = Some(warning(doubt));
+                Ok(splice(text, &site, old, &new))
+            },
+            Ok,
+        ),
         (Ok(new), None) => match clash(module, &new).filter(|_| has_variables) {
-            None => Ok(splice(text, &site, &new)?),
+            None => {
+                let end = place(text, &site)?.end;
+                Ok(splice(text, &site, end..end, &new))
+            }
             Some(name) => {
                 let message = format!(
                     "the algorithm is not translated, since the module has its own `{}`",
@@ -70,16 +86,20 @@ pub fn prepare(
             let file = sources.add_derived(file, text, origins);
             prepared.translated = match appended {
                 Some(name) => parse_appended_module(file, &sources.get(file).text, name)?,
-                None => Some(parse_module(file, &sources.get(file).text)?),
+                None => Some(match damage {
+                    Some(damage) => recover::module(file, &sources.get(file).text, damage)?,
+                    None => parse_module(file, &sources.get(file).text)?,
+                }),
             };
         }
-        Err(doubt) => {
-            let message =
-                format!("{}; the TLA+ in the file is checked, not the algorithm", doubt.message);
-            prepared.warning = Some(Diagnostic { severity: Severity::Warning, message, ..doubt });
-        }
+        Err(doubt) => prepared.warning = Some(warning(doubt)),
     }
     Ok(Some(prepared))
+}
+
+fn warning(doubt: Diagnostic) -> Diagnostic {
+    let message = format!("{}; the TLA+ in the file is checked, not the algorithm", doubt.message);
+    Diagnostic { severity: Severity::Warning, message, ..doubt }
 }
 
 /// A name that both the module and the translation introduce.
@@ -100,17 +120,17 @@ fn clash<'m>(module: &'m Module, translation: &Translation) -> Option<&'m Name> 
 /// A text, and what each part of it comes from.
 type Derived = (String, Vec<Origin>);
 
-/// The module with the translation in its place.
-fn splice(text: &str, site: &Site, translation: &Translation) -> Result<Derived> {
-    let (before, after) = text.split_at(place(text, site)?.end);
+/// The module with the translation in the place of what is `old`.
+fn splice(text: &str, site: &Site, old: Range<usize>, translation: &Translation) -> Derived {
+    let (before, after) = (&text[..old.start], &text[old.end..]);
     // What follows on the same line keeps its column.
     let line = before.rsplit('\n').next().unwrap_or_default();
     let margin: String = line.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
     let whole = format!("{before}\n{}{margin}{after}", translation.text);
     let start = before.len() as u32 + 1;
     let inner = translation.origins.iter().map(|it| Origin { from: start + it.from, ..*it });
-    let origins = surround(text, site, before.len()..before.len(), inner, whole.len());
-    Ok((whole, origins))
+    let origins = surround(text, site, old, inner, whole.len());
+    (whole, origins)
 }
 
 /// The module as it is, if its `old` translation says the same as the `new`, with the latter's origins.

@@ -19,7 +19,8 @@ const HEADER: &str = "---- MODULE Translation ----\n";
 /// names `Terminating`, they are out of step from there on, which is after the last action.
 pub fn correspond(file: FileId, texts: [&str; 2]) -> Option<Vec<(Range<usize>, Range<usize>)>> {
     let (one, other) = (of(file, texts[0])?, of(file, texts[1])?);
-    (one.0 == other.0).then(|| one.1.into_iter().zip(other.1).collect())
+    let pairs = one.1.into_iter().zip(other.1);
+    (one.0 == other.0).then(|| pairs.sorted_by_key(|pair| pair.0.start).collect())
 }
 
 /// The shape and its landmarks, or `None` if the text is not TLA+.
@@ -33,7 +34,7 @@ fn of(file: FileId, translation: &str) -> Option<(u64, Vec<Range<usize>>)> {
             Unit::Variables(names) => {
                 let keyword = tokens[shaper.index(names[0].span.start) - 1].span;
                 parts.push(Part::Ignored(keyword.to(names[names.len() - 1].span)));
-                variables.extend(names.iter().map(|name| &name.text));
+                variables.extend(names.iter().map(|name| (&name.text, name.span)));
             }
             Unit::Definition { definition: Definition::Operator { name, body, .. }, .. } => {
                 parts.push(match &*name.text {
@@ -50,9 +51,10 @@ fn of(file: FileId, translation: &str) -> Option<(u64, Vec<Range<usize>>)> {
     }
     variables.sort();
     let whole = Span::new(file, HEADER.len()..HEADER.len() + translation.len());
-    let shape = hash((shaper.around(whole, parts), variables));
+    let (names, declarations): (Vec<_>, Vec<_>) = variables.into_iter().unzip();
+    let shape = hash((shaper.around(whole, parts), names));
     let range = |span: &Span| span.start as usize - HEADER.len()..span.end as usize - HEADER.len();
-    Some((shape, shaper.landmarks.iter().map(range).collect()))
+    Some((shape, declarations.iter().chain(&shaper.landmarks).map(range).collect()))
 }
 
 fn hash(value: impl Hash) -> u64 {

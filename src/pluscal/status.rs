@@ -63,6 +63,17 @@ impl Translation {
             (None, None) => Status::Different,
         }
     }
+
+    /// The place of each checksum that the module has, with the value that it would have to be.
+    pub fn checksums(&self, text: &str, site: &Site) -> Vec<(Range<usize>, String)> {
+        let (Some(markers), Some(old)) = (&site.markers, existing(text, site)) else {
+            return Vec::new();
+        };
+        let Checksums { algorithm, translation, covered } = Checksums::find(text, markers, old);
+        let algorithm = algorithm.map(|sum| (sum, self.checksum()));
+        let translation = translation.map(|sum| (sum, checksum::of_text(&text[covered])));
+        algorithm.into_iter().chain(translation).collect()
+    }
 }
 
 impl Status {

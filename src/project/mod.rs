@@ -185,14 +185,7 @@ impl Project {
         modules.strings.appear(&last_words);
         modules.strings.seal();
         reader.warnings.extend(modules.algorithms.iter().filter_map(|it| it.warning.clone()));
-        let name = &modules.root().name;
-        if path.is_some_and(|path| crate::files::stem(&path) != &*name.text) {
-            let message = format!(
-                "the module `{}` is in a file of another name, which TLC would refuse",
-                name.text
-            );
-            reader.warnings.push(Diagnostic::warning(name.span, message));
-        }
+        reader.warnings.extend(path.and_then(|path| modules.misnaming(&path)));
         if request
             .formulas
             .as_ref()

@@ -28,10 +28,9 @@ pub fn truth(cause: &Cause) -> &'static str {
     if cause.is_true { "is true" } else { "is false" }
 }
 
-/// The place, and the definitions that lead to it.
-pub fn whereabouts(cause: &Cause, sources: &Sources) -> String {
+/// Its `place`, and the definitions that lead there.
+pub fn whereabouts(cause: &Cause, place: String) -> String {
     let calls = cause.calls.iter().map(|call| &call.0).join(" > ");
-    let place = line_of(cause.span, sources);
     if calls.is_empty() { place } else { format!("{place}, in {calls}") }
 }
 
@@ -65,7 +64,7 @@ fn write(
 ) -> fmt::Result {
     let action = cause.action.as_ref().map_or(String::new(), |action| format!("{action}: "));
     let formula = style(quoted(cause.span, sources, WIDTH)).cyan();
-    let place = style(format!("({})", whereabouts(cause, sources))).dim();
+    let place = style(format!("({})", whereabouts(cause, line_of(cause.span, sources)))).dim();
     writeln!(out, "{:indent$}{lead}{action}{formula}  {}  {place}", "", truth(cause))?;
     let inner = indent + 4;
     for (name, value) in &cause.bindings {

@@ -2,6 +2,7 @@
 
 use super::{Report, Statement, cause, outcome_name};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::files::uri;
 use crate::source::{Sources, Span};
 use crate::verdict::Outcome;
 use serde_json::{Value as Json, json};
@@ -89,16 +90,4 @@ fn location(span: Span, note: Option<&String>, sources: &Sources) -> Option<Json
     }});
     note.into_iter().for_each(|note| location["message"] = message(note));
     Some(location)
-}
-
-/// A relative path stays relative, so that it fits the repository wherever that was checked out.
-fn uri(path: &Path) -> String {
-    const RESERVED: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'/');
-    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let scheme = if path.is_absolute() { "file:///" } else { "" };
-    format!(
-        "{scheme}{}",
-        percent_encoding::utf8_percent_encode(text.trim_start_matches('/'), RESERVED)
-    )
 }

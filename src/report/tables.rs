@@ -3,7 +3,7 @@
 use super::cause::{line_of, quoted};
 use crate::eval::Measure;
 use crate::source::Sources;
-use crate::verdict::{Cost, Costs, Coverage, Figures, Passage, PointKind, Variety};
+use crate::verdict::{Costs, Coverage, Figures, Passage, PointKind, Variety};
 use indicatif::HumanCount;
 use itertools::Itertools;
 use std::io::{self, Write};
@@ -113,12 +113,13 @@ fn levels(levels: &[(usize, u64)]) -> Table {
 }
 
 /// A cost, and its share of all.
-pub fn cost(costs: &Costs, Cost { amount, .. }: &Cost) -> (String, f64) {
+pub fn cost(costs: &Costs, amount: u64) -> (String, f64) {
     let text = match costs.measure {
-        Measure::Gates => count(*amount),
-        Measure::Microseconds => format!("{:.3}", *amount as f64 / 1e6),
+        Measure::Gates => count(amount),
+        Measure::Microseconds => format!("{:.3}", amount as f64 / 1e6),
     };
-    (text, *amount as f64 / costs.definitions.iter().map(|it| it.amount).sum::<u64>() as f64)
+    let all = costs.definitions.iter().map(|it| it.amount).sum::<u64>() + costs.merging;
+    (text, amount as f64 / all as f64)
 }
 
 pub fn unit(costs: &Costs) -> &'static str {
@@ -126,14 +127,15 @@ pub fn unit(costs: &Costs) -> &'static str {
 }
 
 fn profile(costs: &Costs, sources: &Sources) -> Table {
-    let rows = costs.definitions.iter().map(|one| {
-        let (amount, share) = cost(costs, one);
-        row([
-            one.name.to_string(),
-            line_of(one.span, sources),
-            amount,
-            format!("{:.1}%", 100.0 * share),
-        ])
+    let own = costs
+        .definitions
+        .iter()
+        .map(|it| (it.name.to_string(), line_of(it.span, sources), it.amount));
+    let merging = (costs.merging > 0)
+        .then(|| ("(merging the branches)".into(), String::new(), costs.merging));
+    let rows = own.chain(merging).map(|(name, place, amount)| {
+        let (amount, share) = cost(costs, amount);
+        row([name, place, amount, format!("{:.1}%", 100.0 * share)])
     });
     let head = vec!["definition", "place", unit(costs), "share"];
     Table { title: "Profile", head, labels: 2, rows: rows.collect() }

@@ -1,7 +1,7 @@
 //! Verdicts for people.
 
 pub use super::diagnostics::diagnostics;
-pub use super::trace::{standpoint, trace};
+pub use super::trace::{changes, standpoint, trace};
 
 use super::{Report, Statement, cause, engine_name, outcome_name};
 use crate::control::Counts;

@@ -87,7 +87,7 @@ pub fn differences<'v>(
 }
 
 /// What differs in two states, on one line.
-fn changes(variables: &[Variable], before: Option<&State>, after: &State) -> String {
+pub fn changes(variables: &[Variable], before: Option<&State>, after: &State) -> String {
     let of = |at: usize| differences(&variables[at].name, before.map(|it| &it[at]), &after[at]);
     let brief = |(words, value): (String, Option<&Value>)| {
         words + &value.map(Value::brief).unwrap_or_default()

@@ -11,7 +11,7 @@ use crate::value::Lazy;
 use foldhash::HashMap;
 use std::rc::Rc;
 
-pub(super) fn defined_name(definition: &Definition) -> &ast::Name {
+pub fn defined_name(definition: &Definition) -> &ast::Name {
     let (Definition::Operator { name, .. }
     | Definition::Function { name, .. }
     | Definition::Instance { name, .. }) = definition;

@@ -13,6 +13,7 @@ use crate::pluscal::{self, Prepared};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::Parsed;
 use crate::syntax::tla::ast::{self, ExprKind, Unit};
+use crate::syntax::tla::recover::{self, Damage};
 use crate::syntax::tla::tree::Contents;
 use crate::syntax::tla::{parse_appended_module, parse_module};
 use crate::value::Strings;
@@ -40,6 +41,8 @@ pub struct Modules {
     vocabularies: HashMap<Arc<str>, Vocabulary>,
     /// What became of each PlusCal algorithm.
     pub algorithms: Vec<Arc<Prepared>>,
+    /// The errors that were passed over, if any may be.
+    pub damage: Option<Damage>,
 }
 
 fn original_name(module: &str) -> Arc<str> {
@@ -54,9 +57,29 @@ impl Modules {
         strings: Arc<Strings>,
         files: Arc<Files>,
     ) -> Result<Modules, Diagnostic> {
+        Modules::empty(search_path, strings, files, None).with_root(sources, root)
+    }
+
+    /// For an editor. It fails only if the root has no header.
+    pub fn load_despite_errors(
+        sources: &mut Sources,
+        root: FileId,
+        search_path: SearchPath,
+        files: Arc<Files>,
+    ) -> Result<Modules, Diagnostic> {
+        Modules::empty(search_path, Arc::default(), files, Some(Damage::default()))
+            .with_root(sources, root)
+    }
+
+    fn empty(
+        search_path: SearchPath,
+        strings: Arc<Strings>,
+        files: Arc<Files>,
+        damage: Option<Damage>,
+    ) -> Modules {
         let (trees, built_in, originals, vocabularies, algorithms, model_values) =
             Default::default();
-        let mut modules = Modules {
+        Modules {
             strings,
             files,
             search_path,
@@ -66,14 +89,34 @@ impl Modules {
             vocabularies,
             algorithms,
             model_values,
-        };
-        let root = modules.parse(sources, root)?;
+            damage,
+        }
+    }
+
+    fn with_root(mut self, sources: &mut Sources, root: FileId) -> Result<Modules, Diagnostic> {
+        let root = self.parse(sources, root)?;
         let name = root.name.text.clone();
-        modules.trees.insert(name.clone(), root.into());
-        modules.load_original(sources, &name)?;
-        modules.load_imports(sources, name.clone(), &mut Vec::new(), &mut HashSet::default())?;
-        ranking::rank(&modules.strings, &name, std::mem::take(&mut modules.vocabularies));
-        Ok(modules)
+        self.trees.insert(name.clone(), root.into());
+        self.load_original(sources, &name)?;
+        self.load_imports(sources, name.clone(), &mut Vec::new(), &mut HashSet::default())?;
+        ranking::rank(&self.strings, &name, std::mem::take(&mut self.vocabularies));
+        Ok(self)
+    }
+
+    fn pass_over(&mut self, error: Diagnostic) -> Result<(), Diagnostic> {
+        match &mut self.damage {
+            Some(damage) => damage.add_loss(error),
+            None => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// The warning for a root that is in a file of another name.
+    pub fn misnaming(&self, path: &std::path::Path) -> Option<Diagnostic> {
+        let ast::Name { text, span } = &self.root().name;
+        let message =
+            format!("the module `{text}` is in a file of another name, which TLC would refuse");
+        (files::stem(path) != &**text).then(|| Diagnostic::warning(*span, message))
     }
 
     /// Adds the modules that an expression from outside the spec may use.
@@ -136,7 +179,10 @@ impl Modules {
 
     fn parse(&mut self, sources: &mut Sources, file: FileId) -> Result<ast::Module, Diagnostic> {
         let source = sources.get(file);
-        let parsed = parse_module(file, &source.text)?;
+        let parsed = match &mut self.damage {
+            Some(damage) => recover::module(file, &source.text, damage)?,
+            None => parse_module(file, &source.text)?,
+        };
         if source.built_in {
             self.built_in.insert(file);
             if !ranking::is_standard(&parsed.tree.name.text) {
@@ -154,7 +200,10 @@ impl Modules {
         mut parsed: Parsed<ast::Module>,
         is_appended: bool,
     ) -> Result<ast::Module, Diagnostic> {
-        if let Some(mut algorithm) = pluscal::prepare(sources, &parsed.tree, is_appended)? {
+        let prepared = pluscal::prepare(sources, &parsed.tree, is_appended, self.damage.as_mut());
+        if let Some(mut algorithm) =
+            prepared.or_else(|error| self.pass_over(error).map(|()| None))?
+        {
             parsed = algorithm.translated.take().unwrap_or(parsed);
             self.algorithms.push(algorithm.into());
         }
@@ -194,15 +243,17 @@ impl Modules {
         for import in &imports {
             if let Some(start) = path.iter().position(|name| *name == self.key(import)) {
                 let cycle = path[start..].iter().chain([&import.text]).join(" -> ");
-                return Err(Diagnostic::error(
+                self.pass_over(Diagnostic::error(
                     import.span,
                     format!("modules import each other: {cycle}"),
-                ));
+                ))?;
             }
-            self.load_one(sources, import)?;
+            self.load_one(sources, import).or_else(|error| self.pass_over(error))?;
         }
         for import in imports {
-            self.load_imports(sources, self.key(&import), path, done)?;
+            if !path.contains(&self.key(&import)) {
+                self.load_imports(sources, self.key(&import), path, done)?;
+            }
         }
         path.pop();
         done.insert(name);

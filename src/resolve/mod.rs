@@ -17,6 +17,8 @@ mod ranking;
 mod scope;
 mod stack;
 
+pub use analysis::{Entry, Index, Sort, index};
+pub use definition::defined_name;
 pub use enabled::{Enablings, add_phantoms};
 pub use load::Modules;
 pub use operator::core_constant;

@@ -23,12 +23,14 @@ pub fn profiled(model: &Model, check: impl FnOnce(&Profile) -> Finding) -> Findi
     });
     let is_symbolic = finding.figures.engine == Some(Engine::Symbolic);
     let measure = if is_symbolic { Measure::Gates } else { Measure::Microseconds };
-    let costs = profile.definitions.iter().zip(profile.costs(measure)).filter(|pair| pair.1 > 0);
+    let mut amounts = profile.costs(measure);
+    let merging = amounts.pop().filter(|_| is_symbolic).unwrap_or(0);
+    let costs = profile.definitions.iter().zip(amounts).filter(|pair| pair.1 > 0);
     let costs = costs.map(|((&head, (name, body)), amount)| {
         let is_whole = head.file == body.file && head.start <= body.start;
         Cost { name: name.clone(), span: if is_whole { head.to(*body) } else { head }, amount }
     });
     let definitions = costs.sorted_by_key(|cost| std::cmp::Reverse(cost.amount)).collect();
-    finding.figures.costs = Some(Costs { measure, definitions });
+    finding.figures.costs = Some(Costs { measure, definitions, merging });
     finding
 }

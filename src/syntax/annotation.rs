@@ -19,8 +19,12 @@ pub struct Comments<'t> {
 
 impl<'t> Comments<'t> {
     pub fn of(text: &'t str) -> Self {
-        let bytes = text.as_bytes();
-        let (mut ranges, mut at) = (Vec::new(), text.find("----").unwrap_or(0));
+        Comments::from(text, text.find("----").unwrap_or(0))
+    }
+
+    /// Those from an offset on.
+    pub fn from(text: &'t str, mut at: usize) -> Self {
+        let (bytes, mut ranges) = (text.as_bytes(), Vec::new());
         while at < bytes.len() {
             let start = at;
             match bytes[at..] {

@@ -64,6 +64,8 @@ pub struct Variety {
 pub struct Costs {
     pub measure: Measure,
     pub definitions: Vec<Cost>,
+    /// The gates that join the branches of each step into one state.
+    pub merging: u64,
 }
 
 #[derive(Clone, Debug)]

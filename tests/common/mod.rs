@@ -123,11 +123,23 @@ impl Answer {
         self.json["outcome"].as_str().expect("every answer has an outcome")
     }
 
-    /// All but the time and the memory.
+    /// All but the time and the memory, and the tables of `--coverage` that depend on the run.
     pub fn without_costs(&self) -> Json {
         let mut json = self.json.clone();
         let stats = json["stats"].as_object_mut().expect("it has figures");
         stats.retain(|name, _| name != "seconds" && name != "peak_bytes");
+        json.as_object_mut()
+            .expect("an object")
+            .retain(|name, _| name != "variables" && name != "levels");
+        json
+    }
+
+    /// The same, as after a checkpoint of a search without `--coverage`.
+    pub fn without_guards(&self) -> Json {
+        let mut json = self.without_costs();
+        for action in json["coverage"].as_array_mut().expect("a list") {
+            action.as_object_mut().expect("an object").shift_remove("guards");
+        }
         json
     }
 

@@ -34,7 +34,7 @@ impl Alternatives {
     /// So many instances of each branch, in the order of how far they get.
     fn furthest(self, count: usize) -> impl Iterator<Item = Cause> {
         self.branches.into_values().flat_map(move |mut instances| {
-            instances.sort_by_key(|cause| std::cmp::Reverse(cause.progress));
+            instances.sort_by_key(|cause| (std::cmp::Reverse(cause.progress), cause.distance));
             instances.into_iter().take(count)
         })
     }

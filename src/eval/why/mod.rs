@@ -47,6 +47,8 @@ pub struct Cause {
     pub mapped: Vec<(String, [Value; 2])>,
     /// The conjuncts that hold on the way to it.
     progress: usize,
+    /// For an equation, the places at which its sides differ.
+    distance: usize,
 }
 
 impl Cause {
@@ -64,6 +66,7 @@ impl Cause {
             is_cut_short: false,
             mapped: Vec::new(),
             progress: 0,
+            distance: 0,
         }
     }
 
@@ -226,6 +229,14 @@ impl Evaluator<'_> {
             }
             Ok(cause.is_some())
         })?;
+        // The end of a range says why this number is asked about.
+        if let (Some(cause), Kind::Op(Op::Range, _)) =
+            (&mut cause, self.program.kind(binding.domain))
+        {
+            let ends = self.atom(binding.domain, env, true).values.into_iter();
+            cause.values =
+                cause.values.drain(..).chain(ends).unique_by(|it| it.0.clone()).collect();
+        }
         Ok(cause)
     }
 

@@ -20,9 +20,18 @@ impl Evaluator<'_> {
         self.observe_operands(formula, env, &mut values);
         values.extend(self.names_in(formula, env));
         let remark = (!truth).then(|| self.remark(formula, env).ok().flatten()).flatten();
+        let distance = match self.program.kind(formula) {
+            Kind::Op(Op::Equal, sides) => {
+                match (self.eval(sides[0], env), self.eval(sides[1], env)) {
+                    (Ok(left), Ok(right)) => left.changes_to(&right).len(),
+                    _ => 0,
+                }
+            }
+            _ => 0,
+        };
         self.fuel.set(before.saturating_sub(FUEL - self.fuel.get()));
         let values = values.into_iter().unique_by(|pair| pair.0.clone()).collect();
-        Cause { values, remark, ..Cause::new(self.program.span(formula), truth) }
+        Cause { values, remark, distance, ..Cause::new(self.program.span(formula), truth) }
     }
 
     /// The parameters and `LET` definitions that it uses.

@@ -184,10 +184,10 @@ impl<E: Explorer> Search<'_, E> {
     /// Returns whether there is a checkpoint to go on from.
     pub(super) fn resume(&mut self) -> io::Result<bool> {
         let Some(from) = self.upkeep.from.take() else { return Ok(false) };
-        let Checkpoint { level, counts, initial, tally, fingerprints, queue, origins, .. } = from;
-        if !tally.fits(&self.crew.tally()) {
-            return Err(io::Error::other("the checkpoint does not have this model's actions"));
-        }
+        let Checkpoint { level, counts, initial, mut tally, fingerprints, queue, origins, .. } =
+            from;
+        // Guards are counted only for as long as every run has counted them.
+        tally.taken.truncate(self.crew.tally().taken.len());
         let counted =
             |[distinct, generated]: [u64; 2], depth| Counts { distinct, generated, depth };
         self.counts = counted(counts, level.depth + usize::from(counts[0] > level.states.end));

@@ -31,7 +31,7 @@ fn cause(cause: &Cause, lead: &str, sources: &Sources) -> Markup {
                 @if let Some(action) = &cause.action { strong { (action) } ": " }
                 code { (quoted(cause.span, sources, MAX_QUOTED)) } " "
                 span.false[!cause.is_true] { (truth(cause)) } " "
-                span.place { (whereabouts(cause, sources)) }
+                span.place { (whereabouts(cause, source::line_of(cause.span, sources))) }
             }
             table.values {
                 @for (name, value) in &cause.bindings { tr { th { "for " (name) } td { (value::plain(value)) } } }

@@ -1,11 +1,11 @@
 //! Finds the messages of a trace: the records in a set or a bag whose sender and receiver can be told.
 //!
-//! Those are the fields with the usual names. Failing that, a message has two fields that name
-//! processes, which are the keys of the variables, and its sender is the one that takes the step.
+//! Those are the fields with the usual names. Failing that, they are the *processes* that a message
+//! names, which are the keys of the variables, and those that take the steps which send and handle it.
 
 use crate::value::Value;
 use crate::verdict::Trace;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 const SENDERS: [&str; 7] = ["from", "src", "source", "sender", "msource", "mfrom", "origin"];
@@ -15,8 +15,8 @@ const KINDS: [&str; 5] = ["type", "mtype", "kind", "tag", "op"];
 
 pub struct Message<'t> {
     pub content: &'t Value,
-    pub sender: &'t Value,
-    pub receiver: &'t Value,
+    pub sender: String,
+    pub receiver: Option<String>,
     /// The first state that has it, and the step that handles it or takes it away.
     pub sent: usize,
     pub received: Option<usize>,
@@ -29,7 +29,7 @@ impl Message<'_> {
 }
 
 /// Without the quotes of a string.
-pub fn word(value: &Value) -> String {
+fn word(value: &Value) -> String {
     value.as_str().map_or_else(|_| value.brief(), |text| text.text().into())
 }
 
@@ -40,9 +40,12 @@ fn field<'v>(record: &'v Value, names: &[&str]) -> Option<&'v Value> {
     record.pairs().ok()?.find(|entry| is_named(&entry.0)).map(|entry| entry.1)
 }
 
+fn is_record(value: &Value) -> bool {
+    matches!(value, Value::Function(fields) if fields.is_record())
+}
+
 /// The records in a set, a bag or a queue, or in one for each channel; each with its number of copies.
 fn contents(value: &Value) -> Vec<(&Value, i64)> {
-    let is_record = |value: &Value| matches!(value, Value::Function(fields) if fields.is_record());
     match value {
         Value::Set(items) => items.iter().filter(|it| is_record(it)).map(|it| (it, 1)).collect(),
         Value::Function(bag) if bag.keys().iter().all(is_record) => {
@@ -50,7 +53,7 @@ fn contents(value: &Value) -> Vec<(&Value, i64)> {
             bag.keys().iter().zip(bag.values().iter().map(copies)).collect()
         }
         Value::Tuple(items) if items.iter().all(|it| field(it, &SENDERS).is_some()) => {
-            items.iter().sorted().dedup_with_count().map(|(count, it)| (it, count as i64)).collect()
+            items.iter().map(|item| (item, 1)).collect()
         }
         _ => value.range().unwrap_or_default().iter().flat_map(contents).collect(),
     }
@@ -60,63 +63,67 @@ pub fn of(trace: &Trace) -> Vec<Message<'_>> {
     let keys = trace.states.iter().take(1).flat_map(|state| &state.values).flat_map(Value::domain);
     let processes: IndexSet<_> =
         keys.flat_map(|keys| keys.to_vec()).filter(|key| matches!(key, Value::Model(_))).collect();
-    let (mut all, mut before) = (Vec::<Message>::new(), foldhash::HashMap::default());
+    let (mut all, mut before) = (Vec::<Message>::new(), IndexMap::<&Value, i64>::new());
     for (index, state) in trace.states.iter().enumerate() {
-        // A message that the receiver files away is the same message.
-        let mut now = indexmap::IndexMap::<_, i64>::new();
+        let mut now = IndexMap::<_, i64>::new();
         for (content, copies) in state.values.iter().flat_map(contents) {
             *now.entry(content).or_default() += copies;
         }
-        let (picks, mut actors) = (state.action.picks(), Vec::new());
-        let count = |content| now.get(content).copied().unwrap_or(0);
+        let picks = state.action.picks();
+        let is_picked = |content: &Value| picks.values().any(|&pick| pick == content);
+        let mut actors = owners(trace, index, &processes);
         for message in all.iter_mut().filter(|message| message.received.is_none()) {
-            let is_gone =
-                before.get(message.content).is_some_and(|&was| count(message.content) < was);
-            if is_gone || picks.values().contains(&message.content) {
+            let count = |all: &IndexMap<_, i64>| all.get(message.content).copied().unwrap_or(0);
+            if count(&now) < count(&before) || is_picked(message.content) {
                 message.received = Some(index);
-                actors.push(message.receiver);
+                message.receiver = message.receiver.take().or(actors.first().cloned());
+                actors.splice(0..0, message.receiver.clone());
             }
         }
-        let owners = changed_keys(trace, index);
-        let known: IndexSet<_> = all.iter().map(|message| message.content).collect();
-        for (&content, &copies) in &now {
-            let is_filed = known.contains(content) && picks.values().contains(&content);
-            if copies <= before.get(content).copied().unwrap_or(0) || is_filed {
-                continue;
-            }
-            let actors = actors.iter().copied().chain(&owners).chain(picks.values().copied());
-            let named = field(content, &SENDERS).zip(field(content, &RECEIVERS));
-            let parties = named.or_else(|| parties(content, &processes, actors));
-            all.extend(parties.map(|(sender, receiver)| Message {
+        actors.extend(picks.values().filter(|&&pick| processes.contains(pick)).map(|it| word(it)));
+        // A message that its receiver files away is no new one.
+        let is_new = |(content, copies): &(&&Value, &i64)| {
+            before.get(*content).is_none_or(|was| was < copies) && !is_picked(content)
+        };
+        for (&content, _) in now.iter().filter(is_new) {
+            let message = |(sender, receiver)| Message {
                 content,
                 sender,
                 receiver,
                 sent: index,
                 received: None,
-            }));
+            };
+            all.extend(parties(content, &processes, &actors).map(message));
         }
-        before = now.into_iter().collect();
+        before = now;
     }
     all
 }
 
-/// The first of the actors that a message names, and the one other process that it names.
-fn parties<'v, 'a>(
-    content: &'v Value,
+/// The sender of a message, and its receiver if that is known before it is handled.
+fn parties(
+    content: &Value,
     processes: &IndexSet<Value>,
-    mut actors: impl Iterator<Item = &'a Value>,
-) -> Option<(&'v Value, &'v Value)> {
+    actors: &[String],
+) -> Option<(String, Option<String>)> {
+    let [from, to] = [&SENDERS[..], &RECEIVERS].map(|names| field(content, names).map(word));
     let named = content.range().ok()?.iter().filter(|value| processes.contains(*value));
-    let (one, other) = named.unique().collect_tuple()?;
-    let sender = actors.find(|actor| [one, other].contains(actor))?;
-    Some(if sender == one { (one, other) } else { (other, one) })
+    let named = named.map(word).chain(to.clone()).unique().collect_vec();
+    let actor = actors.iter().find(|actor| named.contains(actor) && Some(*actor) != to.as_ref());
+    let sender = from.or(actor.or(actors.first().filter(|_| named.len() == 1)).cloned())?;
+    let other = named.into_iter().filter(|process| *process != sender).exactly_one().ok();
+    Some((sender, to.or(other)))
 }
 
-/// The keys at which a step changes a variable.
-fn changed_keys(trace: &Trace, index: usize) -> Vec<Value> {
+/// Whose state a step changes: the processes at which a variable changes, and the variables that are records.
+fn owners(trace: &Trace, index: usize, processes: &IndexSet<Value>) -> Vec<String> {
     let [before, after] = [index.saturating_sub(1), index].map(|at| &trace.states[at].values);
-    let entries = before.iter().zip(after).flat_map(|(old, new)| {
-        new.pairs().into_iter().flatten().filter(move |(key, value)| old.apply(key) != Ok(value))
+    let changed = itertools::izip!(&trace.variables, before, after).filter(|it| it.1 != it.2);
+    let owners = changed.flat_map(|(variable, old, new)| {
+        let entries = new.pairs().into_iter().flatten();
+        let own =
+            entries.filter(move |(key, it)| processes.contains(key) && old.apply(key) != Ok(it));
+        own.map(|entry| word(&entry.0)).chain(is_record(new).then(|| variable.name.to_string()))
     });
-    entries.map(|entry| entry.0).collect()
+    owners.collect()
 }

@@ -1,7 +1,6 @@
 //! A sequence diagram: a line for each process, a row for each step, and an arrow for each message.
 
-use super::messages::{self, Message, word};
-use crate::value::Value;
+use super::messages::{self, Message};
 use crate::verdict::Trace;
 use itertools::Itertools;
 use maud::{Markup, html};
@@ -17,13 +16,15 @@ const ROW: f64 = 26.0;
 const LINE: f64 = 13.0;
 
 pub fn diagram(trace: &Trace) -> Markup {
-    let messages = messages::of(trace);
-    let processes = messages.iter().flat_map(|it| [it.sender, it.receiver]).unique().collect_vec();
+    let mut messages = messages::of(trace);
+    messages.retain(|message| message.receiver.is_some());
+    let parties = messages.iter().flat_map(|it| std::iter::once(&it.sender).chain(&it.receiver));
+    let processes = parties.unique().collect_vec();
     if messages.is_empty() || messages.len() > MAX_MESSAGES || processes.len() > MAX_PROCESSES {
         return html! {};
     }
     let gap = (SPREAD / processes.len() as f64).min(260.0);
-    let x = |process: &Value| {
+    let x = |process: &String| {
         let column = processes.iter().position(|&other| other == process).unwrap_or_default();
         (MARGIN + gap * (column as f64 + 0.5)).round()
     };
@@ -34,7 +35,8 @@ pub fn diagram(trace: &Trace) -> Markup {
     let tops = tops.collect_vec();
     let (width, bottom) = (MARGIN + gap * processes.len() as f64, tops[trace.states.len()]);
     let arrow = |message: &Message, place: usize| {
-        let (from, to) = (x(message.sender), x(message.receiver));
+        let (from, to) =
+            (x(&message.sender), x(message.receiver.as_ref().unwrap_or(&message.sender)));
         let (y, side) = (
             tops[message.sent] + ROW * 0.7 + LINE * place as f64,
             if to < from { -1.0 } else { 1.0 },
@@ -70,7 +72,7 @@ pub fn diagram(trace: &Trace) -> Markup {
                 }
                 @for &process in &processes {
                     g.process {
-                        text x=(x(process)) y="16" { (word(process)) }
+                        text x=(x(process)) y="16" { (process) }
                         path d=(format!("M{} {ROW}V{bottom}", x(process))) {}
                     }
                 }

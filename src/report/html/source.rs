@@ -1,7 +1,6 @@
 //! Lines of the spec, with a part of them marked.
 
-use crate::report::cause::line_of;
-use crate::report::tables;
+use crate::report::{cause, tables};
 use crate::source::{Sources, Span};
 use crate::verdict::Costs;
 use itertools::Itertools;
@@ -69,7 +68,7 @@ fn lines(span: Span, mut start: usize, sources: &Sources) -> Markup {
 
 /// The costly definitions, each tinted by its share.
 pub fn profile(costs: &Costs, sources: &Sources) -> Markup {
-    let shares = costs.definitions.iter().map(|one| (one, tables::cost(costs, one)));
+    let shares = costs.definitions.iter().map(|one| (one, tables::cost(costs, one.amount)));
     html! {
         section #costs {
             @for (one, (amount, share)) in shares.take_while(|pair| pair.1.1 >= NOTABLE) {
@@ -80,4 +79,9 @@ pub fn profile(costs: &Costs, sources: &Sources) -> Markup {
             }
         }
     }
+}
+
+/// Without the folder, for which a narrow page has no room.
+pub fn line_of(span: Span, sources: &Sources) -> String {
+    cause::line_of(span, sources).rsplit(std::path::is_separator).next().unwrap_or_default().into()
 }

@@ -145,6 +145,7 @@ impl<'a> Analyser<'a> {
     }
 
     fn redefine(&mut self, symbol: Symbol<'a>) {
+        self.index_symbol(&symbol);
         let present = self.scope.names.get_mut(&symbol.meaning.name.text).expect("it is in scope");
         present.meaning = symbol.meaning;
     }
@@ -194,6 +195,7 @@ impl<'a> Analyser<'a> {
         params: &[Declaration],
         section: &Section,
     ) {
+        self.index_use(&declared.name, name);
         let fixed = if section.members.is_empty() { params.len().saturating_sub(1) } else { 0 };
         if params.len() != declared.arity || params[fixed..].iter().any(|param| param.arity > 0) {
             let message = format!("the parameters of `{}` differ from its declaration", name.text);

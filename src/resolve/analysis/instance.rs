@@ -108,7 +108,10 @@ impl<'a> Analyser<'a> {
         let mut given = HashMap::default();
         for (name, expr) in &instance.substitutions {
             match module.names.get(&name.text).filter(|symbol| symbol.is_parameter()) {
-                Some(symbol) => drop(given.insert(&name.text, self.argument(expr, symbol.arity()))),
+                Some(symbol) => {
+                    self.index_use(name, symbol.meaning.name);
+                    given.insert(&name.text, self.argument(expr, symbol.arity()));
+                }
                 None => {
                     let message =
                         format!("module `{}` has no constant or variable `{}`", by.text, name.text);
@@ -143,6 +146,9 @@ impl<'a> Analyser<'a> {
                     && symbol.meaning.operator.has_arity(arity) =>
             {
                 let Operator { formals, body } = symbol.meaning.operator.clone();
+                self.index
+                    .iter_mut()
+                    .for_each(|it| it.ties.push([name.span, symbol.meaning.name.span]));
                 return Operator { formals, body: symbol.translate(body) };
             }
             Some(_) => format!(

@@ -118,7 +118,9 @@ impl<'a> Analyser<'a> {
         let mut missing: HashMap<&str, &Name> =
             bound.iter().map(|&one| (&*one.text, one)).collect();
         let formal = |name| Formal { param: Param::of(name), arity: 0 };
-        let found = params.iter().filter_map(|param| missing.remove(&*param.text));
+        let found = params.iter().filter_map(|param| {
+            missing.remove(&*param.text).inspect(|bound| self.index_use(param, bound))
+        });
         let formals: Vec<_> = found.map(formal).collect();
         if formals.len() < params.len() || !missing.is_empty() {
             let (text, list) = (&label.text, bound.iter().map(|name| &name.text).join(", "));

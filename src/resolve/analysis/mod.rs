@@ -6,6 +6,7 @@
 
 mod definition;
 mod expr;
+mod index;
 mod instance;
 mod labels;
 mod levels;
@@ -16,6 +17,7 @@ mod rules;
 mod select;
 mod symbols;
 
+pub use index::{Entry, Index, Sort};
 pub use labels::Enclosure;
 pub use reference::{Leg, Route};
 pub use rules::core_arity;
@@ -63,6 +65,23 @@ pub fn analyse<'a>(
     modules: &'a Modules,
     expressions: &'a [ast::Expr],
 ) -> Result<Analysis<'a>, Vec<Diagnostic>> {
+    let (analysis, errors, _) = run(modules, expressions, None);
+    if errors.is_empty() { Ok(analysis) } else { Err(errors) }
+}
+
+/// The names of the root module and of all that it imports, with the errors and the warnings.
+pub fn index(modules: &Modules) -> (Index, Vec<Diagnostic>) {
+    let (analysis, errors, index) = run(modules, &[], Some(Index::default()));
+    let mut index = index.unwrap_or_default();
+    index.settle();
+    (index, [errors, analysis.warnings].concat())
+}
+
+fn run<'a>(
+    modules: &'a Modules,
+    expressions: &'a [ast::Expr],
+    index: Option<Index>,
+) -> (Analysis<'a>, Vec<Diagnostic>, Option<Index>) {
     let mut analyser = Analyser {
         modules,
         analysed: HashMap::default(),
@@ -70,6 +89,7 @@ pub fn analyse<'a>(
         operators: HashMap::default(),
         lets: HashMap::default(),
         analysis: Analysis::default(),
+        index,
         failed_imports: Vec::new(),
         errors: Vec::new(),
         level_errors: Vec::new(),
@@ -77,15 +97,13 @@ pub fn analyse<'a>(
     let root = analyser.file_module(modules.root(), false).expect("nothing else is under way");
     analyser.outside_expressions(&root, expressions);
     modules.originals().for_each(|original| drop(analyser.file_module(original, false)));
-    let Analyser { failed_imports, errors, level_errors, mut analysis, .. } = analyser;
-    if !failed_imports.is_empty() {
-        return Err(failed_imports.into_iter().unique_by(|error| error.message.clone()).collect());
-    }
-    if !errors.is_empty() || !level_errors.is_empty() {
-        return Err([errors, level_errors].into_iter().flat_map(in_order).collect());
-    }
+    let Analyser { failed_imports, errors, level_errors, mut analysis, index, .. } = analyser;
+    let errors = match failed_imports.is_empty() {
+        true => [errors, level_errors].into_iter().flat_map(in_order).collect(),
+        false => failed_imports.into_iter().unique_by(|error| error.message.clone()).collect(),
+    };
     analysis.warnings = in_order(analysis.warnings);
-    Ok(analysis)
+    (analysis, errors, index)
 }
 
 /// Imported files first, since their errors cause others.
@@ -104,6 +122,7 @@ struct Analyser<'a> {
     operators: HashMap<Address, Operator>,
     lets: HashMap<Address, Rc<Names<'a>>>,
     analysis: Analysis<'a>,
+    index: Option<Index>,
     /// These are reported alone, because each leaves many names undefined.
     failed_imports: Vec<Diagnostic>,
     errors: Vec<Diagnostic>,

@@ -75,7 +75,10 @@ impl<'a> Analyser<'a> {
         let nested = self.scope.submodules.get(&name.text).cloned();
         let module = nested.or_else(|| self.file_module(self.modules.imported(name)?, is_generic));
         match &module {
-            Some(module) => drop(self.analysis.imports.insert(Address::of(name), module.tree)),
+            Some(module) => {
+                self.analysis.imports.insert(Address::of(name), module.tree);
+                self.index_use(name, &module.tree.name);
+            }
             None => self.failed_imports.push(self.modules.missing(name)),
         }
         module
@@ -104,7 +107,7 @@ impl<'a> Analyser<'a> {
         let parameters: Vec<_> =
             names.values().filter(|s| s.is_parameter()).map(parameter).collect();
         self.analysis.parameters.insert(Address::of(tree), parameters.clone());
-        Rc::new(Module {
+        let module = Module {
             tree,
             names,
             parameters,
@@ -112,7 +115,9 @@ impl<'a> Analyser<'a> {
             summary: OnceCell::new(),
             is_generic: self.scope.is_generic,
             submodules: self.scope.submodules.split_off(outer_modules),
-        })
+        };
+        self.index_module(&module);
+        module.into()
     }
 
     /// The first `outer` names are those around a nested module, which an extended one may hide.

@@ -149,6 +149,9 @@ impl<'a> Analyser<'a> {
         };
         let mut names = Vec::new();
         loop {
+            if !std::ptr::eq(name, symbol.meaning.name) {
+                self.index_use(name, symbol.meaning.name);
+            }
             walk.meet(&symbol.meaning.operator.formals, args, (name.span, &name.text))?;
             walk.substitutions.extend(symbol.substitutions.iter().rev().cloned());
             names.push(name);

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 /// What a definition, a theorem or a step says.
 pub struct Text<'a> {
-    params: &'a [Declaration],
+    pub params: &'a [Declaration],
     pub part: Part<'a>,
     labels: Labels<'a>,
     /// Whether the names that it declares with `NEW` are in scope at the place being analysed.

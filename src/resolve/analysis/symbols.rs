@@ -6,7 +6,7 @@ use super::module::Module;
 use super::rules::core_arity;
 use super::select::Text;
 use super::{Analyser, MAX_ERRORS};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fix};
 use crate::resolve::library;
 use crate::syntax::tla::ast::{Expr, ExprKind, Name, NewKind};
 use foldhash::fast::RandomState;
@@ -133,7 +133,9 @@ impl<'a> Analyser<'a> {
             };
         }
         if let Some(module) = library::module_defining(text) {
-            return error.with_help(format!("add `{module}` to the module's `EXTENDS`"));
+            return error
+                .with_help(format!("add `{module}` to the module's `EXTENDS`"))
+                .with_fix(Fix::Extend(module));
         }
         let names = self.scope.names.iter().map(|(name, _)| name);
         error.suggesting(text, names.chain(["TRUE", "FALSE", "BOOLEAN"]))
@@ -147,10 +149,12 @@ impl<'a> Analyser<'a> {
             let message = format!("`{text}` is part of TLA+ and cannot be redefined");
             return self.error(Diagnostic::error(*span, message));
         }
-        let Some(first) = self.scope.names.get(text) else {
+        let Some(first) = self.scope.names.get(text).cloned() else {
+            self.index_symbol(&symbol);
             return self.scope.names.push(text.clone(), symbol);
         };
-        let is_repeat = !matches!(kind, Kind::Bound | Kind::Definition) && is_like(first, &symbol);
+        let is_repeat = !matches!(kind, Kind::Bound | Kind::Definition) && is_like(&first, &symbol);
+        self.index_use(symbol.meaning.name, first.meaning.name);
         let error = already_defined(symbol.meaning.name, first.meaning.name);
         match is_repeat {
             true => self.warn(tolerated(error)),

@@ -28,6 +28,22 @@ pub struct Config {
 }
 
 impl Config {
+    /// Every name outside the `CONSTANTS` sections.
+    pub fn formulas(&self) -> impl Iterator<Item = &Name> {
+        let single =
+            [&self.init, &self.next, &self.specification, &self.symmetry, &self.view, &self.alias];
+        let lists = [
+            &self.invariants,
+            &self.properties,
+            &self.constraints,
+            &self.action_constraints,
+            &self.postconditions,
+            &self.possible,
+        ];
+        let experimental = self.experimental.iter().map(|section| &section.1);
+        single.into_iter().flatten().chain(lists.into_iter().flatten()).chain(experimental)
+    }
+
     /// The values that are no set or tuple, in the order written.
     pub fn atoms(&self) -> impl Iterator<Item = &Literal> {
         let literals = self.constants.iter().flat_map(|setting| match &setting.meaning {

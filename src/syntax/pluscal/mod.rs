@@ -12,6 +12,7 @@ mod statement;
 mod words;
 
 pub use site::{Markers, Site};
+pub use words::is_keyword;
 
 use super::tla::{heads, lexer, rule};
 use crate::diagnostic::Diagnostic;

@@ -26,6 +26,10 @@ const CLOSERS: [&str; 13] = [
     "}",
 ];
 
+pub fn is_keyword(word: &str) -> bool {
+    RESERVED.split(' ').chain(["algorithm", "await", "macro", "when"]).any(|own| own == word)
+}
+
 /// Hides the reserved tokens from the TLA+ grammar, except for words where a field may stand.
 pub fn reserve(tokens: &mut [Token], text: &str) {
     let reserved: foldhash::HashSet<&str> = RESERVED.split(' ').collect();

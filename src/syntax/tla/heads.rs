@@ -48,7 +48,7 @@ fn head_start(before: &[Token], opener: Option<usize>) -> Option<usize> {
         [.., arrow, _, name] if arrow.kind == Kind::LeftArrow && is_name(name) => 1,
         // An operand is missing at the end of a line. Both readings fail, but this one says why.
         [.., earlier, left, symbol, name]
-            if (earlier.kind == Kind::Defines || earlier.is_infix())
+            if (leads_operand(earlier.kind) || earlier.is_infix())
                 && symbol.is_infix()
                 && is_name(name)
                 && name.column < left.column =>
@@ -62,4 +62,10 @@ fn head_start(before: &[Token], opener: Option<usize>) -> Option<usize> {
         _ => return None,
     };
     Some(before.len() - length)
+}
+
+fn leads_operand(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Defines | Colon | Comma | If | Then | Else | In)
+        || matches!(kind, LeftParen | LeftBracket | LeftBrace | LeftAngle)
 }

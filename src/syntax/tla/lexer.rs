@@ -20,13 +20,36 @@ pub struct Lexed {
 
 /// The first module of a text, without the prose before and after it.
 pub fn module(file: FileId, text: &str) -> Result<Lexed, Diagnostic> {
+    at_header(file, text)?.run(true)
+}
+
+/// The same, with what is no token passed over, and the first errors about that.
+pub fn module_despite_errors(
+    file: FileId,
+    text: &str,
+) -> Result<(Lexed, Vec<Diagnostic>), Diagnostic> {
+    const MAX_ERRORS: usize = 20;
+    let (mut lexer, mut errors) = (at_header(file, text)?, Vec::new());
+    while let Err(error) = lexer.scan(true) {
+        let rest = lexer.rest();
+        lexer.advance(match rest.as_bytes() {
+            [b'(', b'*', ..] => rest.len(),
+            [b'"', ..] => rest.find('\n').unwrap_or(rest.len()),
+            _ => error.span.map_or(rest.len(), |span| span.range().len()),
+        });
+        errors.extend((errors.len() < MAX_ERRORS).then_some(error));
+    }
+    Ok((lexer.finish(), errors))
+}
+
+fn at_header(file: FileId, text: &str) -> Result<Lexer<'_>, Diagnostic> {
     let mut lexer = Lexer::new(file, text)?;
     let start = lexer.span(0);
     if !lexer.skip_to_header(None) {
         return Err(Diagnostic::error(start, "this file has no module header")
             .with_help("a module starts with `---- MODULE Name ----` and ends with `====`"));
     }
-    lexer.run(true)
+    Ok(lexer)
 }
 
 /// The module called `name` in the prose after the first module, if there is one.
@@ -65,7 +88,7 @@ pub fn algorithm(
 
 /// The token at the very start of a text, if there is one.
 pub fn first_token(file: FileId, text: &str) -> Option<Token> {
-    let mut lexer = Lexer { file, text, at: 0, column: 1, tokens: vec![], words: Words::default() };
+    let mut lexer = Lexer::at(file, text, 0);
     lexer.token().ok().and(lexer.tokens.pop())
 }
 
@@ -108,14 +131,27 @@ struct Lexer<'t> {
     at: usize,
     /// The column of the byte `at`.
     column: u32,
+    open_modules: i32,
     tokens: Vec<Token>,
     words: Words,
 }
 
 impl<'t> Lexer<'t> {
+    fn at(file: FileId, text: &'t str, at: usize) -> Self {
+        Lexer {
+            file,
+            text,
+            at,
+            column: 1,
+            open_modules: 0,
+            tokens: vec![],
+            words: Words::default(),
+        }
+    }
+
     fn new(file: FileId, text: &'t str) -> Result<Self, Diagnostic> {
         let at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        let lexer = Lexer { file, text, at, column: 1, tokens: vec![], words: Words::default() };
+        let lexer = Lexer::at(file, text, at);
         // In UTF-16 every other byte of ASCII text is zero, and neither byte of the BOM is UTF-8.
         let has_bom = text.starts_with("\u{fffd}\u{fffd}") && text.contains('\0');
         if has_bom || text.chars().take(8).filter(|&c| c == '\0').count() >= 2 {
@@ -125,24 +161,30 @@ impl<'t> Lexer<'t> {
     }
 
     fn run(mut self, one_module: bool) -> Result<Lexed, Diagnostic> {
-        let mut open_modules = 0;
+        self.scan(one_module).map(|()| self.finish())
+    }
+
+    fn scan(&mut self, one_module: bool) -> Result<(), Diagnostic> {
         loop {
             self.skip_blanks()?;
             if self.rest().is_empty() {
-                break;
+                return Ok(());
             }
             match self.token()? {
-                Kind::ModuleStart => open_modules += 1,
-                Kind::ModuleEnd if one_module && open_modules == 1 => break,
-                Kind::ModuleEnd => open_modules -= 1,
+                Kind::ModuleStart => self.open_modules += 1,
+                Kind::ModuleEnd if one_module && self.open_modules == 1 => return Ok(()),
+                Kind::ModuleEnd => self.open_modules -= 1,
                 _ => {}
             }
         }
+    }
+
+    fn finish(mut self) -> Lexed {
         // What is missing at the end is missing after the last token, not after the last comment.
         let end = self.tokens.last().map_or(self.at as u32, |last| last.span.end);
         let span = Span { file: self.file, start: end, end };
         self.tokens.push(Token { kind: Kind::End, span, column: 0, word: None, operator: None });
-        Ok(Lexed { tokens: self.tokens, words: self.words })
+        Lexed { tokens: self.tokens, words: self.words }
     }
 
     fn rest(&self) -> &'t str {
@@ -158,14 +200,7 @@ impl<'t> Lexer<'t> {
     }
 
     fn advance(&mut self, length: usize) {
-        for &byte in &self.text.as_bytes()[self.at..self.at + length] {
-            self.column = match byte {
-                b'\n' | b'\r' => 1,
-                b'\t' => self.column.next_multiple_of(TAB_STOP) + 1,
-                0x80..0xc0 => self.column,
-                _ => self.column + 1,
-            };
-        }
+        self.column = column_after(self.column, &self.text.as_bytes()[self.at..self.at + length]);
         self.at += length;
     }
 
@@ -422,5 +457,23 @@ pub fn stray(span: Span, c: char) -> Diagnostic {
         }
         _ => return Diagnostic::error(span, format!("unexpected character `{c}`")),
     };
-    Diagnostic::error(span, message).with_help(help)
+    let error = Diagnostic::error(span, message).with_help(help);
+    match c {
+        '“' | '”' | '„' => error.respelling(c, "\""),
+        '‘' | '’' | '′' => error.respelling(c, "'"),
+        '–' | '—' | '−' => error.respelling(c, "-"),
+        _ if c.is_whitespace() => error.respelling(c, " "),
+        _ if c.is_alphabetic() || c == '\u{fffd}' => error,
+        _ => error.respelling(c, ""),
+    }
+}
+
+/// The column, from 1, at which a text ends that starts in `column`.
+pub fn column_after(column: u32, text: impl AsRef<[u8]>) -> u32 {
+    text.as_ref().iter().fold(column, |column, byte| match byte {
+        b'\n' | b'\r' => 1,
+        b'\t' => column.next_multiple_of(TAB_STOP) + 1,
+        0x80..0xc0 => column,
+        _ => column + 1,
+    })
 }

@@ -8,6 +8,7 @@ use super::rule::{Input, Reader, Rule, after, enclosed, identifier, list, nestin
 use super::token::Kind;
 use crate::diagnostic::Diagnostic;
 use chumsky::Parser;
+use std::cell::Cell;
 
 const UNIT_KEYWORDS: [&str; 12] = [
     "ASSUME",
@@ -25,16 +26,26 @@ const UNIT_KEYWORDS: [&str; 12] = [
 ];
 
 pub fn module<'t>() -> Rule<'t, Module> {
+    module_noting(None)
+}
+
+/// `left` gets the number of tokens from the start of each unit on, and so tells which has failed.
+pub fn module_noting<'t>(left: Option<&'t Cell<usize>>) -> Rule<'t, Module> {
     nesting(|module| {
         let header = enclosed(Kind::ModuleStart, module_name(), Kind::Separator);
         let extends = after(Kind::Extends, list(module_name()));
         let unit = unit(module);
         rule(move |input| {
             let name = input.parse(&header)?;
+            let note =
+                |input: &mut Input| left.into_iter().for_each(|it| it.set(input.rest().len()));
+            note(input);
             let extends = input.parse(&extends)?.unwrap_or_default();
             let mut units = Vec::new();
-            while !input.eat(Kind::ModuleEnd) {
+            loop {
+                note(input);
                 match input.kind() {
+                    Kind::ModuleEnd => break input.skip(),
                     Kind::Separator => input.skip(),
                     Kind::End => return Err(unfinished(input, &name).into()),
                     _ => units.push(input.parse(&unit)?),

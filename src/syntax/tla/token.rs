@@ -212,6 +212,12 @@ static SPELLINGS: &[(Kind, &str)] = &[
 /// What a fixed spelling stands for.
 pub type Meaning = (Kind, Option<&'static Operator>);
 
+/// Of every keyword and operator, each way to write it.
+pub fn spellings<'a>() -> impl Iterator<Item = &'a str> {
+    let operators = OPERATORS.iter().flat_map(|it| it.synonyms.split_whitespace().chain([it.name]));
+    SPELLINGS.iter().flat_map(|entry| entry.1.split(' ')).chain(operators)
+}
+
 pub fn look_up(spelling: &str) -> Option<Meaning> {
     static TABLE: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
         let mut table = HashMap::with_capacity_and_hasher(400, Default::default());

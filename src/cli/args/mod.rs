@@ -1,20 +1,24 @@
-//! The commands and options.
+//! The commands and their options.
 
-use super::outputs::{
-    Format, graph_file, invariant_file, report_file, sarif_file, smt_file, trace_file, typeset_file,
-};
-use super::tlc::plain::Respelt;
-use super::{apalache, tlc};
+mod groups;
+mod line;
+mod values;
+
+pub use groups::*;
+pub use line::parse;
+pub use values::{seed, workers};
+
+use super::outputs::{Format, graph_file, invariant_file, sarif_file, smt_file, typeset_file};
 use crate::files::Permission;
 use crate::optimisation::Optimisation;
 use bytesize::ByteSize;
 use clap::builder::TypedValueParser;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde::{Deserialize, Serialize};
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
+use values::{max_len, seconds};
 
 /// Checks TLA+ specs, symbolically or state by state.
 ///
@@ -56,9 +60,22 @@ pub struct Common {
     /// Write the diagnostics and the verdict as SARIF
     #[arg(long, global = true, value_name = "F.sarif", value_parser = sarif_file)]
     pub sarif: Option<PathBuf>,
+    /// The language server has started this, and speaks with it.
+    #[arg(long, global = true, hide = true)]
+    pub editor: bool,
 }
 
 impl Common {
+    /// Where modules are looked for, after a spec's own folder.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let from_environment = std::env::var_os("TLA_PATH");
+        self.lib
+            .iter()
+            .cloned()
+            .chain(from_environment.iter().flat_map(std::env::split_paths))
+            .collect()
+    }
+
     pub fn limits_memory(&self) -> bool {
         self.max_memory.is_some()
     }
@@ -99,6 +116,12 @@ pub enum Command {
     Translate(Translate),
     /// Typeset a spec as LaTeX, PDF or HTML
     Typeset(Typeset),
+    /// Serve an editor, by the Language Server Protocol on the standard input and output
+    Lsp {
+        /// Clients pass this.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Take TLC's command line, and give its output and its exit codes
     Tlc,
 }
@@ -187,59 +210,6 @@ pub struct Question {
 }
 
 #[derive(Args)]
-pub struct Inquiry {
-    /// A predicate that must hold in some reachable state; without one, the outcome is `unreachable`
-    #[arg(long, value_name = "EXPR", help_heading = "The model")]
-    pub reach: Vec<String>,
-    /// Show the time, or the gates, that each definition takes
-    #[arg(long, help_heading = "What to show")]
-    pub profile: bool,
-}
-
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "A long explicit search")]
-pub struct Disk {
-    /// Keep in this folder what does not fit into memory, and checkpoints
-    #[arg(long, value_name = "DIR")]
-    pub state_dir: Option<PathBuf>,
-    /// The time between two checkpoints; Ctrl-C, SIGTERM and a limit write one too [default: 600]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "state_dir")]
-    pub checkpoint: Option<Duration>,
-    /// Go on from the folder's checkpoint, if it has one
-    #[arg(long, requires = "state_dir")]
-    pub resume: bool,
-    /// These three are TLC's.
-    #[arg(long, hide = true)]
-    pub metadir: Option<PathBuf>,
-    #[arg(long, hide = true, conflicts_with = "state_dir")]
-    pub recover: Option<PathBuf>,
-    #[arg(long, hide = true)]
-    pub checkpoint_minutes: Option<u32>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "A long explicit search")]
-pub struct Cluster {
-    /// Be one of several processes, whose `address:port`s are the lines of this file
-    #[arg(long = "cluster", value_name = "HOSTS", requires_all = ["rank", "key_file"])]
-    pub hosts: Option<PathBuf>,
-    /// This process's place among them. Rank 0 sends the spec to the others, and gives the answer
-    #[arg(long, value_name = "I", requires = "hosts")]
-    pub rank: Option<usize>,
-    /// A secret of 16 bytes or more that all ranks have
-    #[arg(long, value_name = "FILE", requires = "hosts")]
-    pub key_file: Option<PathBuf>,
-}
-
-#[derive(Args, Clone, Serialize, Deserialize)]
-pub struct Rewriting {
-    /// Go through every set as it is written; or leave out only the named rewriting rules
-    #[arg(long, value_name = "RULE", help_heading = "The model")]
-    #[arg(num_args = 0.., require_equals = true, value_delimiter = ',')]
-    pub no_rewrite: Option<Vec<String>>,
-}
-
-#[derive(Args)]
 pub struct Induct {
     /// A .tla file; the extension may be left off
     pub spec: PathBuf,
@@ -278,16 +248,6 @@ pub struct Induct {
 
     #[command(flatten)]
     pub presentation: Presentation,
-}
-
-#[derive(Args)]
-pub struct Generality {
-    /// Prove it for every size of the constant sets of model values or strings
-    #[arg(long, conflicts_with = "cinit", help_heading = "The proof")]
-    pub all_sizes: bool,
-    /// With --all-sizes, write the first-order obligations as SMT-LIB
-    #[arg(long, value_name = "F.smt2", requires = "all_sizes", help_heading = "Files to write")]
-    pub dump_smt: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -450,83 +410,6 @@ pub struct Compare {
     pub workers: usize,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Files to write")]
-pub struct Presentation {
-    /// Write a counterexample to F.itf.json, in the Informal Trace Format, or to the module F.tla
-    #[arg(long, value_name = "FILE", value_parser = trace_file)]
-    pub trace: Option<PathBuf>,
-    /// Write the verdict and its trace as one HTML page
-    #[arg(long, value_name = "F.html", value_parser = report_file)]
-    pub report: Option<PathBuf>,
-    /// Leave these variables out of a trace
-    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "What to show")]
-    pub hide: Vec<String>,
-    /// Show the value of an expression along a trace
-    #[arg(long, value_name = "EXPR", help_heading = "What to show")]
-    pub show: Vec<String>,
-    /// Show each state of a long trace whole, and not only what changes
-    #[arg(long, help_heading = "What to show")]
-    pub full_trace: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "FSP")]
-pub struct Fsp {
-    /// The process, such as SYSTEM or 'BUFFER(3)' [default: the only composite one]
-    #[arg(long, value_name = "P")]
-    pub process: Option<String>,
-    /// Check the progress properties too; without any, that every action keeps occurring
-    #[arg(long)]
-    pub progress: bool,
-    /// Count, or draw, the states that weak bisimulation leaves
-    #[arg(long, alias = "minimize")]
-    pub minimise: bool,
-    /// Check assertions without assuming that choices are fair
-    #[arg(long)]
-    pub unfair: bool,
-}
-
-#[derive(Args, Clone, Serialize, Deserialize)]
-#[command(next_help_heading = "The model")]
-pub struct Constants {
-    /// A TLC configuration [default: SPEC.cfg, or the CONFIG section of SPEC.tla]
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// Do not load SPEC.cfg
-    #[arg(long, conflicts_with = "config")]
-    pub no_config: bool,
-    /// Give a constant the value of a TLA+ expression
-    #[arg(long = "const", value_name = "NAME=EXPR", value_parser = assignment)]
-    pub values: Vec<(String, String)>,
-}
-
-#[derive(Args, Clone, Serialize, Deserialize)]
-#[command(next_help_heading = "The model")]
-pub struct Formulas {
-    /// The initial predicate
-    #[arg(long, value_name = "NAME")]
-    pub init: Option<String>,
-    /// The next-state action
-    #[arg(long, value_name = "NAME")]
-    pub next: Option<String>,
-    /// The specification [default: Spec if it is defined, else Init and Next]
-    #[arg(long = "spec", value_name = "NAME")]
-    pub specification: Option<String>,
-    /// Invariants, which may be actions, in place of the configuration's: names, or an expression
-    #[arg(long = "inv", value_name = "EXPR")]
-    pub invariants: Vec<String>,
-    /// Temporal properties, in place of the configuration's
-    #[arg(long = "property", alias = "temporal", value_name = "NAME", value_delimiter = ',')]
-    pub properties: Vec<String>,
-    /// A predicate that gives the constants their values, perhaps in many ways
-    #[arg(long, value_name = "NAME")]
-    pub cinit: Option<String>,
-    /// Do not report a state without a successor
-    #[arg(long)]
-    pub no_deadlock: bool,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum EngineChoice {
     /// Symbolic with --length and explicit without; the other where that one cannot go on
@@ -601,84 +484,4 @@ pub struct Typeset {
     /// Set comments on a grey background
     #[arg(long)]
     pub shade: bool,
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<f64>().map_err(|error| error.to_string())?;
-    Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
-}
-
-pub fn workers(text: &str) -> Result<usize, String> {
-    match text {
-        "auto" => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
-        _ => text
-            .parse::<std::num::NonZeroUsize>()
-            .map(usize::from)
-            .map_err(|error| error.to_string()),
-    }
-}
-
-fn max_len(text: &str) -> Result<usize, String> {
-    text.parse::<u16>().map(usize::from).map_err(|error| error.to_string())
-}
-
-fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=EXPR, as in 'N=3'")?;
-    Ok((name.trim().into(), value.into()))
-}
-
-/// TLC's seeds may be negative.
-pub fn seed(text: &str) -> Result<u64, String> {
-    let signed = || text.parse().map(i64::cast_unsigned);
-    text.parse().or_else(|_| signed()).map_err(|error| error.to_string())
-}
-
-pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
-    let version =
-        || format!("{} ({})", env!("CARGO_PKG_VERSION"), crate::symbolic::solver_versions());
-    let mut command = Cli::command().version(version());
-    let Respelt { mut arguments, simulates, for_check } = apalache::respelt(arguments)
-        .and_then(tlc::plain::respelt)
-        .map_err(|message| command.error(clap::error::ErrorKind::UnknownArgument, message))?;
-    let implied = if simulates { "simulate" } else { "check" };
-    if !names_a_command(&command, &arguments) {
-        arguments.insert(1, implied.into());
-    } else if let Some(check) = arguments.iter_mut().find(|word| simulates && *word == "check") {
-        *check = implied.into();
-    }
-    if let Some(at) = arguments.iter().position(|word| command.find_subcommand(word).is_some())
-        && arguments[at] == "check"
-    {
-        arguments.splice(at + 1..at + 1, for_check);
-    }
-    Cli::from_arg_matches(&command.try_get_matches_from_mut(arguments)?)
-}
-
-/// Whether a command, or a request for help, comes first after any options that all commands share.
-fn names_a_command(command: &clap::Command, arguments: &[OsString]) -> bool {
-    let mut words = arguments.iter().skip(1).map(|word| word.to_string_lossy());
-    while let Some(word) = words.next() {
-        let long =
-            word.strip_prefix("--").map(|option| option.split('=').next().unwrap_or_default());
-        match command.get_arguments().find(|shared| long.is_some() && shared.get_long() == long) {
-            Some(shared) if shared.get_action().takes_values() && !word.contains('=') => {
-                drop(words.next())
-            }
-            Some(_) => {}
-            None if word.starts_with("-v") => {}
-            None => {
-                return ["help", "-h", "--help", "-V", "--version"].contains(&&*word)
-                    || command.find_subcommand(&*word).is_some()
-                    || is_unknown_command(&word, words.next().as_deref());
-            }
-        }
-    }
-    true
-}
-
-/// `check` takes one path, so a word that is no spec and stands before another is meant as a command.
-fn is_unknown_command(word: &str, next: Option<&str>) -> bool {
-    word.chars().all(|letter| letter.is_ascii_lowercase())
-        && next.is_some_and(|next| !next.starts_with('-'))
-        && !std::path::Path::new(&format!("{word}.tla")).exists()
 }
