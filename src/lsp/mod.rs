@@ -20,7 +20,7 @@ pub use runs::{Brief, findings};
 
 use lsp_server::Message;
 use server::Server;
-use std::io::{self, ErrorKind};
+use std::io::{self, BufRead, ErrorKind, Read};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
@@ -35,6 +35,8 @@ enum Event {
 
 /// A client that sends faster than it is served waits.
 const BACKLOG: usize = 64;
+/// Of a message's length, which so stays below a gigabyte.
+const MAX_DIGITS: usize = 9;
 
 /// Speaks on the standard input and output until it is told to exit. Returns whether it was told to
 /// shut down first. `folders` are for modules.
@@ -44,7 +46,7 @@ pub fn serve(folders: Vec<PathBuf>) -> io::Result<bool> {
     std::thread::Builder::new().spawn(move || {
         let mut input = io::stdin().lock();
         loop {
-            match Message::read(&mut input) {
+            match read(&mut input) {
                 Ok(Some(message)) => drop(sender.send(Event::Message(message))),
                 Err(error) if error.kind() == ErrorKind::InvalidData => tracing::warn!(%error),
                 Ok(None) | Err(_) => break drop(sender.send(Event::Closed)),
@@ -68,6 +70,16 @@ pub fn serve(folders: Vec<PathBuf>) -> io::Result<bool> {
         }
     }
     Ok(server.is_shut_down)
+}
+
+/// The library allocates whatever length a header claims, so that is looked at first.
+fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
+    let mut header = String::new();
+    while input.read_line(&mut header)? > "\r\n".len() {}
+    if header.split(|letter: char| !letter.is_ascii_digit()).any(|it| it.len() > MAX_DIGITS) {
+        return Err(io::Error::other("a message is too long"));
+    }
+    Message::read(&mut header.as_bytes().chain(input))
 }
 
 /// If the client has gone, its end of the input says so.

@@ -131,8 +131,11 @@ impl Portfolio<'_> {
     fn attempt(&self, strategy: Strategy, control: &Control) -> Option<Attempt> {
         let _phase = tracing::info_span!("strategy", ?strategy).entered();
         let (Problem { model, context }, length) = (self.problem, self.length);
-        let mut unrolling =
-            Unrolling::new(model, self.options.encoder(context, control, self.cores));
+        let mut encoder = self.options.encoder(context, control, self.cores);
+        if matches!(strategy, Strategy::Exact(Settings { pruning: Effort::Thorough, .. })) {
+            encoder.solver.tune_for_depth();
+        }
+        let mut unrolling = Unrolling::new(model, encoder);
         let (started, mut coverage) = (Instant::now(), Vec::new());
         let mut result = match strategy {
             Strategy::Relaxed if !context.optimisations.has(Optimisation::Relaxation) => None,

@@ -338,3 +338,8 @@ async def test_odd_requests_get_an_answer(tank: Editor) -> None:
     assert "nested deeper" in deep["message"]
     with pytest.raises(JsonRpcException, match="not supported"):
         await tank.ask("foldingRange", "Tank.tla")
+
+
+@pytest.mark.parametrize("sent", [b"Content-Length: 99999999999999\r\n\r\n", b"\xff\r\n\r\n{", b""])
+def test_a_broken_stream_ends_the_server_without_a_crash(editor: Editor, sent: bytes) -> None:
+    assert subprocess.run([editor.binary, "lsp"], input=sent).returncode == 1

@@ -42,6 +42,13 @@ impl Backend {
         }
     }
 
+    pub fn tune_for_depth(&mut self) {
+        #[cfg(feature = "cadical")]
+        if let Backend::Cadical(cadical, _) = self {
+            cadical.tune_for_depth();
+        }
+    }
+
     /// Z3, if it has the formula already.
     pub fn as_z3(&mut self) -> Option<&mut z3::Backend> {
         match self {

@@ -43,6 +43,14 @@ impl Backend {
         }
     }
 
+    /// Eliminating variables early pays on a long unrolling, and sweeping and quick restarts do not.
+    pub fn tune_for_depth(&mut self) {
+        for (option, value) in [("stabilizeonly", 1), ("elimint", 500), ("sweep", 0)] {
+            let is_known = self.solver.set(option, value);
+            debug_assert!(is_known, "{option}");
+        }
+    }
+
     fn number(&mut self, literal: Literal) -> i32 {
         if self.variables.len() <= literal.constant() {
             self.variables.resize(literal.constant() + 1, 0);

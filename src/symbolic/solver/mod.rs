@@ -116,6 +116,11 @@ impl Solver {
         }
     }
 
+    /// For many hard queries about a deep unrolling. It has to come before the first clause.
+    pub fn tune_for_depth(&mut self) {
+        self.backend.tune_for_depth();
+    }
+
     /// Has it give up once its queries have taken more than a little work.
     pub fn ration(&mut self) {
         self.slices_left = Some(RATION);

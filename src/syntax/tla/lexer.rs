@@ -54,6 +54,10 @@ fn at_header(file: FileId, text: &str) -> Result<Lexer<'_>, Diagnostic> {
 
 /// The module called `name` in the prose after the first module, if there is one.
 pub fn appended_module(file: FileId, text: &str, name: &str) -> Result<Option<Lexed>, Diagnostic> {
+    // Each import asks, and few texts have such a header anywhere.
+    if !Lexer::new(file, text)?.skip_to_header(Some(name)) {
+        return Ok(None);
+    }
     let first = module(file, text)?;
     let mut lexer = Lexer::new(file, text)?;
     lexer.advance(first.tokens.last().map_or(0, |end| end.span.end as usize - lexer.at));
@@ -342,7 +346,10 @@ impl<'t> Lexer<'t> {
     fn symbol(&mut self) -> Result<Kind, Diagnostic> {
         let rest = self.rest();
         let longest = match rest.as_bytes() {
-            [b'\\', ..] => r"\sqsubseteq".len(),
+            [b'\\', after @ ..] => {
+                let letters = after.iter().take("sqsubseteq".len());
+                1 + letters.take_while(|byte| byte.is_ascii_alphabetic()).count().max(1)
+            }
             [b'(', _, b')', ..] | [b'(', b'\\', ..] => 4,
             [b',' | b'(' | b')' | b'{' | b'}' | b'\'', ..] => 1,
             [_, next, ..] if next.is_ascii_alphanumeric() || *next == b' ' => 1,
