@@ -34,6 +34,7 @@ pub fn target(snapshot: &Snapshot, offset: usize) -> Result<(Span, Span), String
         .trim_start()
         .strip_prefix(':')
         .is_some_and(|it| !it.starts_with('='));
+    let is_procedure = source.text[..home.start as usize].trim_end().ends_with("procedure");
     let why = match () {
         _ if source.built_in => "is built in",
         _ if sort == Some(Sort::Module) => "is a module, whose file would need renaming too",
@@ -41,6 +42,7 @@ pub fn target(snapshot: &Snapshot, offset: usize) -> Result<(Span, Span), String
         _ if is_in_algorithm && snapshot.places(meaning)[0].is_none() => {
             "is a name that the translation makes up"
         }
+        _ if is_in_algorithm && is_procedure => "is a procedure, which strings stand for too",
         _ if is_in_algorithm && is_label && sort == Some(Sort::Definition) => {
             "is a label, which strings stand for too"
         }

@@ -18,11 +18,19 @@ FOLDER = Path(os.environ.get("SYMCHECK_MODULES", Path(__file__).parents[2] / "sp
 DEFINITION = re.compile(rb"^\w+(\(.*\))? *==\s", re.MULTILINE)
 ALL = sorted(path for path in FOLDER.rglob("*.tla") if DEFINITION.search(path.read_bytes()))
 MODULES = sorted(random.Random(0).sample(ALL, min(len(ALL), 100)))
+ALGORITHM = re.compile(r"(?s)--(fair )?algorithm(.*END TRANSLATION|.*?(}|algorithm;?)\s*\*+\))")
 CUTS = 20
 # The protocol's kinds of symbols.
 KINDS = {"definition": {12, 24}, "declaration": {13, 14}}
-# What a refusal may be for.
-LIMITS = ["is a label", "is no identifier", "makes up", "translate it first", "mend the errors"]
+# What a refusal may be for. A name that a translation makes up may be written nowhere.
+LIMITS = [
+    "strings stand for",
+    "is no identifier",
+    "no name here",
+    "makes up",
+    "translate it first",
+    "mend the errors",
+]
 
 each_module = pytest.mark.parametrize("module", MODULES, ids=lambda it: str(it.relative_to(FOLDER)))
 
@@ -69,7 +77,8 @@ async def test_a_module_that_is_cut_keeps_its_earlier_symbols(editor: Editor, mo
     editor.open(name, text)
     symbols = await editor.ask("documentSymbol", name)
     # A comment that holds an algorithm has no end once it is cut, and its symbols go with it.
-    algorithm = range(text.find("algorithm"), max(0, text.rfind("END TRANSLATION")))
+    found_at = ALGORITHM.search(text)
+    algorithm = range(*found_at.span()) if found_at else range(0)
 
     def is_before(symbol: Json, cut: int) -> bool:
         end = offset(text, symbol["range"]["end"])

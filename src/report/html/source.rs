@@ -3,12 +3,11 @@
 use crate::report::{cause, tables};
 use crate::source::{Sources, Span};
 use crate::verdict::Costs;
-use itertools::Itertools;
 use maud::{Markup, html};
 
 /// The most lines of an action that are shown.
 const MAX_LINES: usize = 40;
-/// The most lines before a false part that are shown, for the start of its definition.
+/// The most lines before a span that are shown, for the start of its definition.
 const MAX_LEAD: usize = 12;
 /// The share from which a definition's source is shown.
 const NOTABLE: f64 = 0.01;
@@ -21,25 +20,20 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// The lines of a span, the indented ones that go on from them, and a definition's head before them.
-pub fn action(span: Span, sources: &Sources) -> Markup {
-    let span = sources.original(span);
-    let text = &sources.get(span.file).text;
-    let own = line_at(text, span.start as usize);
-    let has_head = text[..own].trim_end().ends_with('=')
-        && text[..own].trim_end().len() > line_at(text, own.saturating_sub(1));
-    lines(span, if has_head { line_at(text, own - 1) } else { own }, sources)
-}
-
-/// The same from the start of the definition, if that is near.
+/// The lines of a span and the indented ones that go on from them, after the start of their definition
+/// if that is near.
 pub fn in_definition(span: Span, sources: &Sources) -> Markup {
     let span = sources.original(span);
     let text = &sources.get(span.file).text;
+    let line = |start: usize| text[start..].lines().next().unwrap_or_default();
+    let own = line_at(text, span.start as usize);
     let before = |&start: &usize| Some(line_at(text, start.checked_sub(1)?));
-    let starts = std::iter::successors(Some(line_at(text, span.start as usize)), before);
-    let is_head = |start: &usize| !text[*start..].starts_with(char::is_whitespace);
-    let start = starts.take(MAX_LEAD).find_or_first(is_head).unwrap_or_default();
-    lines(span, start, sources)
+    let lead = std::iter::successors(Some(own), before)
+        .take(MAX_LEAD)
+        .take_while(|&it| !line(it).trim().is_empty());
+    let outermost = lead.min_by_key(|&start| indent(line(start)));
+    let head = outermost.filter(|&start| line(start).contains("==") || line(start).contains('≜'));
+    lines(span, head.unwrap_or(own), sources)
 }
 
 fn lines(span: Span, mut start: usize, sources: &Sources) -> Markup {
@@ -74,7 +68,7 @@ pub fn profile(costs: &Costs, sources: &Sources) -> Markup {
             @for (one, (amount, share)) in shares.take_while(|pair| pair.1.1 >= NOTABLE) {
                 .cost style=(format!("--share: {:.0}%", 100.0 * share)) {
                     p { strong { (format!("{:.1}%", 100.0 * share)) } " " (one.name) ", " (amount) " " (tables::unit(costs)) }
-                    (action(one.span, sources))
+                    (in_definition(one.span, sources))
                 }
             }
         }

@@ -99,7 +99,7 @@ fn state(trace: &Trace, index: usize, sources: &Sources) -> Markup {
                     }
                 }
             }
-            (source::action(action.span, sources))
+            (source::in_definition(action.span, sources))
         }
     }
 }
