@@ -30,6 +30,7 @@ LIMITS = [
     "makes up",
     "translate it first",
     "mend the errors",
+    "exports no definition",  # A built-in module needs it.
 ]
 
 each_module = pytest.mark.parametrize("module", MODULES, ids=lambda it: str(it.relative_to(FOLDER)))
