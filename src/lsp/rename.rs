@@ -111,22 +111,17 @@ fn try_out(
             (Snapshot::of(workspace, path), Snapshot::from(workspace, path, files));
         // The uses in what could not be analysed are not known.
         let modules = before.modules.as_ref();
-        let is_stale =
-            modules.is_some_and(|all| all.algorithms.iter().any(|it| it.warning.is_some()));
+        let mentions = |file| before.sources.get(file).text.split(|c| !in_word(c)).contains(&old);
         let is_broken =
             modules.and_then(|all| all.damage.as_ref()).is_none_or(|it| !it.errors.is_empty());
-        if is_broken && before.text().split(|c| !in_word(c)).contains(&old) {
+        if is_broken && mentions(before.own) {
             return Err(format!(
                 "mend the errors in {name} first, as they may hide uses of `{old}`"
             ));
         }
-        if is_stale
-            && before
-                .modules
-                .iter()
-                .flat_map(|all| &all.algorithms)
-                .any(|it| mentions(&before, it.module.span, old))
-        {
+        let algorithms = modules.map_or(&[][..], |all| &all.algorithms);
+        let is_stale = algorithms.iter().any(|it| it.warning.is_some());
+        if is_stale && algorithms.iter().any(|it| mentions(it.module.span.file)) {
             return Err(format!(
                 "an algorithm of {name} differs from its translation; translate it first"
             ));
@@ -148,9 +143,4 @@ fn try_out(
         }
     }
     Ok(())
-}
-
-/// Whether the file of a module has a word.
-fn mentions(snapshot: &Snapshot, module: Span, word: &str) -> bool {
-    snapshot.sources.get(module.file).text.split(|c| !in_word(c)).contains(&word)
 }
